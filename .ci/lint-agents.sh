@@ -29,10 +29,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 ruff check --no-cache .
-ruff format --no-cache --check agents src/kits tests/bots
+ruff format --no-cache --check agents src/course/kits tests/bots
 
 # Each kit's board is linted together with each file that takes the student's place.
-for bots in agents src/kits/starters tests/bots/drivers; do
+for bots in agents src/course/kits/starters tests/bots/drivers; do
     echo "Linting the kits with $bots"
     kits=$work/$(basename "$bots")
     cp -R agents "$kits"
@@ -54,7 +54,7 @@ for bots in agents src/kits/starters tests/bots/drivers; do
 done
 
 # Any other Python that is shipped.
-others=$(find src benches -name '*.py' ! -path 'src/kits/*' 2>/dev/null || true)
+others=$(find src benches -name '*.py' ! -path 'src/course/kits/*' 2>/dev/null || true)
 for file in $others; do
     mypy --disallow-untyped-defs --cache-dir target/mypy "$file"
 done

@@ -1,38 +1,25 @@
 //! The `kalah` command. `docs/architecture.md` maps these modules.
 
 #[macro_use]
-mod output;
-
-mod bots;
-mod check;
-mod class;
 mod cli;
-mod cluster;
-mod config;
-mod dialect;
-mod error;
-mod game;
-mod house;
-mod kits;
-mod process;
-mod progress;
-mod referee;
-mod report;
-mod review;
-mod schedule;
-mod scoring;
-mod store;
-mod terminal;
-mod text;
+mod course;
+mod engine;
+mod sandbox;
+mod support;
 mod tournament;
 mod web;
 
 use std::process::ExitCode;
 
+use crate::cli::output;
+use crate::support::{error, text};
+
 fn main() -> ExitCode {
-    process::divert_if_helper();
-    process::survive_file_size_limit();
+    sandbox::divert_if_helper();
+    sandbox::survive_file_size_limit();
+    output::install_logger();
     let result = cli::run().and_then(|exit| output::finish().map(|()| exit));
+    cli::progress::clear();
     match &result {
         Ok(_) => {}
         Err(error::Error::Interrupted) => noteln!("Interrupted."),

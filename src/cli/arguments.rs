@@ -6,10 +6,8 @@ use std::path::Path;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
 
-use crate::bots::BuildArgs;
-use crate::config::with_settings_file;
-use crate::error::Result;
-use crate::process::SandboxArgs;
+use crate::cli::flags::{SandboxArgs, with_settings_file};
+use crate::support::error::Result;
 
 /// The process's arguments, with a settings file replaced by its flags.
 pub fn expanded(cli: &Command) -> Result<Vec<OsString>> {
@@ -43,7 +41,7 @@ fn is_optional_value(flag: &OsStr, next: &OsStr) -> bool {
 
 /// The sandbox and build flags that were given, which must hold on every machine of a run.
 pub fn task_flags(matches: &ArgMatches) -> Vec<OsString> {
-    let flags = BuildArgs::augment_args(SandboxArgs::augment_args(Command::new("task")));
+    let flags = SandboxArgs::augment_args(Command::new("task"));
     let mut given = Vec::new();
     for flag in flags.get_arguments().filter(|flag| {
         matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)

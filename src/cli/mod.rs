@@ -1,38 +1,18 @@
 //! The command line. Each command has a file that parses, calls and prints.
 
+#[macro_use]
+pub mod output;
+
 mod arguments;
-mod autograder;
-mod cache;
-mod check;
-mod completions;
-mod conditions;
-mod exam;
-mod grade;
-mod head_to_head;
-mod house;
-mod import;
-mod input;
-mod man;
-mod merge;
-mod new;
-mod perft;
-mod play;
-mod publish;
-mod replay;
-mod report;
-mod rerun;
-mod review;
-mod schema;
-mod serve;
-mod slurm_task;
-mod solve;
-mod standings;
-mod tournament;
-mod verify;
+mod commands;
+pub mod flags;
+pub mod progress;
+pub mod terminal;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::error::{Exit, Result};
+use self::commands::*;
+use crate::support::error::{Exit, Result};
 
 /// A referee and tournament harness for Mancala (Kalah) bots
 #[derive(Parser)]

@@ -6,17 +6,18 @@ use mancala_referee::record::Reason;
 
 use super::workers::{PlayOptions, play_games, play_until};
 use super::{Field, RunArgs, folder, preview, resume};
-use crate::bots::{self, Bot};
-use crate::error::{Error, Result};
-use crate::process::{self, Interrupts, Launcher};
-use crate::schedule::manifest::{BuildStatus, Format, Manifest, Sprt};
-use crate::schedule::plan::Plan;
-use crate::scoring::{self, SprtState, Standings};
-use crate::store::folder::{claim, path_from};
-use crate::store::layout;
-use crate::store::run::{Run, read_plan, write_plan};
-use crate::text::{counted, printable, printable_lines, shell_word};
-use crate::{cluster, report, review, web};
+use crate::engine::bots::{self, Bot};
+use crate::sandbox::{self, Interrupts, Launcher};
+use crate::support::error::{Error, Result};
+use crate::support::layout;
+use crate::support::text::{counted, printable, printable_lines, shell_word};
+use crate::tournament::schedule::manifest::{BuildStatus, Format, Manifest, Sprt};
+use crate::tournament::schedule::plan::Plan;
+use crate::tournament::scoring::{self, SprtState, Standings};
+use crate::tournament::store::folder::{claim, path_from};
+use crate::tournament::store::run::{Run, read_plan, write_plan};
+use crate::tournament::{cluster, results, review};
+use crate::web;
 
 pub fn conduct(args: &RunArgs, field: &Field) -> Result<()> {
     field.check(args)?;
@@ -37,9 +38,9 @@ pub fn conduct(args: &RunArgs, field: &Field) -> Result<()> {
         return preview::dry_run(&load(&run_folder, manifest)?, args);
     }
 
-    let launcher = Launcher::new(&args.sandbox)?;
+    let launcher = Launcher::new(&args.sandbox.resolve())?;
     if !field.folders.is_empty() {
-        launcher.admit_strangers()?;
+        launcher.require_isolation()?;
     }
     let run_folder = folder::choose(args, field, &manifest)?;
     let _lock = claim(&run_folder)?;
@@ -47,7 +48,7 @@ pub fn conduct(args: &RunArgs, field: &Field) -> Result<()> {
     for private in field.folders.iter().chain([&run_folder]) {
         launcher.hide(private);
     }
-    let bots = bots::build(identified, &launcher, &args.build)?;
+    let bots = bots::build(identified, &launcher, &crate::cli::progress::show)?;
     note_builds(&mut manifest, &bots);
     manifest.isolation = serde_json::to_value(launcher.isolation()).map_err(Error::host)?;
     manifest.bot_folders =
@@ -105,7 +106,7 @@ fn carry_over(stored: Manifest, run: &mut Run) {
         return;
     }
     if stored.isolation["protections"] != run.manifest().isolation["protections"] {
-        warning!(
+        log::warn!(
             "the run's earlier games had another sandbox, as each game's `isolation` shows. To play all under this one, choose another --out."
         );
     }
@@ -138,9 +139,9 @@ fn play(
     launcher: &Launcher,
     options: &PlayOptions,
 ) -> Result<()> {
-    let cores = process::physical_cores();
+    let cores = sandbox::physical_cores();
     if options.jobs > cores && !args.slurm.slurm {
-        warning!(
+        log::warn!(
             "--jobs {} is more than this machine's {}, so bots will slow each other down",
             options.jobs,
             counted(cores, "core")
@@ -206,11 +207,11 @@ fn replan(run: &mut Run, change: impl FnOnce(&mut Manifest)) -> Result<()> {
 
 fn publish(run: &Run, args: &RunArgs) -> Result<()> {
     let standings = Standings::of(run);
-    report::write_files_of(run, &standings)?;
+    results::write_files_of(run, &standings)?;
     if run.is_finished() {
         web::write_report(run)?;
     }
-    report::print_of(run, &standings, args.json)?;
+    results::print_of(run, &standings, args.json)?;
     let folder = shell_word(&run.folder().to_string_lossy());
     let forfeits = run.games().filter(|(_, outcome)| outcome.reason != Reason::Finished).count();
     if forfeits > 0 {

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use super::RunArgs;
-use crate::bots::{BotSpec, Identified};
-use crate::config::Openings;
-use crate::error::{Error, Result};
-use crate::schedule::manifest::{
+use crate::cli::flags::Openings;
+use crate::engine::bots::{BotSpec, Identified};
+use crate::support::error::{Error, Result};
+use crate::support::text::counted;
+use crate::tournament::schedule::manifest::{
     BuildStatus, Entrant, FORMAT_VERSION, Format, MAX_ENTRANTS, Manifest, Role, Swiss,
 };
-use crate::schedule::swiss;
-use crate::text::counted;
+use crate::tournament::schedule::swiss;
 
 const DEFAULT_GAMES: u32 = 10;
 const DEFAULT_SPRT_CAP: u32 = 2_000;
@@ -57,19 +57,19 @@ impl Field {
 
     /// The manifest of a new run. Builds and isolation are filled in once they are known.
     pub(super) fn manifest(&self, args: &RunArgs, bots: &[Identified]) -> Result<Manifest> {
-        let (terms, sprt) = (args.terms()?, args.sprt.resolve()?);
+        let (settings, sprt) = (args.settings()?, args.sprt.resolve()?);
         let games =
             args.games.unwrap_or(if sprt.is_some() { DEFAULT_SPRT_CAP } else { DEFAULT_GAMES });
-        let source = Openings::chosen(args.openings.as_deref(), &terms.rules);
+        let source = Openings::chosen(args.openings.as_deref(), &settings.rules);
         let pairs = games.div_ceil(2) as usize;
-        let openings = source.positions(&terms.rules, terms.seed, pairs)?;
+        let openings = source.positions(&settings.rules, settings.seed, pairs)?;
         for bot in bots {
-            if let Some(refusal) = bot.protocol.refusal(&terms.rules, &openings) {
+            if let Some(refusal) = bot.protocol.refusal(&settings.rules, &openings) {
                 return Err(Error::input(format!("{} {refusal}", bot.name)));
             }
         }
         if openings.len() < pairs && source != Openings::Start {
-            warning!(
+            log::warn!(
                 "only {} for {} per pairing, so the openings repeat, and deterministic bots will repeat their games",
                 counted(openings.len(), "opening"),
                 counted(games, "game")
@@ -85,7 +85,7 @@ impl Field {
         });
         Ok(Manifest {
             format_version: FORMAT_VERSION,
-            terms,
+            settings,
             format: self.format,
             games,
             game_count: 0,

@@ -6,9 +6,9 @@ use mancala_referee::record::Limits;
 use mancala_referee::rules::{Game, Rules};
 use serde::Serialize;
 
-use crate::schedule::manifest::{Format, Manifest};
-use crate::schedule::seeded::Seeded;
-use crate::schedule::swiss;
+use crate::engine::seeded::Seeded;
+use crate::tournament::schedule::manifest::{Format, Manifest};
+use crate::tournament::schedule::swiss;
 
 /// Below these, bots in Java and Python lose on time to their own runtimes.
 const SHORTEST_MOVE_MS: u64 = 10;
@@ -51,8 +51,8 @@ impl Workload {
         Workload {
             games,
             jobs,
-            moves: long_game(manifest.terms.rules),
-            limits: manifest.terms.limits,
+            moves: long_game(manifest.settings.rules),
+            limits: manifest.settings.limits,
         }
     }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use mancala_referee::record::Digest;
 
 use super::{Field, RunArgs};
-use crate::error::{IoContext, Result};
-use crate::schedule::manifest::{Format, Manifest};
+use crate::support::error::{IoContext, Result};
+use crate::tournament::schedule::manifest::{Format, Manifest};
 
 const RESULTS: &str = "results";
 
@@ -26,8 +26,8 @@ pub fn choose(args: &RunArgs, field: &Field, manifest: &Manifest) -> Result<Path
     }
     // The number of games and the bots' content are left out: changing those extends the same run.
     let openings = args.openings.as_ref().map(|openings| openings.to_string_lossy());
-    let command =
-        serde_json::json!([manifest.terms, manifest.format, openings, field.as_typed]).to_string();
+    let command = serde_json::json!([manifest.settings, manifest.format, openings, field.as_typed])
+        .to_string();
     Ok(Path::new(RESULTS)
         .join(format!("tournament-{:.6}{shard}", Digest::of(&[command.as_bytes()]))))
 }

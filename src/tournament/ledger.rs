@@ -8,12 +8,12 @@ use std::path::Path;
 use mancala_referee::record::{Fault, GameRecord, Reason, Stall};
 use mancala_referee::rules::Side;
 
-use crate::error::{IoContext, Result};
-use crate::game::Played;
-use crate::store::journal::Journal;
-use crate::store::layout;
-use crate::store::run::Run;
-use crate::text::{printable, printable_lines, shell_word};
+use crate::engine::game::Played;
+use crate::support::error::{IoContext, Result};
+use crate::support::layout;
+use crate::support::text::{printable, printable_lines, shell_word};
+use crate::tournament::store::journal::Journal;
+use crate::tournament::store::run::Run;
 
 /// Each bot's first fault of each kind is told as it happens, up to this many in a run.
 const MOST_NOTICES: usize = 20;

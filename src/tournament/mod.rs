@@ -1,5 +1,6 @@
 //! Running a plan: from settings to a finished run folder.
 
+pub mod cluster;
 mod conduct;
 mod entry;
 mod estimate;
@@ -7,8 +8,13 @@ mod folder;
 mod ledger;
 mod preview;
 mod queue;
+pub mod results;
 mod resume;
+pub mod review;
+pub mod schedule;
+pub mod scoring;
 mod settings;
+pub mod store;
 pub mod verify;
 mod workers;
 

@@ -6,11 +6,11 @@ use mancala_referee::record::Limits;
 
 use super::RunArgs;
 use super::estimate::Workload;
-use crate::error::Result;
-use crate::output;
-use crate::schedule::manifest::{Format, Manifest};
-use crate::store::run::Run;
-use crate::text::{counted, format_duration, format_size, printable};
+use crate::cli::output;
+use crate::support::error::Result;
+use crate::support::text::{counted, format_duration, format_size, printable};
+use crate::tournament::schedule::manifest::{Format, Manifest};
+use crate::tournament::store::run::Run;
 
 /// A run that may take longer than this announces its worst case.
 const LONG_RUN: Duration = Duration::from_secs(30 * 60);
@@ -49,8 +49,8 @@ pub fn dry_run(run: &Run, args: &RunArgs) -> Result<()> {
             "run": run.folder().to_string_lossy(),
             "format": manifest.format,
             "bots": names,
-            "rules": manifest.terms.rules,
-            "limits": manifest.terms.limits,
+            "rules": manifest.settings.rules,
+            "limits": manifest.settings.limits,
             "openings": manifest.openings,
             "games": manifest.total_games(),
             "games_to_play": workload.games,
@@ -64,8 +64,8 @@ pub fn dry_run(run: &Run, args: &RunArgs) -> Result<()> {
     }
     outln!("{}", headline(run));
     outln!("Bots:     {}", printable(&names.join(", ")));
-    outln!("Rules:    {}", manifest.terms.rules);
-    outln!("Limits:   {}", limits(&manifest.terms.limits));
+    outln!("Rules:    {}", manifest.settings.rules);
+    outln!("Limits:   {}", limits(&manifest.settings.limits));
     outln!("Openings: {} ({})", manifest.openings.len(), manifest.opening_source);
     outln!("{}", worst_case(&workload));
     match budget.map(format_duration) {

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::schedule::manifest::{Entrant, Format, Manifest};
+use crate::support::error::{Error, Result};
+use crate::tournament::schedule::manifest::{Entrant, Format, Manifest};
 
-/// Makes `wanted` continue `stored`, and returns what changed. Other terms are refused.
+/// Makes `wanted` continue `stored`, and returns what changed. Other settings are refused.
 pub fn reconcile(folder: &Path, stored: &Manifest, wanted: &mut Manifest) -> Result<Vec<String>> {
     let mut differences: Vec<String> = stored
-        .settings()
+        .fixed_flags()
         .into_iter()
-        .zip(wanted.settings())
+        .zip(wanted.fixed_flags())
         .filter(|(before, now)| before != now)
         .map(|((flag, before), (_, now))| format!("{flag} was {before}, and is now {now}"))
         .collect();

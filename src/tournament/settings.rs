@@ -6,15 +6,15 @@ use std::str::FromStr;
 
 use mancala_referee::record::FaultPolicy;
 
-use crate::bots::BuildArgs;
-use crate::cluster::SlurmArgs;
-use crate::config::{ConfigFile, LimitArgs, RulesArgs, one_of};
-use crate::error::{Error, Result};
-use crate::process::{self, SandboxArgs};
-use crate::schedule::manifest::{DEFAULT_SEED, MAX_GAMES_PER_PAIRING, Terms};
-use crate::schedule::plan::Plan;
-use crate::scoring::SprtArgs;
-use crate::text::parse_duration_ms;
+use crate::cli::flags::{ConfigFile, LimitArgs, RulesArgs, SandboxArgs, one_of};
+use crate::engine::planned_game::GameSettings;
+use crate::sandbox;
+use crate::support::error::{Error, Result};
+use crate::support::text::parse_duration_ms;
+use crate::tournament::cluster::SlurmArgs;
+use crate::tournament::schedule::manifest::{DEFAULT_SEED, MAX_GAMES_PER_PAIRING};
+use crate::tournament::schedule::plan::Plan;
+use crate::tournament::scoring::SprtArgs;
 
 const MAX_JOBS: i64 = 1024;
 
@@ -68,8 +68,6 @@ pub struct RunArgs {
     #[command(flatten)]
     pub sandbox: SandboxArgs,
     #[command(flatten)]
-    pub build: BuildArgs,
-    #[command(flatten)]
     pub sprt: SprtArgs,
     #[command(flatten)]
     pub slurm: SlurmArgs,
@@ -79,7 +77,7 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    pub fn terms(&self) -> Result<Terms> {
+    pub fn settings(&self) -> Result<GameSettings> {
         let limits = self.limits.resolve();
         if limits.increment_ms > 0 && limits.game_time_ms.is_none() {
             return Err(Error::input(
@@ -88,13 +86,13 @@ impl RunArgs {
         }
         let (on_fault, seed) =
             (self.on_fault.unwrap_or_default(), self.seed.unwrap_or(DEFAULT_SEED));
-        Ok(Terms { rules: self.rules.resolve()?, limits, on_fault, seed })
+        Ok(GameSettings { rules: self.rules.resolve()?, limits, on_fault, seed })
     }
 
     /// The trace of two games at once would be unreadable.
     pub fn jobs(&self) -> usize {
         self.jobs
-            .map_or_else(|| if self.trace { 1 } else { process::physical_cores() }, usize::from)
+            .map_or_else(|| if self.trace { 1 } else { sandbox::physical_cores() }, usize::from)
     }
 }
 
@@ -112,7 +110,7 @@ impl Shard {
         let games = plan.manifest().games as usize;
         let mut by_name: Vec<usize> = (0..plan.game_count() / games).collect();
         by_name.sort_by_cached_key(|pairing| {
-            let names = plan.fixture(pairing * games).names;
+            let names = plan.game(pairing * games).names;
             (names.south.min(names.north), names.south.max(names.north))
         });
         let mut ranks = vec![0; by_name.len()];

@@ -6,12 +6,12 @@ use std::path::Path;
 use mancala_referee::record::{Digest, LineError};
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::referee::audit;
-use crate::report;
-use crate::store::layout;
-use crate::store::lines::{Bookmark, LogReader};
-use crate::store::run::{Outcome, Run, read_plan};
+use crate::engine::referee::audit;
+use crate::support::error::{Error, Result};
+use crate::support::layout;
+use crate::tournament::results;
+use crate::tournament::store::lines::{Bookmark, LogReader};
+use crate::tournament::store::run::{Outcome, Run, read_plan};
 
 /// Findings beyond this many are counted, but not kept.
 const MOST_FINDINGS: usize = 1_000;
@@ -78,14 +78,14 @@ impl Verification {
         }
         let log_is_sound = self.finding_count == 0;
         for game in run.missing() {
-            let fixture = run.plan().fixture(game);
+            let planned = run.plan().game(game);
             self.missing += 1;
             self.find(
-                Some(fixture.id()),
+                Some(planned.id()),
                 None,
                 format!(
                     "missing: {} against {} is planned, but not in the log",
-                    fixture.names.south, fixture.names.north
+                    planned.names.south, planned.names.north
                 ),
             );
         }
@@ -98,7 +98,7 @@ impl Verification {
         }
         // With a damaged log there is nothing sound to hold the files against.
         if log_is_sound {
-            for difference in report::stale_files(run)? {
+            for difference in results::stale_files(run)? {
                 self.find(
                     None,
                     None,

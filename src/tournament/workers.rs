@@ -10,16 +10,15 @@ use mancala_referee::record::Stall;
 
 use super::ledger::{self, Enough, Ledger};
 use super::queue::Queue;
-use crate::bots::Bot;
-use crate::error::{Error, IoContext, Result};
-use crate::game::{self, Arena, ArenaOptions, Played, TRIES, Try};
-use crate::process::{self, Core, Interrupts, KeepAwake, Launcher};
-use crate::progress::Progress;
-use crate::schedule::plan::Plan;
-use crate::store::journal::Journal;
-use crate::store::layout;
-use crate::store::run::Run;
-use crate::text::counted;
+use crate::engine::bots::Bot;
+use crate::engine::game::{self, Arena, ArenaOptions, Played, TRIES, Try};
+use crate::sandbox::{self, Core, Interrupts, KeepAwake, Launcher};
+use crate::support::error::{Error, IoContext, Result};
+use crate::support::layout;
+use crate::support::text::counted;
+use crate::tournament::schedule::plan::Plan;
+use crate::tournament::store::journal::Journal;
+use crate::tournament::store::run::Run;
 
 /// Games are synced to disk in groups this far apart, and reported only after that.
 const BETWEEN_SYNCS: Duration = Duration::from_millis(200);
@@ -75,17 +74,16 @@ pub(super) fn play_until<'a>(
     if wanted.is_empty() {
         return Ok(());
     }
-    game::admit(bots, &manifest.terms.rules, &manifest.openings)?;
-    process::raise_descriptor_limit();
+    game::admit(bots, &manifest.settings.rules, &manifest.openings)?;
+    sandbox::raise_descriptor_limit();
     let _awake = KeepAwake::start();
 
     let unpaired = manifest.total_games().saturating_sub(manifest.game_count);
     let done_before = run.played().min(plan.game_count() - wanted.len()) as u64;
-    let progress = Progress::of_games(
-        done_before,
-        done_before + wanted.len() as u64 + unpaired,
-        !options.trace,
-    );
+    let total = done_before + wanted.len() as u64 + unpaired;
+    let progress = |written: u64| {
+        crate::cli::progress::show_games(done_before + written, total, !options.trace)
+    };
     let (sync, jobs) = (journal.syncer()?, options.jobs.min(wanted.len()));
     // Pairings with the same sum share no bot, so all bots advance together: the table so far and
     // the time left both mean something.
@@ -108,17 +106,17 @@ pub(super) fn play_until<'a>(
         halted: AtomicBool::new(false),
     };
 
-    let cores = process::claim_cores(jobs);
+    let cores = sandbox::claim_cores(jobs);
     crew.supervise(&cores, &progress, &sync, |arena| {
         let games = std::iter::from_fn(|| queue.take()).flatten();
         crew.play_all(arena, games.map(|&game| (game, Vec::new())), TRIES - 1)
     })?;
     let last_tries = std::mem::take(&mut *locked(&crew.stalled));
     if !last_tries.is_empty() && !crew.is_ending() {
-        progress.say(&format!(
+        noteln!(
             "This machine stalled twice in {}, which will now be played alone.",
             counted(last_tries.len(), "game")
-        ));
+        );
         crew.supervise(&cores[..1], &progress, &sync, |arena| {
             crew.play_all(arena, last_tries.iter().cloned(), TRIES)
         })?;
@@ -131,7 +129,7 @@ impl Crew<'_> {
     fn supervise(
         &self,
         cores: &[Option<Core>],
-        progress: &Progress,
+        progress: &dyn Fn(u64),
         sync: &dyn Fn() -> Result<()>,
         work: impl Fn(&mut Arena<'_>) -> Result<()> + Sync,
     ) -> Result<()> {
@@ -171,10 +169,10 @@ impl Crew<'_> {
                     self.halted.store(true, Ordering::Relaxed);
                     failure.get_or_insert(error);
                 }
-                notices.iter().for_each(|notice| progress.say(notice));
-                progress.show(written as u64);
+                notices.iter().for_each(|notice| noteln!("{notice}"));
+                progress(written as u64);
                 if interrupts.count() == 1 && !all_done && !std::mem::replace(&mut warned, true) {
-                    progress.say(
+                    noteln!(
                         "Finishing the games that are running. Press Ctrl-C again to drop them.",
                     );
                 }
@@ -193,16 +191,16 @@ impl Crew<'_> {
         most_tries: usize,
     ) -> Result<()> {
         for (game, mut stalls) in games.take_while(|_| !self.is_ending()) {
-            let (fixture, players) = (self.plan.fixture(game), self.plan.slot(game).players);
+            let (planned, players) = (self.plan.game(game), self.plan.slot(game).players);
             loop {
-                match arena.play(players.map(|entrant| &self.bots[entrant]), &fixture)? {
+                match arena.play(players.map(|entrant| &self.bots[entrant]), &planned)? {
                     Try::Played(mut played) => {
                         played.record.stalls = stalls;
                         self.enter(game, &mut played)?;
                         break;
                     }
                     Try::Stalled(stall) => {
-                        ledger::save_stall(&self.folder, &fixture.blank_record(), &stall)?;
+                        ledger::save_stall(&self.folder, &planned.blank_record(), &stall)?;
                         stalls.push(stall);
                     }
                 }
@@ -245,7 +243,7 @@ impl Crew<'_> {
         let ids: Vec<String> = unplayed
             .iter()
             .take(5)
-            .map(|&(game, _)| format!("{:.8}", self.plan.fixture(game).id()))
+            .map(|&(game, _)| format!("{:.8}", self.plan.game(game).id()))
             .collect();
         Err(Error::host(format!(
             "{} left unplayed ({}{}): this machine stalled and made a bot late in all {TRIES} tries, and no bot is \

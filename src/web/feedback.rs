@@ -10,10 +10,10 @@ use super::html::{self, Escaped};
 use super::page::{Page, Part};
 use super::report::DEFAULT_REPORT_BYTES;
 use super::shelf::Shelf;
-use crate::error::Result;
-use crate::review::Reviews;
-use crate::store::run::Outcome;
-use crate::text::counted;
+use crate::support::error::Result;
+use crate::support::text::counted;
+use crate::tournament::review::Reviews;
+use crate::tournament::store::run::Outcome;
 
 const WITHHELD: &str = "The details are for that bot's author.";
 

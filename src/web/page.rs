@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::assets::{self, Kind};
 use super::html::Escaped;
-use crate::error::{Error, IoContext, Result};
+use crate::support::error::{Error, IoContext, Result};
 
 /// More than the fixed markup of a page, with its policy and its notice.
 const FRAME_BYTES: u64 = 4096;

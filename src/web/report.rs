@@ -12,12 +12,12 @@ use super::html::{self, Cell, Escaped};
 use super::page::{Page, Part};
 use super::selection::Selection;
 use super::shelf::Shelf;
-use crate::error::{IoContext, Result};
-use crate::review::Reviews;
-use crate::scoring::Standings;
-use crate::store::atomic;
-use crate::store::run::Run;
-use crate::text::counted;
+use crate::support::atomic;
+use crate::support::error::{IoContext, Result};
+use crate::support::text::counted;
+use crate::tournament::review::Reviews;
+use crate::tournament::scoring::Standings;
+use crate::tournament::store::run::Run;
 
 /// Just under the 10 MB that mail systems commonly allow.
 pub const DEFAULT_REPORT_BYTES: u64 = 9_900_000;
@@ -30,7 +30,7 @@ const QUICK_GAMES_PER_PAIRING: usize = 200;
 
 #[derive(Serialize)]
 pub struct Written {
-    #[serde(serialize_with = "crate::text::serialize_path")]
+    #[serde(serialize_with = "crate::support::text::serialize_path")]
     pub report: PathBuf,
     pub bytes: u64,
     pub games: usize,

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use mancala_referee::rules::Side;
 
-use crate::scoring::Standings;
-use crate::store::run::Run;
-use crate::text::counted;
+use crate::support::text::counted;
+use crate::tournament::scoring::Standings;
+use crate::tournament::store::run::Run;
 
 pub const FORFEITS_PER_BOT: usize = 20;
 

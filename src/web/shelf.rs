@@ -4,8 +4,8 @@ use mancala_referee::record::{GameRecord, Step};
 
 use super::data::{Pack, Row};
 use super::page::{Page, Part};
-use crate::error::Result;
-use crate::review::Reviews;
+use crate::support::error::Result;
+use crate::tournament::review::Reviews;
 
 /// Large enough to compress well, and small enough to unpack in a blink.
 const PACK_WEIGHT: usize = 24_000;

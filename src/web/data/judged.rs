@@ -4,7 +4,7 @@ use mancala_referee::record::Step;
 use mancala_referee::rules::{Game, Move, Side};
 use serde::Serialize;
 
-use crate::review::{Choice, Verdict};
+use crate::tournament::review::{Choice, Verdict};
 
 #[derive(Serialize)]
 pub struct Judged {

@@ -4,7 +4,7 @@ use mancala_referee::record::{GameResult, Reason};
 use mancala_referee::rules::{BySide, Side};
 use serde::Serialize;
 
-use crate::store::run::{Outcome, Run};
+use crate::tournament::store::run::{Outcome, Run};
 
 /// A game's id, its number in the plan, its bots, and how it ended.
 #[derive(Serialize)]

@@ -28,5 +28,5 @@ pub fn short_id(id: Digest) -> String {
 pub fn shown(text: &str) -> String {
     let end = text.floor_char_boundary(LONGEST_TEXT);
     let ellipsis = if end < text.len() { "…" } else { "" };
-    format!("{}{ellipsis}", crate::text::printable_lines(&text[..end]))
+    format!("{}{ellipsis}", crate::support::text::printable_lines(&text[..end]))
 }

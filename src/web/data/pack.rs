@@ -11,8 +11,8 @@ use serde::Serialize;
 
 use super::judged::Judged;
 use super::shown;
-use crate::error::{Error, Result};
-use crate::review::Reviews;
+use crate::support::error::{Error, Result};
+use crate::tournament::review::Reviews;
 
 #[derive(Default, Serialize)]
 pub struct Pack {

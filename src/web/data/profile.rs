@@ -5,8 +5,8 @@ use mancala_referee::rules::{Move, Side};
 use serde::Serialize;
 
 use super::{short_id, shown};
-use crate::review::{BotReview, Mistake, Reviews, Tally};
-use crate::store::run::Run;
+use crate::tournament::review::{BotReview, Mistake, Reviews, Tally};
+use crate::tournament::store::run::Run;
 
 #[derive(Serialize)]
 pub struct Profile {
@@ -69,7 +69,7 @@ impl Moment {
 impl Profile {
     pub fn new(run: &Run, bot: usize, reviews: Option<&Reviews>) -> Profile {
         let manifest = run.manifest();
-        let limit = manifest.terms.limits.move_time_ms.map(|millis| millis.saturating_mul(1000));
+        let limit = manifest.settings.limits.move_time_ms.map(|millis| millis.saturating_mul(1000));
         Profile {
             build_detail: manifest.entrants[bot].build_detail.as_deref().map(shown),
             games_read: 0,

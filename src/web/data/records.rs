@@ -2,9 +2,9 @@
 
 use mancala_referee::record::{GameRecord, Step};
 
-use crate::error::{Error, Result};
-use crate::store::lines::LogReader;
-use crate::store::run::Run;
+use crate::support::error::{Error, Result};
+use crate::tournament::store::lines::LogReader;
+use crate::tournament::store::run::Run;
 
 pub struct Records<'a> {
     run: &'a Run,

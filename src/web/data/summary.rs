@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::listing::Row;
 use super::shown;
 use super::terms::{self, Topic};
-use crate::report;
-use crate::schedule::manifest::{BuildStatus, Format, Role};
-use crate::scoring::{self, Rating, Standings};
-use crate::store::run::Run;
+use crate::tournament::results;
+use crate::tournament::schedule::manifest::{BuildStatus, Format, Role};
+use crate::tournament::scoring::{self, Rating, Standings};
+use crate::tournament::store::run::Run;
 
 const LATEST_GAMES: usize = 8;
 
@@ -64,7 +64,7 @@ impl Summary {
             finished: run.is_finished(),
             bots: rows.into_iter().map(Bot::of).collect(),
             order: standings.rows.iter().map(|row| row.entrant).collect(),
-            remarks: report::remarks(run, standings).iter().map(|remark| shown(remark)).collect(),
+            remarks: results::remarks(run, standings).iter().map(|remark| shown(remark)).collect(),
             terms: terms::describe(manifest),
             latest: latest(run),
         }

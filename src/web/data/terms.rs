@@ -6,8 +6,9 @@ use mancala_referee::record::{Clock, FaultPolicy};
 use mancala_referee::rules::{Capture, Leftovers, Pie, Rules};
 use serde::Serialize;
 
-use crate::schedule::manifest::{Format, Manifest, Terms};
-use crate::text::{counted, format_duration, format_size};
+use crate::engine::planned_game::GameSettings;
+use crate::support::text::{counted, format_duration, format_size};
+use crate::tournament::schedule::manifest::{Format, Manifest};
 
 type Items = Vec<(&'static str, String)>;
 
@@ -19,8 +20,8 @@ pub struct Topic {
 
 pub fn describe(manifest: &Manifest) -> Vec<Topic> {
     vec![
-        Topic { title: "The game", items: game(&manifest.terms.rules) },
-        Topic { title: "Limits", items: limits(&manifest.terms) },
+        Topic { title: "The game", items: game(&manifest.settings.rules) },
+        Topic { title: "Limits", items: limits(&manifest.settings) },
         Topic { title: "The contest", items: contest(manifest) },
     ]
 }
@@ -82,7 +83,7 @@ fn game(rules: &Rules) -> Items {
     ]
 }
 
-fn limits(Terms { limits, on_fault, .. }: &Terms) -> Items {
+fn limits(GameSettings { limits, on_fault, .. }: &GameSettings) -> Items {
     let time = |limit: Option<u64>| {
         limit.map_or("No limit".into(), |millis| format_duration(Duration::from_millis(millis)))
     };
@@ -137,6 +138,6 @@ fn contest(manifest: &Manifest) -> Items {
         ),
         ("Order", order),
         ("Rating", rating.into()),
-        ("Seed", manifest.terms.seed.to_string()),
+        ("Seed", manifest.settings.seed.to_string()),
     ]
 }

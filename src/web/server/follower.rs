@@ -7,11 +7,11 @@ use axum::body::Bytes;
 use serde_json::json;
 
 use super::refusal::{Refusal, Reply};
-use crate::error::{Error, Result};
-use crate::review::{self, Reviews};
-use crate::scoring::Standings;
-use crate::store::layout;
-use crate::store::run::Run;
+use crate::support::error::{Error, Result};
+use crate::support::layout;
+use crate::tournament::review::{self, Reviews};
+use crate::tournament::scoring::Standings;
+use crate::tournament::store::run::Run;
 use crate::web::data::Summary;
 
 const NOT_BEGUN: &str = "The run has not begun. This page will show it when it does.";
@@ -43,7 +43,7 @@ impl Follower {
         let run = match plan_stamp {
             Some(_) => Ok(Run::open(folder)?),
             None => {
-                warning!("{} holds no run yet; the page will wait for one", folder.display());
+                log::warn!("{} holds no run yet; the page will wait for one", folder.display());
                 Err(NOT_BEGUN)
             }
         };
@@ -74,7 +74,7 @@ impl Follower {
         if begun {
             self.run = Run::open(&self.folder).map_err(|error| {
                 if !warned {
-                    warning!("{error}");
+                    log::warn!("{error}");
                 }
                 UNREADABLE
             });

@@ -20,7 +20,7 @@ impl Access {
     pub fn new(address: IpAddr, mut names: Vec<String>) -> Access {
         let read_only = !address.is_loopback() || !names.is_empty();
         if !address.is_loopback() {
-            let own = crate::process::host_name();
+            let own = crate::sandbox::host_name();
             names.extend([format!("{own}.local"), own]);
         }
         Access { address, names, read_only }

@@ -1,4 +1,4 @@
-//! The bots that a person may play, and the terms under which they run.
+//! The bots that a person may play, and the settings under which they run.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,9 +7,10 @@ use mancala_referee::record::Limits;
 use mancala_referee::rules::Rules;
 use serde_json::{Value, json};
 
-use crate::bots::{self, Bot, BotSpec, BuildArgs};
-use crate::error::{Error, Result};
-use crate::process::Launcher;
+use crate::engine::bots::{self, Bot, BotSpec};
+use crate::sandbox::Launcher;
+use crate::support::error::{Error, Result};
+use crate::support::progress::OnProgress;
 use crate::web::data::shown;
 
 /// The first is the opponent that the form suggests, unless bots were named.
@@ -30,14 +31,18 @@ pub struct Lobby {
 
 impl Lobby {
     /// Builds the named bots, and puts the house bots after them.
-    pub fn gather(named: &[String], launcher: &Launcher, build: &BuildArgs) -> Result<Vec<Bot>> {
+    pub fn gather(
+        named: &[String],
+        launcher: &Launcher,
+        on_progress: OnProgress<'_>,
+    ) -> Result<Vec<Bot>> {
         let minimax = (1..=DEEPEST_MINIMAX).map(|depth| format!("minimax:{depth}"));
         let house = HOUSE_BOTS.map(String::from).into_iter().chain(minimax);
         let unnamed = house.map(|kind| format!("house:{kind}")).filter(|bot| !named.contains(bot));
         let texts = named.iter().cloned().chain(unnamed);
         let specs: Result<Vec<_>> =
             texts.map(|text| BotSpec::parse(&text, Path::new(""))).collect();
-        let bots = bots::prepare(&specs?, launcher, build)?;
+        let bots = bots::prepare(&specs?, launcher, on_progress)?;
         match bots.iter().find_map(|bot| Some((&bot.name, bot.build_failure()?))) {
             Some((name, why)) => Err(Error::input(format!("{name} cannot play: {why}"))),
             None => Ok(bots),

@@ -24,8 +24,8 @@ pub use lobby::Lobby;
 
 use super::assets::Kind;
 use super::page::Page;
-use crate::error::{Error, IoContext, Result};
-use crate::process::{self, Interrupts};
+use crate::sandbox::{self, Interrupts};
+use crate::support::error::{Error, IoContext, Result};
 use follower::Follower;
 use routes::Site;
 use tables::Tables;
@@ -69,7 +69,7 @@ impl Server {
             address => address,
         };
         let remote = (own != bound.ip())
-            .then(|| format!("http://{}:{}/", process::host_name(), bound.port()));
+            .then(|| format!("http://{}:{}/", sandbox::host_name(), bound.port()));
         Ok((format!("http://{}/", SocketAddr::new(own, bound.port())), remote))
     }
 
@@ -81,7 +81,7 @@ impl Server {
             .build()
             .trying_to("start the server")?;
         let Server { listener, site } = self;
-        process::raise_descriptor_limit();
+        sandbox::raise_descriptor_limit();
         let wait_until = async |done: &dyn Fn() -> bool| {
             while !done() {
                 tokio::time::sleep(INTERRUPT_CHECKS).await;

@@ -5,9 +5,9 @@ use mancala_referee::rules::Side;
 use serde::{Deserialize, Serialize};
 
 use super::refusal::{Refusal, Reply};
-use crate::review::Reviews;
-use crate::schedule::plan::Slot;
-use crate::store::run::{Outcome, Run};
+use crate::tournament::review::Reviews;
+use crate::tournament::schedule::plan::Slot;
+use crate::tournament::store::run::{Outcome, Run};
 use crate::web::data::{Pack, Profile, Records, Row};
 use crate::web::selection::FORFEITS_PER_BOT;
 

@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
-use crate::error::Error;
+use crate::support::error::Error;
 
 pub type Reply<T> = Result<T, Refusal>;
 

@@ -18,7 +18,7 @@ use super::queries::{self, GameQuery};
 use super::refusal::{Refusal, Reply};
 use super::table::{Command, Setup};
 use super::tables::Tables;
-use crate::error::Error;
+use crate::support::error::Error;
 use crate::web::data;
 
 /// Room for every move of a long game on the largest board.

@@ -12,10 +12,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::lobby::Lobby;
-use crate::bots::Bot;
-use crate::error::{Error, Result};
-use crate::game::{Answer, Session};
-use crate::schedule::manifest::Terms;
+use crate::engine::bots::Bot;
+use crate::engine::game::{Answer, Session};
+use crate::engine::planned_game::GameSettings;
+use crate::support::error::{Error, Result};
 use crate::web::data::{Pack, hole, steps_of};
 
 const HINT_TIME: Duration = Duration::from_secs(1);
@@ -82,7 +82,9 @@ impl<'a> Table<'a> {
             (Command::Close, _) => self.dismiss(),
             (Command::Undo, _) => self.undo()?,
             _ if self.has_ended() => return Err(Error::input("The game is over.")),
-            (Command::Hint, _) => return Ok(json!(crate::review::hint(&self.game, HINT_TIME))),
+            (Command::Hint, _) => {
+                return Ok(json!(crate::engine::hint::hint(&self.game, HINT_TIME)));
+            }
             (Command::Move { chosen }, None) => self.play(chosen, Duration::ZERO)?,
             (Command::Step, Some(bot)) => self.let_move(bot, mover)?,
             (Command::Move { .. }, Some(_)) => return Err(Error::input("It is the bot's turn.")),
@@ -169,10 +171,11 @@ impl<'a> Table<'a> {
             Some(session) => session,
             None => {
                 let (rules, limits) = (self.record.rules, self.lobby.limits);
-                let terms = Terms { rules, limits, on_fault: FaultPolicy::Forfeit, seed: 0 };
+                let settings =
+                    GameSettings { rules, limits, on_fault: FaultPolicy::Forfeit, seed: 0 };
                 let seed = getrandom::u32().map_err(Error::host)? >> 1;
                 let (called_off, launcher) = (Arc::clone(&self.called_off), &self.lobby.launcher);
-                match Session::start_until(called_off, launcher, bot, &terms, seed, false)? {
+                match Session::start_until(called_off, launcher, bot, &settings, seed, false)? {
                     Ok(session) => session,
                     Err(fault) => return Ok(Err(fault)),
                 }

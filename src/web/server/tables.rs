@@ -13,8 +13,8 @@ use tokio::sync::oneshot;
 use super::lobby::Lobby;
 use super::refusal::{Refusal, Reply};
 use super::table::{Command, Setup, Table};
-use crate::error::{Error, IoContext, Result};
-use crate::text::{counted, format_duration};
+use crate::support::error::{Error, IoContext, Result};
+use crate::support::text::{counted, format_duration};
 
 const QUEUED_COMMANDS: usize = 4;
 

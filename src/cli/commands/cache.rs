@@ -1,0 +1,46 @@
+//! `kalah cache`.
+
+use crate::cli::output;
+use crate::engine::bots::cache_usage::{self, Usage};
+use crate::support::error::{Exit, Result};
+use crate::support::text::{counted, format_size, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to do
+    #[arg(value_enum, default_value_t, ignore_case = true)]
+    action: Action,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Action {
+    /// Say where the cache is and how large
+    #[default]
+    Show,
+    /// Delete its builds and tables; wait until no run is playing
+    #[value(alias = "clean")]
+    Clear,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let usage = Usage::measure()?;
+    if args.action == Action::Clear {
+        cache_usage::clear()?;
+    }
+    let folder = usage.folder.to_string_lossy();
+    let builds = format!("{} ({})", counted(usage.builds, "build"), format_size(usage.build_bytes));
+    let tables =
+        format!("{} ({})", counted(usage.tables, "endgame table"), format_size(usage.table_bytes));
+    match args.action {
+        _ if args.json => output::json(&usage)?,
+        Action::Show => {
+            outln!("{} holds {builds} and {tables}.", printable(&folder));
+            noteln!("`kalah cache clear` deletes them, and KALAH_CACHE chooses another folder.");
+        }
+        Action::Clear => outln!("Deleted {builds} and {tables} from {}.", printable(&folder)),
+    }
+    Ok(Exit::Done)
+}

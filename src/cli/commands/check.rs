@@ -1,0 +1,121 @@
+//! `kalah check`.
+
+use std::path::{Path, PathBuf};
+
+use mancala_referee::rules::{Position, Rules};
+
+use crate::cli::flags::{Conditions, Openings};
+use crate::cli::output;
+use crate::cli::terminal::{check_report, interrupt};
+use crate::course::check::{self, Report, Setup};
+use crate::engine::bots::{self, BotSpec};
+use crate::engine::game;
+use crate::sandbox::{self, Launcher};
+use crate::support::error::{Error, Exit, Result};
+use crate::support::text::shell_word;
+
+/// The start position, and one opening for each seat.
+const OPENINGS: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder, a source file, a .jar, an executable, house:NAME or a quoted command line
+    bot: Option<String>,
+    /// Check every bot in this folder, and print one row for each
+    #[arg(long, value_name = "FOLDER")]
+    bots: Option<PathBuf>,
+    /// Where games begin: start, balanced, or a file of positions [default: balanced]
+    #[arg(long, value_name = "WHICH")]
+    openings: Option<PathBuf>,
+    /// Bots to check at once [default: the physical cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+    /// Show every line both ways, and the bot's stderr, as they happen
+    #[arg(long)]
+    trace: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    conditions: Conditions,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    interrupt::exit_at_once()?;
+    let reports = match (&args.bot, &args.bots) {
+        // A teacher's file may name the class's folder, which a student does not have.
+        (Some(_), Some(_)) if args.conditions.file.config.is_none() => {
+            return Err(Error::input("give one BOT or --bots FOLDER, not both"));
+        }
+        (Some(bot), _) => vec![one(bot, &args)?],
+        (None, Some(folder)) => class(folder, &args)?,
+        (None, None) => {
+            return Err(Error::input(
+                "name the bot to check, as in `kalah check my-bot`, or a class with --bots FOLDER",
+            ));
+        }
+    };
+    Ok(if reports.iter().all(|report| report.passed) { Exit::Done } else { Exit::FaultFound })
+}
+
+fn one(bot: &str, args: &Args) -> Result<Report> {
+    let spec = BotSpec::parse(bot, Path::new("."))?;
+    let setup = setup(args)?;
+    let bots = bots::prepare(&[spec], &setup.launcher, &crate::cli::progress::show)?;
+    game::admit(&bots, &setup.settings.rules, &[])?;
+    if args.json {
+        let report = check::check_bot(&bots[0], &setup, &mut |_| {})?;
+        return output::json(&report).map(|()| report);
+    }
+    let live = check_report::Live::start(&bots[0], &setup);
+    let report = check::check_bot(&bots[0], &setup, &mut |progress| live.show(progress))?;
+    drop(live);
+    check_report::conclusion(&report);
+    if !report.passed && !args.trace && bots[0].build_failure().is_none() {
+        noteln!("To see every line that passes between us and the bot, add --trace.");
+    }
+    Ok(report)
+}
+
+fn class(folder: &Path, args: &Args) -> Result<Vec<Report>> {
+    let specs = bots::in_folder(folder)?;
+    let setup = setup(args)?;
+    setup.launcher.require_isolation()?;
+    setup.launcher.hide(folder);
+    let _awake = sandbox::KeepAwake::start();
+    let bots = bots::prepare(&specs, &setup.launcher, &crate::cli::progress::show)?;
+    let jobs = args.jobs.map_or_else(sandbox::physical_cores, usize::from);
+    let reports = check::check_class(&bots, &setup, jobs)?;
+    let passed = reports.iter().all(|report| report.passed);
+    if args.json {
+        output::json(&serde_json::json!({ "passed": passed, "bots": reports }))?;
+        return Ok(reports);
+    }
+    check_report::class(&reports);
+    if !passed {
+        let example = folder.join("NAME");
+        noteln!(
+            "For one bot's evidence and fix: kalah check {}",
+            shell_word(&example.to_string_lossy())
+        );
+    }
+    Ok(reports)
+}
+
+fn setup(args: &Args) -> Result<Setup> {
+    let rules = args.conditions.rules.resolve()?;
+    Ok(Setup {
+        openings: mid_game_openings(args.openings.as_deref(), &rules)?,
+        launcher: Launcher::new(&args.conditions.sandbox.resolve())?,
+        settings: args.conditions.settings(rules, 0),
+        trace: args.trace,
+    })
+}
+
+/// A game may begin anywhere, whatever the rules, unless the flag promises otherwise.
+fn mid_game_openings(flag: Option<&Path>, rules: &Rules) -> Result<Option<Vec<Position>>> {
+    let openings = flag.map_or(Openings::Balanced, |_| Openings::chosen(flag, rules));
+    let mut positions = openings.positions(rules, 0, OPENINGS)?;
+    positions.retain(|&position| position != Position::start(rules));
+    Ok((openings != Openings::Start).then_some(positions))
+}

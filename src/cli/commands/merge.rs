@@ -1,0 +1,87 @@
+//! `kalah merge`.
+
+use std::path::PathBuf;
+
+use mancala_referee::record::Digest;
+
+use crate::cli::output;
+use crate::support::error::{Exit, Result};
+use crate::support::text::{counted, printable, shell_word};
+use crate::tournament::cluster::{self, Conflict, Merged};
+use crate::tournament::results;
+use crate::tournament::scoring::Standings;
+use crate::tournament::store::run::Run;
+use crate::web;
+
+const MISSING_NAMED: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The run folders that were played with --shard
+    #[arg(required = true, value_name = "RUN")]
+    parts: Vec<PathBuf>,
+    /// The folder for the whole run; it may hold some of the parts already
+    #[arg(long, value_name = "RUN")]
+    out: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Answer<'a> {
+    #[serde(flatten)]
+    results: results::Results<'a>,
+    added: usize,
+    conflicts: &'a [Conflict],
+    missing: Vec<Digest>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let Merged { run, added, conflicts, lock: _lock } = cluster::merge(&args.parts, &args.out)?;
+    let standings = Standings::of(&run);
+    results::write_files_of(&run, &standings)?;
+    if run.is_finished() {
+        web::write_report(&run)?;
+    }
+    if args.json {
+        let missing = run.missing().map(|game| run.plan().game(game).id()).collect();
+        let results = results::results(&run, &standings);
+        output::json(&Answer { results, added, conflicts: &conflicts, missing })?;
+    } else {
+        results::print_of(&run, &standings, false)?;
+    }
+    let out = shell_word(&args.out.to_string_lossy());
+    noteln!(
+        "Merged {} into {out}: {}.",
+        counted(args.parts.len(), "part"),
+        counted(added, "new game")
+    );
+    cluster::report_conflicts(&conflicts, &args.out);
+    name_missing_games(&run, &out);
+    Ok(Exit::Done)
+}
+
+fn name_missing_games(run: &Run, out: &str) {
+    let missing = run.missing().count();
+    let lost_to_a_build = run.games_to_play().count() - missing;
+    if lost_to_a_build > 0 {
+        warning!(
+            "a bot that was built for one part could not be built for another, and forfeited {} \
+             there. To play them again, repeat the command with --out {out} and no --shard.",
+            counted(lost_to_a_build, "game")
+        );
+    }
+    if missing == 0 {
+        return;
+    }
+    warning!("{} missing:", counted(missing, "game"));
+    for game in run.missing().take(MISSING_NAMED).map(|game| run.plan().game(game)) {
+        let names = game.names.map(printable);
+        noteln!("  {:.8}  {} v {}", game.id(), names.south, names.north);
+    }
+    if missing > MISSING_NAMED {
+        noteln!("  ... (--json lists them all)");
+    }
+    noteln!("Merge the other parts, or repeat the run's command with --out {out} and no --shard.");
+}

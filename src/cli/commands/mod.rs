@@ -1,0 +1,29 @@
+//! One file for each command: its flags, the call, and what it prints.
+
+pub mod autograder;
+pub mod cache;
+pub mod check;
+pub mod completions;
+pub mod exam;
+pub mod grade;
+pub mod head_to_head;
+pub mod house;
+pub mod import;
+pub mod input;
+pub mod man;
+pub mod merge;
+pub mod new;
+pub mod perft;
+pub mod play;
+pub mod publish;
+pub mod replay;
+pub mod report;
+pub mod rerun;
+pub mod review;
+pub mod schema;
+pub mod serve;
+pub mod slurm_task;
+pub mod solve;
+pub mod standings;
+pub mod tournament;
+pub mod verify;

@@ -1,0 +1,46 @@
+//! `kalah new`.
+
+use std::path::PathBuf;
+
+use crate::cli::output;
+use crate::course::kits;
+use crate::engine::bots::{self, BotSpec, Language};
+use crate::support::error::{Exit, Result};
+use crate::support::text::{printable, shell_word};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The language to write the bot in
+    #[arg(ignore_case = true)]
+    language: Language,
+    /// The folder to make for it
+    folder: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let bot = kits::create(args.language, &args.folder)?;
+    if let Some(why) = bots::missing_language(&BotSpec::submission(&args.folder))? {
+        warning!("this bot cannot run yet. {why}");
+    }
+    let folder = args.folder.to_string_lossy();
+    if args.json {
+        output::json(&serde_json::json!({
+            "language": args.language,
+            "folder": folder,
+            "files": bot.files,
+            "edit": bot.edit,
+            "function": bot.function,
+        }))?;
+        return Ok(Exit::Done);
+    }
+    let (file, word) = (args.folder.join(bot.edit), shell_word(&folder));
+    outln!("Started a {} bot in {}. It plays already.\n", args.language, printable(&folder));
+    outln!("  Make it better:  edit {} in {}", bot.function, printable(&file.to_string_lossy()));
+    outln!("  Test it:         kalah check {word}");
+    outln!("  Measure it:      kalah match {word} house:random");
+    outln!("  Play against it: kalah play {word}");
+    Ok(Exit::Done)
+}

@@ -1,0 +1,63 @@
+//! `kalah replay`.
+
+use std::path::PathBuf;
+
+use crate::cli::output;
+use crate::cli::terminal::listing::{self, Filter};
+use crate::cli::terminal::replay::Replay;
+use crate::cli::terminal::stepper;
+use crate::support::error::{Error, Exit, Result};
+use crate::support::text::counted;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A run folder, or a file of logged games
+    run: PathBuf,
+    /// The game to show: the first digits of its id [default: list the games]
+    game: Option<String>,
+    /// List only this bot's games; give it twice for the games between two bots
+    #[arg(long, value_name = "NAME", conflicts_with = "game")]
+    bot: Vec<String>,
+    /// List only the games that were forfeited; with --bot, by that bot
+    #[arg(long, alias = "forfeit", conflicts_with = "game")]
+    forfeits: bool,
+    /// Show only the board after this move; 0 is the start
+    #[arg(long = "move", aliases = ["turn", "at"], value_name = "N")]
+    at_move: Option<usize>,
+    /// Step through the game with the arrow keys
+    #[arg(long, conflicts_with = "json")]
+    step: bool,
+    /// Show this attempt at a game that was played again [default: the one that counts]
+    #[arg(long, value_name = "N")]
+    attempt: Option<u32>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    if args.game.is_none() && args.at_move.is_none() && args.attempt.is_none() && !args.step {
+        listing::print(&args.run, Filter { bots: args.bot, forfeits: args.forfeits }, args.json)?;
+        return Ok(Exit::Done);
+    }
+    // With no GAME, the empty prefix finds the game of a file that holds only one.
+    let replay = Replay::open(&args.run, args.game.as_deref().unwrap_or(""), args.attempt)?;
+    let last = replay.move_count();
+    if args.at_move.is_some_and(|wanted| wanted > last) {
+        let moves = counted(last, "move");
+        return Err(Error::input(format!("the game has {moves}; give --move from 0 to {last}")));
+    }
+    if args.json {
+        output::json(&replay.to_json(args.at_move))?;
+    } else if args.step {
+        stepper::step_through(&replay, args.at_move.unwrap_or(0))?;
+    } else if let Some(moves) = args.at_move {
+        outln!("{}\n\n{}", replay.heading(), replay.frame(moves));
+        outln!("\nPosition: {}", replay.position_after(moves).position());
+    } else {
+        outln!("{}", replay.heading());
+        (0..=last).for_each(|moves| outln!("\n{}", replay.frame(moves)));
+        replay.printed().for_each(|printed| outln!("\n{printed}"));
+    }
+    Ok(Exit::Done)
+}

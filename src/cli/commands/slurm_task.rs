@@ -1,0 +1,50 @@
+//! `kalah slurm-task`, which each task of a job array runs.
+
+use std::path::PathBuf;
+
+use crate::cli::flags::SandboxArgs;
+use crate::engine::bots;
+use crate::sandbox::{self, Interrupts, Launcher};
+use crate::support::error::{Exit, Result};
+use crate::support::text::{counted, printable};
+use crate::tournament::cluster::Task;
+use crate::tournament::{PlayOptions, play_games};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of the submission, below RUN/slurm
+    batch: PathBuf,
+    /// Start every bot anew for each game
+    #[arg(long)]
+    fresh_processes: bool,
+    #[command(flatten)]
+    sandbox: SandboxArgs,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let mut task = Task::start(&args.batch)?;
+    noteln!(
+        "Playing {} on {}, {} at a time.",
+        counted(task.games.len(), "game"),
+        printable(&sandbox::host_name()),
+        task.jobs
+    );
+    let manifest = task.part.manifest();
+    let launcher = Launcher::new(&args.sandbox.resolve())?;
+    launcher.hide(&task.whole_run);
+    for class in &manifest.bot_folders {
+        launcher.require_isolation()?;
+        launcher.hide(&task.whole_run.join(class));
+    }
+    let bots =
+        bots::restore(&task.whole_run, &manifest.entrants, &launcher, &crate::cli::progress::show)?;
+    task.check_builds(&bots)?;
+    let options = PlayOptions {
+        jobs: task.jobs,
+        fresh_processes: args.fresh_processes,
+        trace: false,
+        interrupts: Interrupts::install(),
+    };
+    play_games(&mut task.part, task.games, &bots, &launcher, &options)?;
+    Ok(Exit::Done)
+}

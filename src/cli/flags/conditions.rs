@@ -1,0 +1,26 @@
+//! The flags that `check`, `exam`, `play` and `serve` share with a tournament.
+
+use mancala_referee::record::FaultPolicy;
+use mancala_referee::rules::Rules;
+
+use crate::cli::flags::{ConfigFile, LimitArgs, RulesArgs, SandboxArgs};
+use crate::engine::planned_game::GameSettings;
+
+#[derive(clap::Args)]
+pub struct Conditions {
+    #[command(flatten)]
+    pub file: ConfigFile,
+    #[command(flatten)]
+    pub rules: RulesArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    #[command(flatten)]
+    pub sandbox: SandboxArgs,
+}
+
+impl Conditions {
+    /// Outside a run, no move is substituted for a faulty one.
+    pub fn settings(&self, rules: Rules, seed: u64) -> GameSettings {
+        GameSettings { rules, limits: self.limits.resolve(), on_fault: FaultPolicy::Forfeit, seed }
+    }
+}

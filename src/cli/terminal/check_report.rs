@@ -1,0 +1,143 @@
+//! Reports as text.
+
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use crate::cli::terminal::style::{self, indented, paint};
+use crate::cli::terminal::table::{self, Column};
+use crate::course::check::report::{Check, Problem, SlowestMove, Status};
+use crate::course::check::suite::against;
+use crate::course::check::{Progress, Report, Setup};
+use crate::engine::bots::Bot;
+use crate::support::text::{counted, format_duration, printable};
+
+const NAME_WIDTH: usize = 18;
+
+/// Prints each check as it ends, with a spinner for the one under way.
+pub struct Live(ProgressBar);
+
+impl Live {
+    pub fn start(bot: &Bot, setup: &Setup) -> Live {
+        let language = bot.language.map_or_else(String::new, |language| format!(" ({language})"));
+        outln!("Checking {}{language} on {}\n", printable(&bot.name), setup.settings.rules);
+        let spinner = if setup.trace { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        spinner.enable_steady_tick(Duration::from_millis(120));
+        Live(spinner)
+    }
+
+    pub fn show(&self, progress: Progress<'_>) {
+        match progress {
+            Progress::Began(name) => self.0.set_message(name),
+            Progress::Diagnosing => self.0.set_message("found a fault; looking for its cause"),
+            Progress::Done(check) => self.0.suspend(|| outln!("{}", row(check))),
+        }
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+fn label(status: Status) -> (&'static str, anstyle::Style) {
+    match status {
+        Status::Ok => ("ok", style::GOOD),
+        Status::Skipped => ("skip", style::FAINT),
+        Status::Warning => ("warn", style::DOUBTFUL),
+        Status::Slow => ("SLOW", style::BAD),
+        Status::Wrong => ("FAIL", style::BAD),
+    }
+}
+
+fn row(check: &Check) -> String {
+    let (word, colour) = label(check.status);
+    let rest = format!("{:NAME_WIDTH$}  {}", check.name, printable(&check.summary));
+    format!("  {}  {}", paint(colour, format!("{word:4}")), rest.trim_end())
+}
+
+/// What follows the rows: the slowest move, each problem once, and the verdict.
+pub fn conclusion(report: &Report) {
+    if let Some(slowest) = &report.slowest_move {
+        outln!("\nSlowest move: {} (turn {}, {}).", timing(slowest), slowest.turn, slowest.check);
+    }
+    let mut told = Vec::new();
+    for (check, problem) in report.checks.iter().filter_map(|it| Some((it, it.problem.as_ref()?))) {
+        let kind = problem.mistake.ok_or(problem.reason);
+        if !told.contains(&kind) {
+            told.push(kind);
+            explain(check, problem);
+        }
+    }
+    let count = |status| report.checks.iter().filter(|check| check.status == status).count();
+    let name = printable(&report.bot);
+    let verdict = match (count(Status::Wrong), count(Status::Slow), count(Status::Warning)) {
+        (0, 0, 0) => paint(style::GOOD, format!("{name} passed.")),
+        (0, 0, warnings) => format!("{name} passed, with {}.", counted(warnings, "warning")),
+        (0, slow, _) => {
+            paint(style::BAD, format!("{name} was too slow in {}.", counted(slow, "check")))
+        }
+        (wrong, slow, _) => {
+            paint(style::BAD, format!("{name} failed {}.", counted(wrong + slow, "check")))
+        }
+    };
+    outln!("\n{verdict}");
+}
+
+fn explain(check: &Check, problem: &Problem) {
+    let (word, colour) = label(check.status);
+    outln!("\n{} {}:\n{}", paint(colour, word), check.name, indented("  ", &problem.detail));
+    if let Some(input) = &problem.last_input {
+        outln!("  Its last input: {}", paint(style::FAINT, input));
+    }
+    if let Some(cause) = problem.cause {
+        outln!("\n  {}\n{}", paint(style::STRONG, cause), indented("  ", &problem.fix.join("\n")));
+    }
+}
+
+fn timing(slowest: &SlowestMove) -> String {
+    let (time, limit) = (Duration::from_micros(slowest.time_us), slowest.limit_us);
+    let over = if slowest.answered { "" } else { "over " };
+    format!("{over}{}", against(time, limit.map(Duration::from_micros)))
+}
+
+/// One row per bot.
+pub fn class(reports: &[Report]) {
+    let columns = [
+        Column::Left("Bot"),
+        Column::Left("Language"),
+        Column::Left("Result"),
+        Column::Right("Slowest move"),
+        Column::Left("Reason"),
+    ];
+    let rows = reports.iter().map(|report| {
+        let worst = report.worst();
+        let slowest = report.slowest_move.map(|slowest| {
+            let time = format_duration(Duration::from_micros(slowest.time_us));
+            if slowest.answered { time } else { format!("over {time}") }
+        });
+        [
+            report.bot.clone(),
+            report.language.unwrap_or("-").into(),
+            label(worst.map_or(Status::Skipped, |check| check.status)).0.into(),
+            slowest.unwrap_or("-".into()),
+            worst.and_then(reason).unwrap_or_default(),
+        ]
+    });
+    outln!("{}", table::render(&columns, rows));
+    let passed = reports.iter().filter(|report| report.passed).count();
+    outln!("\n{passed} of {} passed.", counted(reports.len(), "bot"));
+}
+
+fn reason(check: &Check) -> Option<String> {
+    const CHARACTERS: usize = 160;
+    let problem = check.problem.as_ref()?;
+    // A compiler or a runtime says more in its line about the error than our first sentence can.
+    let mut lines = problem.detail.lines().map(str::trim);
+    let first = lines.next();
+    let error =
+        lines.rfind(|line| ["error:", "Error:", "Exception"].iter().any(|it| line.contains(it)));
+    let why: String = problem.cause.or(error).or(first)?.chars().take(CHARACTERS).collect();
+    Some(problem.reason.map_or(why.clone(), |reason| format!("{reason}: {why}")))
+}

@@ -1,0 +1,175 @@
+//! A run's games, one to a line. Lines are printed as they are read, so any run fits.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use mancala_referee::record::{GameRecord, GameResult};
+use mancala_referee::rules::{BySide, Side};
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use super::narration::when;
+use super::style::{self, pad, paint};
+use crate::cli::output;
+use crate::engine::bots::is_same_name;
+use crate::support::error::{Error, Result};
+use crate::support::text::{counted, did_you_mean, escape_json, printable, shell_word};
+use crate::tournament::store::games::for_each_game;
+use crate::tournament::store::run::read_plan;
+
+/// Up to this many games, eight digits of an id almost surely name just one.
+const SHORT_ID_GAMES: usize = 2_000;
+
+pub struct Filter {
+    /// A game must have all of these in it.
+    pub bots: Vec<String>,
+    pub forfeits: bool,
+}
+
+impl Filter {
+    fn admits(&self, record: &GameRecord) -> bool {
+        let by_named_bot =
+            |player| self.bots.is_empty() || self.bots.iter().any(|bot| bot == record.name(player));
+        self.bots.iter().all(|bot| [&record.south, &record.north].contains(&bot))
+            && (!self.forfeits || record.forfeits().any(|fault| by_named_bot(fault.player)))
+    }
+}
+
+pub fn print(run: &Path, mut filter: Filter, as_json: bool) -> Result<()> {
+    let (names, game_count) = survey(run)?;
+    for bot in &mut filter.bots {
+        *bot = known_name(bot, &names, run)?;
+    }
+    if as_json { print_json(run, &filter) } else { print_table(run, &filter, &names, game_count) }
+}
+
+/// The bots' names, and the most games that there can be.
+fn survey(run: &Path) -> Result<(BTreeSet<String>, usize)> {
+    if run.is_dir() {
+        let plan = read_plan(run)?;
+        let names = plan.manifest().entrants.iter().map(|entrant| entrant.name.clone());
+        return Ok((names.collect(), plan.game_count()));
+    }
+    let (mut names, mut count) = (BTreeSet::new(), 0);
+    for_each_game(run, |record| {
+        names.extend([record.south, record.north]);
+        count += 1;
+        Ok(())
+    })?;
+    if count == 0 {
+        return Err(Error::input(format!(
+            "{} holds no game. Give a run folder, or a file of lines from a run's games.jsonl.",
+            run.display()
+        )));
+    }
+    Ok((names, count))
+}
+
+fn known_name(typed: &str, names: &BTreeSet<String>, run: &Path) -> Result<String> {
+    let other_spelling = || names.iter().find(|name| is_same_name(name, typed));
+    names.get(typed).or_else(other_spelling).cloned().ok_or_else(|| {
+        let nearest = did_you_mean(typed, names);
+        Error::input(format!("no bot in {} is named `{typed}`.{nearest}", run.display()))
+    })
+}
+
+/// Visits the games that pass the filter, for as long as someone is reading.
+fn for_each_listed(run: &Path, filter: &Filter, mut visit: impl FnMut(&GameRecord)) -> Result<()> {
+    let listed = for_each_game(run, |record| {
+        if filter.admits(&record) {
+            visit(&record);
+        }
+        if output::stdout_is_closed() { Err(Error::Interrupted) } else { Ok(()) }
+    });
+    if output::stdout_is_closed() { Ok(()) } else { listed }
+}
+
+fn print_json(run: &Path, filter: &Filter) -> Result<()> {
+    let mut before = r#"{"games":["#.to_owned();
+    let mut comma = "";
+    for_each_listed(run, filter, |record| {
+        outln!("{before}{comma}");
+        before = escape_json(&summary(record).to_string()).into_owned();
+        comma = ",";
+    })?;
+    outln!("{before}\n]}}");
+    Ok(())
+}
+
+pub fn summary(record: &GameRecord) -> Value {
+    json!({
+        "id": record.id,
+        "south": record.south,
+        "north": record.north,
+        "result": record.result,
+        "scores": record.scores,
+        "reason": record.reason,
+        "move_count": record.moves.len(),
+        "faults": record.faults,
+        "attempt": record.attempt,
+    })
+}
+
+fn print_table(run: &Path, filter: &Filter, names: &BTreeSet<String>, games: usize) -> Result<()> {
+    let digits = if games <= SHORT_ID_GAMES { 8 } else { 12 };
+    let width = names.iter().map(|name| printable(name).width()).max().unwrap_or(0).clamp(6, 32);
+    let line = |id: &str, names: BySide<&str>, winner: &str, score: &str, moves: &str| {
+        let [south, north, winner] =
+            [names.south, names.north, winner].map(|name| pad(&printable(name), width));
+        format!("{id:digits$.digits$}  {south}  {north}  {winner}  {score:^9}  {moves:>5}")
+    };
+    let (mut listed, mut first) = (0, None);
+    for_each_listed(run, filter, |record| {
+        if listed == 0 {
+            let head = line("game", BySide::new("south", "north"), "winner", "score", "moves");
+            outln!("{}", paint(style::STRONG, format!("{head}  ending")));
+            first = Some(record.id);
+        }
+        listed += 1;
+        let winner = match record.result.winner() {
+            Some(player) => record.name(player),
+            None if record.result == GameResult::Draw => "(draw)",
+            None => "(none)",
+        };
+        let score = format!("{:>4}-{:<4}", record.scores.south, record.scores.north);
+        let names = BySide::from_fn(|player: Side| record.name(player));
+        let moves = record.moves.len().to_string();
+        outln!(
+            "{}  {}",
+            line(&record.id.to_string(), names, winner, &score, &moves),
+            ending(record)
+        );
+    })?;
+    match first {
+        _ if output::stdout_is_closed() => {}
+        Some(id) => noteln!(
+            "{}. To see one: kalah replay {} {id:.digits$}",
+            counted(listed, "game"),
+            shell_word(&run.to_string_lossy())
+        ),
+        None if filter.forfeits => noteln!("No such game ended in a forfeit."),
+        None => noteln!("No such game has been played."),
+    }
+    Ok(())
+}
+
+fn ending(record: &GameRecord) -> String {
+    let mut parts: Vec<String> = record
+        .forfeits()
+        .map(|fault| {
+            let (name, reason) = (printable(record.name(fault.player)), fault.reason);
+            format!("{} by {name} {}", paint(style::BAD, reason), when(fault.turn))
+        })
+        .collect();
+    if parts.is_empty() {
+        parts.push(record.reason.to_string());
+    }
+    match record.faults.iter().filter(|fault| fault.substituted).count() {
+        0 => {}
+        count => parts.push(counted(count, "substituted move")),
+    }
+    if record.attempt > 1 {
+        parts.push(format!("attempt {}", record.attempt));
+    }
+    parts.join("; ")
+}

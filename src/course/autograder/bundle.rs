@@ -1,0 +1,233 @@
+//! Writing the zip file that Gradescope builds its container from.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Serialize;
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use super::{RUBRIC, SETTINGS, STUDENT, Settings};
+use crate::cli::flags::Openings;
+use crate::course::grade::{Measure, Rubric, opponent_of};
+use crate::course::versioned;
+use crate::engine::bots::{self, Bot, BotSpec, Language};
+use crate::engine::game;
+use crate::engine::planned_game::GameSettings;
+use crate::sandbox::{Launcher, SandboxSettings};
+use crate::support::atomic;
+use crate::support::error::{Error, IoContext, Result};
+use crate::support::text::{counted, format_duration};
+use crate::tournament::schedule::manifest::{
+    BuildStatus, Entrant, FORMAT_VERSION, Format, Manifest, Role,
+};
+use crate::tournament::schedule::plan::Plan;
+
+const SETUP: &str = include_str!("setup.sh");
+const RUN: &str = include_str!("run_autograder.sh");
+/// An ELF file for 64-bit x86 has these at its start, and at byte 18.
+const ELF: (&[u8], &[u8]) = (b"\x7fELF\x02", b"\x3e\x00");
+
+pub struct Request<'a> {
+    pub rubric: &'a Path,
+    /// If empty, the house bots that the rubric names.
+    pub against: Vec<BotSpec>,
+    pub settings: GameSettings,
+    pub games: u32,
+    pub openings: Option<&'a Path>,
+    pub languages: &'a [Language],
+    pub binary: Option<&'a Path>,
+    pub time_limit: Duration,
+    pub out: &'a Path,
+}
+
+#[derive(Serialize)]
+pub struct Bundle {
+    pub path: String,
+    pub opponents: Vec<String>,
+    pub games: u64,
+    pub out_of: f64,
+}
+
+pub fn write_bundle(request: &Request) -> Result<Bundle> {
+    let rubric = Rubric::read(request.rubric)?;
+    let needs_class = |measure| matches!(measure, Measure::Rank | Measure::MoveQuality);
+    if let Some(part) = rubric.parts.iter().find(|part| needs_class(part.as_ref().measure)) {
+        let why = "an autograder sees one submission and has no time for a review; use \"win-share\", \"points\" or \"fault-free\"";
+        return Err(rubric.error_at(part, why));
+    }
+    let is_zip = request.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+    if request.out.exists() && !is_zip {
+        let out = request.out.display();
+        return Err(Error::input(format!("{out} exists, and is no zip; give --out another name")));
+    }
+    let binary = linux_binary(request.binary)?;
+    let staff = staff_bots(&rubric, &request.against)?;
+    let plan = plan(request, &staff)?;
+    for part in 0..rubric.parts.len() {
+        opponent_of(&rubric, part, &plan.manifest().entrants[1..])?;
+    }
+    if rubric.late.is_some() || !rubric.overrides.is_empty() {
+        log::warn!("the autograder applies no late penalty and no overrides; use Gradescope's own");
+    }
+    warn_of_duration(&plan, request.time_limit);
+
+    let draft = tempfile::tempdir().trying_to("make a temporary folder")?;
+    staff.iter().try_for_each(|bot| bots::keep_copy(bot, draft.path()))?;
+    let settings = Settings {
+        plan: plan.manifest().clone(),
+        time_limit_ms: request.time_limit.as_millis() as u64,
+    };
+    versioned::write(&draft.path().join(SETTINGS), &settings)?;
+    let languages =
+        request.languages.iter().copied().chain(staff.iter().filter_map(|bot| bot.language));
+    let packages: BTreeSet<&str> = languages.map(package).collect();
+    let setup = SETUP.replace("@PACKAGES@", &Vec::from_iter(packages).join(" "));
+    let mut files = vec![
+        ("setup.sh".into(), setup.replace('\r', "").into_bytes(), 0o755),
+        ("run_autograder".into(), RUN.replace('\r', "").into_bytes(), 0o755),
+        ("kalah".into(), binary, 0o755),
+        (RUBRIC.into(), rubric.text_without_overrides()?.into_bytes(), 0o644),
+    ];
+    add_folder(draft.path(), "", &mut files)?;
+    atomic::write(request.out, &zipped(files).map_err(Error::host)?)?;
+    Ok(Bundle {
+        path: request.out.to_string_lossy().into_owned(),
+        opponents: staff.into_iter().map(|bot| bot.name).collect(),
+        games: plan.manifest().game_count,
+        out_of: rubric.out_of(),
+    })
+}
+
+fn linux_binary(given: Option<&Path>) -> Result<Vec<u8>> {
+    let own = || std::env::current_exe().trying_to("find kalah's own executable");
+    let path: PathBuf = given.map_or_else(own, |path| Ok(path.into()))?;
+    let bytes = fs::read(&path).reading(&path)?;
+    if bytes.starts_with(ELF.0) && bytes.get(18..20) == Some(ELF.1) {
+        return Ok(bytes);
+    }
+    Err(Error::input(format!(
+        "Gradescope runs Linux on x86-64, and {} is not built for that. Download that build of this release of kalah, and give it with --binary.",
+        path.display()
+    )))
+}
+
+/// They are built once here, so that the teacher and not a student finds one that is broken.
+fn staff_bots(rubric: &Rubric, against: &[BotSpec]) -> Result<Vec<Bot>> {
+    let mut specs = against.to_vec();
+    let mut seen = BTreeSet::new();
+    for part in rubric.parts.iter().filter(|_| against.is_empty()) {
+        let Some(name) = &part.as_ref().against else { continue };
+        let house = format!("house:{}", name.trim_start_matches("house:"));
+        let why = format!("`{name}` is no house bot; give every opponent as --against NAME=BOT");
+        let spec =
+            BotSpec::parse(&house, Path::new(".")).map_err(|_| rubric.error_at(part, why))?;
+        specs.extend(seen.insert(house).then_some(spec));
+    }
+    if specs.is_empty() {
+        return Err(Error::input(
+            "the rubric names no opponent; give one, as in --against house:random",
+        ));
+    }
+    let staff = bots::prepare(
+        &specs,
+        &Launcher::new(&SandboxSettings::default())?,
+        &crate::cli::progress::show,
+    )?;
+    match staff.iter().find_map(|bot| Some((&bot.name, bot.build_failure()?))) {
+        Some((name, why)) => Err(Error::input(format!("{name} does not build: {why}"))),
+        None => Ok(staff),
+    }
+}
+
+fn plan(request: &Request, staff: &[Bot]) -> Result<Plan> {
+    let Request { settings, games, .. } = *request;
+    let source = Openings::chosen(request.openings, &settings.rules);
+    let openings = source.positions(&settings.rules, settings.seed, games.div_ceil(2) as usize)?;
+    game::admit(staff, &settings.rules, &openings)?;
+    let entrant = |name: &str, hash, role, source| Entrant {
+        name: name.into(),
+        hash,
+        role,
+        build: BuildStatus::Ok,
+        build_detail: None,
+        source,
+    };
+    let student = entrant(STUDENT, Default::default(), Role::Player, serde_json::Value::Null);
+    let staff = staff.iter().map(|bot| entrant(&bot.name, bot.hash, Role::Opponent, bot.source()));
+    let manifest = Manifest {
+        format_version: FORMAT_VERSION,
+        settings,
+        format: Format::Gauntlet,
+        games,
+        game_count: 0,
+        opening_source: source.source().into(),
+        openings,
+        entrants: std::iter::once(student).chain(staff).collect(),
+        bot_folders: Vec::new(),
+        swiss: None,
+        sprt: None,
+        isolation: serde_json::Value::Null,
+    };
+    Plan::new(manifest).map_err(Error::input)
+}
+
+fn warn_of_duration(plan: &Plan, time_limit: Duration) {
+    let GameSettings { rules, limits, .. } = plan.manifest().settings;
+    // About one move of the student's for each stone on its side; on half a core, each takes double.
+    let moves = u64::from(rules.pits()) * u64::from(rules.stones());
+    let by_clock = limits.game_time_ms.map(|bank| bank + moves * limits.increment_ms);
+    let per_game = limits.move_time_ms.map(|each| each * moves).into_iter().chain(by_clock).min();
+    let total = Duration::from_millis(
+        per_game.unwrap_or(u64::MAX).saturating_mul(2 * plan.game_count() as u64),
+    );
+    if total > time_limit {
+        log::warn!(
+            "on half a core, a bot that uses all of its time cannot finish {} within {}, and loses the rest. Lower --move-time or --games, or raise --time-limit here and the timeout in Gradescope.",
+            counted(plan.game_count(), "game"),
+            format_duration(time_limit)
+        );
+    }
+}
+
+/// On Ubuntu, which Gradescope's default image is.
+fn package(language: Language) -> &'static str {
+    match language {
+        Language::Python => "python3",
+        Language::Java => "default-jdk-headless",
+        Language::JavaScript => "nodejs",
+        Language::C | Language::Cpp => "build-essential",
+        Language::Go => "golang-go",
+        Language::Rust => "cargo",
+    }
+}
+
+/// A path in the zip, its content and its mode.
+type Member = (String, Vec<u8>, u32);
+
+fn add_folder(folder: &Path, prefix: &str, files: &mut Vec<Member>) -> Result<()> {
+    let mut paths: Vec<PathBuf> =
+        folder.read_dir().reading(folder)?.flatten().map(|it| it.path()).collect();
+    paths.sort();
+    for path in paths {
+        let name = format!("{prefix}{}", path.file_name().unwrap_or_default().to_string_lossy());
+        match path.is_dir() {
+            true => add_folder(&path, &format!("{name}/"), files)?,
+            false => files.push((name, fs::read(&path).reading(&path)?, 0o644)),
+        }
+    }
+    Ok(())
+}
+
+fn zipped(files: Vec<Member>) -> zip::result::ZipResult<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes, mode) in files {
+        let options =
+            SimpleFileOptions::default().compression_level(Some(1)).unix_permissions(mode);
+        zip.start_file(name, options)?;
+        zip.write_all(&bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}

@@ -1,0 +1,23 @@
+//! `kalah autograder`: a Gradescope bundle, and the scorer that runs inside it.
+
+mod bundle;
+mod results;
+mod score;
+
+pub use bundle::{Request, write_bundle};
+pub use score::score;
+use serde::{Deserialize, Serialize};
+
+use crate::tournament::schedule::manifest::Manifest;
+
+const SETTINGS: &str = "autograder.json";
+const RUBRIC: &str = "rubric.toml";
+/// The first entrant. No bot of the staff's can be entered under it by accident.
+const STUDENT: &str = "your bot";
+
+#[derive(Serialize, Deserialize)]
+struct Settings {
+    /// A gauntlet whose one player is still to come.
+    plan: Manifest,
+    time_limit_ms: u64,
+}

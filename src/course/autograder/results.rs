@@ -1,0 +1,61 @@
+//! Gradescope's `results.json`.
+
+use mancala_referee::record::GameRecord;
+use serde_json::{Value, json};
+
+use super::STUDENT;
+use crate::course::grade::Grade;
+use crate::course::sheet::format_number;
+use crate::support::text::{counted, printable_lines};
+
+const MOST_FAULTS_SHOWN: usize = 5;
+
+pub fn of(grade: &Grade, games: &[GameRecord], remarks: &[String]) -> Value {
+    let out_of: f64 = grade.parts.iter().map(|mark| mark.out_of).sum();
+    let mut output = vec![format!(
+        "Your bot earns {} of {}.",
+        format_number(grade.grade),
+        format_number(out_of)
+    )];
+    output.extend(grade.problem.iter().map(|problem| format!("It could not play: {problem}")));
+    output.extend_from_slice(remarks);
+    let faults = games.iter().flat_map(|game| game.faults.iter().map(move |fault| (game, fault)));
+    let own: Vec<_> = faults.filter(|(game, fault)| game.name(fault.player) == STUDENT).collect();
+    if !own.is_empty() {
+        output.push(format!(
+            "It made {}. `kalah check` finds most of them on your own machine.",
+            counted(own.len(), "fault")
+        ));
+    }
+    let mut shown = Vec::new();
+    for (game, fault) in own {
+        if shown.len() < MOST_FAULTS_SHOWN && !shown.contains(&fault.reason) {
+            shown.push(fault.reason);
+            let opponent = game.name(fault.player.other());
+            let when = if fault.turn == 0 {
+                "at start-up".into()
+            } else {
+                format!("on turn {}", fault.turn)
+            };
+            output.push(format!("Against {opponent}, {when} ({}): {}", fault.reason, fault.detail));
+        }
+    }
+    let tests = grade.parts.iter().map(|mark| {
+        json!({
+            "name": mark.name,
+            "score": mark.points,
+            "max_score": mark.out_of,
+            "status": if mark.points >= mark.out_of { "passed" } else { "failed" },
+            "output": format!("Your bot {}; {}.", mark.measured, mark.rule),
+            "visibility": "visible",
+        })
+    });
+    json!({
+        "score": grade.grade,
+        "output": printable_lines(&output.join("\n\n")),
+        "output_format": "text",
+        "test_output_format": "text",
+        "tests": tests.collect::<Vec<_>>(),
+        "leaderboard": [{"name": "Score", "value": grade.grade, "order": "desc"}],
+    })
+}

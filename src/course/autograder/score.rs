@@ -1,0 +1,217 @@
+//! Scoring one submission inside Gradescope's container.
+//!
+//! That container may offer no sandbox, so nothing here relies on one. Results stay in memory and
+//! leave by a stream that root opened. Bots run as a user who can neither write that file nor
+//! look into this process.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+
+use mancala_referee::record::{GameRecord, GameResult};
+use mancala_referee::rules::BySide;
+use serde_json::Value;
+
+use super::{RUBRIC, SETTINGS, STUDENT, Settings, results};
+use crate::course::grade::{Evidence, Rubric, award};
+use crate::course::import::{self, Status};
+use crate::course::{roster, versioned};
+use crate::engine::bots::{self, Bot, BotSpec};
+use crate::engine::game;
+use crate::sandbox::{Launcher, SandboxSettings};
+use crate::support::error::{Error, Result};
+use crate::support::text::{counted, format_duration};
+use crate::tournament::schedule::manifest::{BuildStatus, Manifest};
+use crate::tournament::schedule::plan::Plan;
+use crate::tournament::store::run::{Outcome, Run};
+
+/// How often a game is played when the staff's bot, and not the student's, forfeits it.
+const TRIES: usize = 3;
+
+enum Progress {
+    Unplayable(String),
+    Played(Box<GameRecord>),
+    Failed(Error),
+}
+
+pub fn score(submission: &Path, bundle: &Path) -> Result<Value> {
+    let started = Instant::now();
+    let settings = versioned::read(&bundle.join(SETTINGS), "Write the bundle again")?;
+    let Settings { plan: mut manifest, time_limit_ms } = settings
+        .ok_or_else(|| Error::input(format!("{} is not an autograder bundle", bundle.display())))?;
+    let mut rubric = Rubric::read(&bundle.join(RUBRIC))?;
+    rubric.late = None;
+    let class = bundle.join("class");
+    let sender = import::Sender { name: Some("submission"), id: None, days_late: None };
+    let imported = import::import_one(submission, &class, &sender, &import::Options::default())?;
+    let row = imported.submissions.first().ok_or_else(|| Error::host("nothing was imported"))?;
+    let mut remarks = Vec::new();
+    if row.status == Status::NeedsAPerson && row.program.is_some() {
+        remarks.push(format!("Part of your submission was not used: {}.", row.problems.join("; ")));
+    }
+
+    let was_root = give_up_root()?;
+    let launcher = Launcher::new(&SandboxSettings::default())?;
+    if !was_root {
+        launcher.require_isolation()?;
+    }
+    launcher.hide(bundle);
+    let plan = Plan::new(manifest.clone()).map_err(Error::input)?;
+    let player = Player { plan, launcher, bundle: bundle.into(), submission: class.join(&row.bot) };
+    let (progress, received) = mpsc::channel();
+    // The thread is left behind when time is up. Its bots end with this process.
+    std::thread::spawn(move || {
+        player.play(&progress).or_else(|error| progress.send(Progress::Failed(error)))
+    });
+
+    let (time_limit, mut games) = (Duration::from_millis(time_limit_ms), Vec::new());
+    while let Ok(step) = received.recv_timeout(time_limit.saturating_sub(started.elapsed())) {
+        match step {
+            Progress::Played(record) => games.push(*record),
+            Progress::Unplayable(why) => {
+                (manifest.entrants[0].build, manifest.entrants[0].build_detail) =
+                    (BuildStatus::Failed, Some(why));
+            }
+            Progress::Failed(error) => return Err(error),
+        }
+    }
+    let run = tally(manifest, &games, time_limit, &mut remarks)?;
+    let evidence = Evidence::new(&run, None, &HashSet::from([0]));
+    let student = roster::Student { bot: STUDENT.into(), ..roster::Student::default() };
+    let grades = award(&rubric, &evidence, &[student])?;
+    Ok(results::of(&grades[0], &games, &remarks))
+}
+
+/// A run in which the student has won only the games that it was seen to win on the board.
+fn tally(
+    manifest: Manifest,
+    games: &[GameRecord],
+    time_limit: Duration,
+    remarks: &mut Vec<String>,
+) -> Result<Run> {
+    let could_play = manifest.entrants[0].build == BuildStatus::Ok;
+    let mut run = Run::unplayed(Path::new(""), Plan::new(manifest).map_err(Error::input)?);
+    let mut spoiled = 0_usize;
+    for record in games {
+        let mut outcome = Outcome::of(record, 0);
+        if is_staff_forfeit(record) {
+            (outcome.result, spoiled) = (GameResult::None, spoiled + 1);
+        }
+        run.count(outcome);
+    }
+    let unplayed: Vec<usize> = run.missing().collect();
+    for &index in &unplayed {
+        let blank = Outcome::of(&run.plan().game(index).blank_record(), 0);
+        run.count(Outcome { forfeited: BySide::new(true, true), ..blank });
+    }
+    if could_play && !unplayed.is_empty() {
+        let (games, limit) = (counted(unplayed.len(), "game"), format_duration(time_limit));
+        remarks.push(format!("The autograder's {limit} ran out with {games} left, and those count as lost. Make your bot quicker."));
+    }
+    if spoiled > 0 {
+        let games = counted(spoiled, "game");
+        remarks.push(format!("The staff's bot failed {TRIES} times over in {games}, so nobody won there. Please tell the course staff."));
+    }
+    Ok(run)
+}
+
+/// Without a sandbox a bot could end its opponent's process, so that must never pay.
+fn is_staff_forfeit(record: &GameRecord) -> bool {
+    record.result.winner().is_some()
+        && record.forfeits().any(|fault| record.name(fault.player) != STUDENT)
+}
+
+struct Player {
+    plan: Plan,
+    launcher: Launcher,
+    bundle: PathBuf,
+    submission: PathBuf,
+}
+
+impl Player {
+    fn play(&self, progress: &Sender<Progress>) -> Result<()> {
+        let Player { plan, launcher, .. } = self;
+        let report = |step| progress.send(step).map_err(|_| Error::Interrupted);
+        let student = match self.build_student()? {
+            Ok(bot) => bot,
+            Err(why) => return report(Progress::Unplayable(why)),
+        };
+        let staff = bots::restore(
+            &self.bundle,
+            &plan.manifest().entrants[1..],
+            launcher,
+            &crate::cli::progress::show,
+        )?;
+        let bots: Vec<&Bot> = std::iter::once(&student).chain(&staff).collect();
+        // Opponents take turns, so that running out of time costs each part alike.
+        let mut order: Vec<usize> = (0..plan.game_count()).collect();
+        order.sort_by_key(|&index| plan.slot(index).pair);
+        for index in order {
+            let seated = plan.slot(index).players.map(|entrant| bots[entrant]);
+            let play =
+                || game::play_one(launcher, seated, &plan.game(index), false).map(|it| it.record);
+            let mut record = play()?;
+            for _ in 1..TRIES {
+                if is_staff_forfeit(&record) {
+                    record = play()?;
+                }
+            }
+            report(Progress::Played(Box::new(record)))?;
+        }
+        Ok(())
+    }
+
+    /// The bot, or why it cannot play.
+    fn build_student(&self) -> Result<Result<Bot, String>> {
+        let (spec, manifest) = (BotSpec::submission(&self.submission), self.plan.manifest());
+        if bots::missing_language(&spec)?.is_some() {
+            let program =
+                bots::inspect(&self.submission).map(|it| format!(" ({it})")).unwrap_or_default();
+            return Ok(Err(format!(
+                "its language{program} is not installed in this course's autograder"
+            )));
+        }
+        let mut bot =
+            bots::prepare(&[spec], &self.launcher, &crate::cli::progress::show)?.remove(0);
+        bot.name = STUDENT.into();
+        let admitted = game::admit([&bot], &manifest.settings.rules, &manifest.openings);
+        Ok(match (bot.build_failure(), admitted) {
+            (Some(why), _) => Err(why.to_owned()),
+            (None, Err(why)) => Err(why.to_string()),
+            (None, Ok(())) => Ok(bot),
+        })
+    }
+}
+
+/// Becomes `nobody`, and says whether this process was root.
+#[cfg(target_os = "linux")]
+fn give_up_root() -> Result<bool> {
+    use rustix::process::{DumpableBehavior, geteuid, set_dumpable_behavior};
+
+    use crate::support::error::IoContext;
+
+    const NOBODY: u32 = 65_534;
+    let is_root = geteuid().is_root();
+    // SAFETY: these calls take no memory of ours; an empty list of groups needs no pointer.
+    let failed = is_root
+        && unsafe {
+            libc::setgroups(0, std::ptr::null()) != 0
+                || libc::setgid(NOBODY) != 0
+                || libc::setuid(NOBODY) != 0
+        };
+    if failed {
+        return Err(std::io::Error::last_os_error()).trying_to("give up root");
+    }
+    // It keeps other processes of the same user out of our memory and our open files.
+    set_dumpable_behavior(DumpableBehavior::NotDumpable)
+        .map_err(std::io::Error::from)
+        .trying_to("protect the scorer")?;
+    std::env::set_current_dir("/").trying_to("leave the autograder's folder")?;
+    Ok(is_root)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn give_up_root() -> Result<bool> {
+    Err(Error::input("an autograder bundle runs only on Linux"))
+}

@@ -1,0 +1,297 @@
+//! The checks, in order.
+
+use std::time::Duration;
+
+use mancala_referee::record::{Fault, Reason};
+use mancala_referee::rules::{Game, Pie, Side};
+
+use super::diagnosis::{self, Diagnosis, History, Waited};
+use super::manners;
+use super::report::{Check, Problem, Report, SlowestMove, Status};
+use super::scenes::{Scene, Situation};
+use super::subject::{Setup, Subject};
+use super::trial::{self, TimedMove, Trial};
+use crate::engine::bots::Bot;
+use crate::engine::referee::advice::{self, Mistake};
+use crate::support::error::Result;
+use crate::support::text::{counted, format_duration};
+
+const BUILD: &str = "build";
+const START_UP: &str = "start-up";
+const AS_SOUTH: &str = "game as South";
+const AS_NORTH: &str = "game as North";
+const OPENINGS: &str = "mid-game openings";
+const SWAP: &str = "swap";
+
+pub enum Progress<'a> {
+    Began(&'static str),
+    /// A fault was found, and its cause is being looked for.
+    Diagnosing,
+    Done(&'a Check),
+}
+
+/// Checks one bot, telling `watch` how it goes. A bot's faults are in the report, never an error.
+pub fn check_bot(bot: &Bot, setup: &Setup, watch: &mut dyn FnMut(Progress<'_>)) -> Result<Report> {
+    let mut suite = Suite {
+        subject: Subject { bot, setup },
+        watch,
+        checks: Vec::new(),
+        history: History::default(),
+        met: Vec::new(),
+        slowest: None,
+        blocked: false,
+    };
+    suite.run()?;
+    Ok(Report {
+        bot: bot.name.clone(),
+        language: bot.traits().language,
+        protocol: bot.protocol.name(),
+        rules: setup.settings.rules,
+        limits: setup.settings.limits,
+        passed: !suite.checks.iter().any(|check| check.status.is_fault()),
+        slowest_move: suite.slowest,
+        checks: suite.checks,
+    })
+}
+
+struct Suite<'a> {
+    subject: Subject<'a>,
+    watch: &'a mut dyn FnMut(Progress<'_>),
+    checks: Vec<Check>,
+    history: History,
+    /// The situations that came up in the whole games.
+    met: Vec<Situation>,
+    slowest: Option<SlowestMove>,
+    /// Whether the bot cannot hold a conversation, so that every other check would fail alike.
+    blocked: bool,
+}
+
+impl Suite<'_> {
+    fn run(&mut self) -> Result<()> {
+        let Subject { bot, setup } = self.subject;
+        let rules = setup.settings.rules;
+        let openings = setup.openings.as_ref().filter(|_| bot.protocol.is_stateless());
+        self.build();
+        self.start_up_and_south()?;
+        self.history.passed_as_north =
+            self.scenes(AS_NORTH, &[Scene::whole_game(rules, Side::North)], "")?;
+
+        for situation in Situation::ALL {
+            match openings {
+                Some(_) => {
+                    _ = self.scenes(
+                        situation.name(),
+                        &situation.scenes(rules),
+                        "the board is too small",
+                    )?
+                }
+                None if self.met.contains(&situation) => {
+                    self.add(Check::new(situation.name(), Status::Ok, "it came up in those games"));
+                }
+                None => self.skip(situation.name(), "it did not come up in those games"),
+            }
+        }
+
+        let games =
+            openings.into_iter().flatten().flat_map(|&start| Game::from_position(rules, start));
+        let seats = Side::BOTH.into_iter().cycle();
+        let scenes: Vec<Scene> =
+            games.zip(seats).map(|(game, seat)| Scene::short(game, seat)).collect();
+        let why_none =
+            if openings.is_some() { "the board has none" } else { "its games begin at the start" };
+        self.scenes(OPENINGS, &scenes, why_none)?;
+
+        let swaps = [Side::North, Side::South].map(|player| Scene::swap(rules, player));
+        self.scenes(
+            SWAP,
+            if rules.pie == Pie::Off { &[] } else { &swaps },
+            "these rules have none",
+        )?;
+
+        self.manner(manners::END, manners::end)?;
+        self.manner(manners::UNKNOWN, manners::unknown)
+    }
+
+    fn build(&mut self) {
+        let Subject { bot, setup } = self.subject;
+        let refusal =
+            bot.protocol.refusal(&setup.settings.rules, &[]).map(|why| format!("it {why}"));
+        let Some(detail) = bot.build_failure().map(str::to_owned).or(refusal) else {
+            return self.add(Check::new(BUILD, Status::Ok, ""));
+        };
+        self.blocked = true;
+        let reason = bot.build_failure().map(|_| Reason::BuildFailed);
+        let summary = reason.map_or("it cannot play these rules", Reason::name).to_owned();
+        let problem = Problem {
+            reason,
+            detail,
+            last_input: None,
+            mistake: None,
+            cause: None,
+            fix: Vec::new(),
+        };
+        self.add(Check { name: BUILD, status: Status::Wrong, summary, problem: Some(problem) });
+    }
+
+    /// One process serves both, since a bot may be slow to start.
+    fn start_up_and_south(&mut self) -> Result<()> {
+        if self.blocked {
+            [START_UP, AS_SOUTH].into_iter().for_each(|name| self.skip(name, ""));
+            return Ok(());
+        }
+        (self.watch)(Progress::Began("start-up, and a game as South"));
+        let trial =
+            self.play(AS_SOUTH, Scene::whole_game(self.subject.setup.settings.rules, Side::South))?;
+        match (trial.ready_after, &trial.fault) {
+            (None, Some(fault)) => {
+                self.fail(START_UP, &trial, fault)?;
+                self.blocked = true;
+                self.skip(AS_SOUTH, "");
+                return Ok(());
+            }
+            (Some(time), _) if self.subject.bot.protocol.has_handshake() => {
+                let summary = format!("ready after {}", against(time, self.subject.start_limit()));
+                self.add(Check::new(START_UP, Status::Ok, summary));
+            }
+            _ => {
+                self.skip(START_UP, "its protocol has no ready, so this is part of its first move")
+            }
+        }
+        match &trial.fault {
+            None => {
+                self.history.passed_as_south = true;
+                self.add(Check::new(AS_SOUTH, Status::Ok, counted(trial.moves.len(), "move")));
+            }
+            Some(fault) => {
+                let status = self.fail(AS_SOUTH, &trial, fault)?;
+                let at_once = trial.moves.len() < 2 && fault.reason != Reason::IllegalMove;
+                let stuck = self.history.slowness == Some(Mistake::NeverFinishes);
+                self.blocked = at_once && (stuck || status == Status::Wrong);
+            }
+        }
+        Ok(())
+    }
+
+    /// Plays scenes until one fails, and says whether all passed.
+    fn scenes(&mut self, name: &'static str, scenes: &[Scene], why_none: &str) -> Result<bool> {
+        if self.blocked || scenes.is_empty() {
+            self.skip(name, why_none);
+            return Ok(false);
+        }
+        (self.watch)(Progress::Began(name));
+        let mut moves = 0;
+        for &scene in scenes {
+            let trial = self.play(name, scene)?;
+            if let Some(fault) = &trial.fault {
+                return self.fail(name, &trial, fault).map(|_| false);
+            }
+            moves += trial.moves.len();
+        }
+        self.add(Check::new(name, Status::Ok, counted(moves, "move")));
+        Ok(true)
+    }
+
+    fn manner(
+        &mut self,
+        name: &'static str,
+        check: fn(Subject<'_>) -> Result<Check>,
+    ) -> Result<()> {
+        if self.blocked {
+            self.skip(name, "");
+        } else {
+            (self.watch)(Progress::Began(name));
+            self.add(check(self.subject)?);
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, name: &'static str, scene: Scene) -> Result<Trial> {
+        let mut wanted = Situation::ALL.to_vec();
+        wanted.retain(|situation| !self.met.contains(situation));
+        let trial = trial::play(self.subject, scene, &wanted)?;
+        self.met.extend(&trial.met);
+        trial.moves.iter().for_each(|&timed| self.note_time(name, timed, true));
+        Ok(trial)
+    }
+
+    fn fail(&mut self, name: &'static str, trial: &Trial, fault: &Fault) -> Result<Status> {
+        (self.watch)(Progress::Diagnosing);
+        let (mut detail, ruled) = advice::split(&fault.detail);
+        let Diagnosis { mistake, waited } =
+            diagnosis::diagnose(self.subject, (trial, fault), ruled, self.history)?;
+        let slowness = mistake.filter(|mistake| mistake.is_slowness());
+        self.history.slowness = self.history.slowness.or(slowness);
+        if let Some(Waited { time, sound }) = waited {
+            let time = format_duration(time);
+            detail += &match sound {
+                Some(true) => {
+                    format!("\nAsked again and given time, it gave a good reply after {time}.")
+                }
+                Some(false) => {
+                    format!("\nAsked again, it took {time}, and its move was not legal.")
+                }
+                None => format!("\nAsked again, it had not replied after {time}."),
+            };
+        }
+        if let Some(time) = waited.map(|waited| waited.time).or(trial.limit)
+            && slowness.is_some()
+            && fault.turn > 0
+        {
+            let answered = waited.is_some_and(|waited| waited.sound.is_some());
+            self.note_time(
+                name,
+                TimedMove { turn: fault.turn, time, limit: trial.limit },
+                answered,
+            );
+        }
+
+        let status = if slowness.is_some() { Status::Slow } else { Status::Wrong };
+        let summary = match fault.turn {
+            0 => fault.reason.to_string(),
+            turn => format!("{} on turn {turn}", fault.reason),
+        };
+        let problem = Problem {
+            reason: Some(fault.reason),
+            detail,
+            last_input: trial
+                .requests
+                .last()
+                .and_then(|it| it.text.lines().last())
+                .map(str::to_owned),
+            mistake,
+            cause: mistake.map(Mistake::sentence),
+            fix: mistake.map(|mistake| self.subject.fix(mistake)).unwrap_or_default(),
+        };
+        self.add(Check { name, status, summary, problem: Some(problem) });
+        Ok(status)
+    }
+
+    fn note_time(&mut self, check: &'static str, timed: TimedMove, answered: bool) {
+        let micros = |time: Duration| time.as_micros() as u64;
+        let (time_us, limit_us) = (micros(timed.time), timed.limit.map(micros));
+        if self.slowest.is_none_or(|slowest| slowest.time_us < time_us) {
+            self.slowest =
+                Some(SlowestMove { time_us, answered, limit_us, check, turn: timed.turn });
+        }
+    }
+
+    fn skip(&mut self, name: &'static str, why: &str) {
+        let why = if self.blocked { "mend the fault above first" } else { why };
+        self.add(Check::new(name, Status::Skipped, why));
+    }
+
+    fn add(&mut self, check: Check) {
+        (self.watch)(Progress::Done(&check));
+        self.checks.push(check);
+    }
+}
+
+/// `12ms of 1s`.
+pub fn against(time: Duration, limit: Option<Duration>) -> String {
+    match limit {
+        Some(limit) => {
+            format!("{} of the {} allowed", format_duration(time), format_duration(limit))
+        }
+        None => format!("{}, with no limit", format_duration(time)),
+    }
+}

@@ -1,0 +1,129 @@
+//! The exam's positions. The rules and the seed fix them for good: no clock or node count has a say,
+//! and a longer paper begins with the shorter one.
+
+use std::collections::HashSet;
+
+use mancala_referee::rules::{BySide, Capture, Game, Move, Position, Rules, Side};
+use mancala_referee::solver::{Budget, Solver};
+
+use crate::engine::endgame_cache;
+use crate::engine::seeded::Seeded;
+use crate::sandbox::Interrupts;
+use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
+use crate::tournament::review::verdict::seen_from;
+
+const MOST_STONES: u16 = 36;
+const TABLE_BYTES: u64 = 32 << 20;
+const MEMORY: usize = 192 << 20;
+/// A small board has run out of positions after this many draws in a row give nothing new.
+const PATIENCE: u32 = 2_000;
+
+/// A position in which the choice matters.
+pub struct Question {
+    pub position: Position,
+    /// The seed that the bot is sent.
+    pub seed: u32,
+    pub values: Vec<(Move, i32)>,
+}
+
+pub fn set_paper(
+    rules: &Rules,
+    seed: u64,
+    count: usize,
+    interrupts: Interrupts,
+) -> Result<Vec<Question>> {
+    let most = most_stones(rules);
+    let threads = crate::sandbox::physical_cores();
+    let mut solver = Solver::new(MEMORY);
+    let useful = (endgame_cache::positions(rules, most) >> 8).clamp(1 << 19, TABLE_BYTES);
+    if let Some(stones) = endgame_cache::stones_within(rules, useful, most) {
+        solver.set_endgame(Some(endgame_cache::obtain(
+            rules,
+            stones,
+            threads,
+            &|| interrupts.count() > 0,
+            &crate::cli::progress::show,
+        )?));
+    }
+    let stop = |_| interrupts.count() > 0;
+    let budget = Budget::default().threads(threads).until(&stop);
+
+    let show = |done| {
+        crate::cli::progress::show(Progress {
+            task: "Solving the positions",
+            done,
+            total: count as u64,
+        })
+    };
+    let (mut random, mut seen, mut paper, mut misses) =
+        (Seeded::new(seed), HashSet::new(), Vec::new(), 0);
+    while paper.len() < count && misses < PATIENCE {
+        misses += 1;
+        let stones = most - random.below(usize::from(most / 2) + 1) as u16;
+        let position = played_down(rules, stones, &mut random)
+            .map_or_else(|| dealt(rules, stones, &mut random), Ok)?;
+        let game = Game::from_position(*rules, position).map_err(Error::host)?;
+        if game.swap_pending() || game.legal_moves().count() < 2 || !seen.insert(position) {
+            continue;
+        }
+        let value_of = |played| {
+            let mut after = game;
+            after.play(played).map_err(Error::host)?;
+            let value = solver.solve(&after, &budget).value().ok_or(Error::Interrupted)?;
+            Ok((played, seen_from(&game, &after, value)))
+        };
+        let values = game.legal_moves().map(value_of).collect::<Result<Vec<_>>>()?;
+        if values.iter().any(|&(_, value)| value != values[0].1) {
+            paper.push(Question { position, seed: random.below(1 << 31) as u32, values });
+            show(paper.len() as u64);
+            misses = 0;
+        }
+    }
+    show(count as u64);
+    if paper.is_empty() {
+        return Err(Error::input(
+            "no choice matters on this board; give it more --pits or --stones",
+        ));
+    } else if paper.len() < count {
+        log::warn!(
+            "only {} positions in which the choice matters were found on this board",
+            paper.len()
+        );
+    }
+    Ok(paper)
+}
+
+/// The most stones in play with which a position is solved in a moment.
+fn most_stones(rules: &Rules) -> u16 {
+    let slow = rules.capture == Capture::Never || rules.end_at_majority;
+    let bits = if rules.pits() > 8 { 25 } else { 34 } - if slow { 3 } else { 0 };
+    let total = 2 * u16::from(rules.pits()) * u16::from(rules.stones());
+    (2..=total.min(MOST_STONES))
+        .take_while(|&stones| endgame_cache::positions(rules, stones) >> bits == 0)
+        .last()
+        .unwrap_or(2)
+}
+
+/// Where random moves from the start first leave no more than these stones, if the game lasts.
+fn played_down(rules: &Rules, stones: u16, random: &mut Seeded) -> Option<Position> {
+    let mut game = Game::new(*rules);
+    while game.position().stones_in_play() > stones {
+        game.play(random.pick(&game.legal_moves().collect::<Vec<_>>())?).ok()?;
+    }
+    (!game.is_over()).then_some(*game.position())
+}
+
+/// These stones in random pits, and the rest shared evenly between the stores.
+fn dealt(rules: &Rules, stones: u16, random: &mut Seeded) -> Result<Position> {
+    let mut pits = vec![0; 2 * usize::from(rules.pits())];
+    let banked = pits.len() as u16 * u16::from(rules.stones()) - stones;
+    for _ in 0..stones {
+        let pit = random.below(pits.len());
+        pits[pit] += 1;
+    }
+    let (south, north) = pits.split_at(rules.pits().into());
+    let stores = BySide::new(banked / 2, banked - banked / 2);
+    Position::new(BySide::new(south, north), stores, Side::BOTH[random.below(2)])
+        .map_err(Error::host)
+}

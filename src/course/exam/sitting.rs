@@ -1,0 +1,128 @@
+//! One bot's answers, marked. Each position is a new game for a new process, so no answer can
+//! depend on an earlier one.
+
+use mancala_referee::protocol::End;
+use mancala_referee::record::{Fault, GameResult, Reason};
+use mancala_referee::rules::{BySide, Move, Position};
+use serde::Serialize;
+
+use super::paper::Question;
+use crate::engine::bots::Bot;
+use crate::engine::game::{Session, admit};
+use crate::engine::planned_game::GameSettings;
+use crate::sandbox::{Interrupts, Launcher};
+use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
+use crate::tournament::review::Mistake;
+use crate::tournament::review::summary::keep_if_worst;
+use crate::tournament::review::verdict::Blunder;
+
+/// A bot that fails to start this many times in a row is not started again.
+const FAILED_STARTS: u32 = 3;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Marks {
+    pub bot: String,
+    /// From 0 to 100: the share of the stones at stake that the bot kept.
+    pub score: f64,
+    pub positions: u64,
+    pub best_moves: u64,
+    pub stones_lost: u64,
+    /// What the worst move in every position would lose.
+    stones_at_stake: u64,
+    pub blunders: u64,
+    pub faults: u64,
+    pub first_fault: Option<String>,
+    pub worst: Vec<Mistake>,
+    answers: Vec<Marked>,
+}
+
+#[derive(Debug, Serialize)]
+struct Marked {
+    position: Position,
+    value: i32,
+    best: Move,
+    played: Option<Move>,
+    lost: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fault: Option<Reason>,
+}
+
+pub fn sit(
+    launcher: &Launcher,
+    bot: &Bot,
+    settings: &GameSettings,
+    paper: &[Question],
+    interrupts: Interrupts,
+) -> Result<Marks> {
+    if !bot.protocol.is_stateless() {
+        return Err(Error::input(format!(
+            "{}'s protocol cannot be given a position, so it cannot sit an exam. Play a match, and run `kalah review` on that.",
+            bot.name
+        )));
+    }
+    admit(
+        [bot],
+        &settings.rules,
+        &paper.iter().map(|question| question.position).collect::<Vec<_>>(),
+    )?;
+    let (task, total) = (&format!("Examining {}", bot.name), paper.len() as u64);
+    let mut marks = Marks { bot: bot.name.clone(), ..Marks::default() };
+    let (mut failed_starts, mut answer) = (0, Ok(Move::Swap));
+    for question in paper {
+        if interrupts.count() > 0 {
+            return Err(Error::Interrupted);
+        }
+        if failed_starts < FAILED_STARTS {
+            let started = Session::start(launcher, bot, settings, question.seed, false)?;
+            failed_starts = if started.is_err() { failed_starts + 1 } else { 0 };
+            answer = started
+                .map_or_else(|fault| Ok(Err(fault)), |session| ask(session, &question.position))?;
+        }
+        marks.add(question, &answer);
+        crate::cli::progress::show(Progress { task, done: marks.positions, total });
+    }
+    let kept = marks.stones_at_stake - marks.stones_lost;
+    marks.score = (kept * 1000 / marks.stones_at_stake.max(1)) as f64 / 10.0;
+    Ok(marks)
+}
+
+fn ask(mut session: Session, position: &Position) -> Result<Result<Move, Fault>> {
+    let answer = session.ask(position, &[])?;
+    let scores = BySide::from_fn(|side| position.store(side));
+    session.finish(End::new(position.mover(), GameResult::None, scores, Reason::Finished))?;
+    Ok(answer.map(|answer| answer.chosen))
+}
+
+impl Marks {
+    fn add(
+        &mut self,
+        &Question { position, ref values, .. }: &Question,
+        answer: &Result<Move, Fault>,
+    ) {
+        let played = answer.as_ref().ok().copied();
+        let top = values.iter().max_by_key(|&&(choice, value)| (value, Some(choice) == played));
+        let Some(&(best, value)) = top else { return };
+        let worst = values.iter().map(|&(_, value)| value).fold(value, i32::min);
+        let got = values
+            .iter()
+            .find(|&&(choice, _)| Some(choice) == played)
+            .map_or(worst, |&(_, value)| value);
+        let (lost, blunder) = (value.abs_diff(got), Blunder::between(value, got));
+
+        self.positions += 1;
+        self.best_moves += u64::from(lost == 0);
+        self.stones_lost += u64::from(lost);
+        self.stones_at_stake += u64::from(value.abs_diff(worst));
+        self.blunders += u64::from(blunder.is_some());
+        if let Err(Fault { reason, detail, .. }) = answer {
+            self.faults += 1;
+            self.first_fault.get_or_insert_with(|| format!("{reason} in {position}: {detail}"));
+        }
+        let mistake =
+            |played| Mistake { game: None, turn: 1, position, played, best, value, lost, blunder };
+        keep_if_worst(&mut self.worst, played.filter(|_| lost > 0).map(mistake));
+        let fault = answer.as_ref().err().map(|fault| fault.reason);
+        self.answers.push(Marked { position, value, best, played, lost, fault });
+    }
+}

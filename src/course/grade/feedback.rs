@@ -1,0 +1,295 @@
+//! What each student's page says. It holds nobody else's name, source or output.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use mancala_referee::record::{Digest, GameRecord, Reason};
+use mancala_referee::rules::{Move, Side};
+
+use super::evidence::Evidence;
+use super::marks::Grade;
+use super::rubric::Rubric;
+use crate::course::aliases::Aliases;
+use crate::course::is_staff;
+use crate::course::sheet::format_number;
+use crate::support::atomic;
+use crate::support::error::{IoContext, Result};
+use crate::support::text::{self, counted};
+use crate::tournament::review::Mistake;
+use crate::tournament::store::lines::LogReader;
+use crate::web::{self, Block, Cell, Feedback, OwnGame, Section};
+
+pub const FEEDBACK: &str = "feedback";
+const MOST_GAMES: usize = 400;
+/// A bot may crash in a thousand games, with a traceback for each.
+const MOST_FAULTS_IN_FULL: usize = 5;
+
+/// Writes one page for each grade, and gives their paths.
+pub fn write_pages(rubric: &Rubric, evidence: &Evidence, grades: &[Grade]) -> Result<Vec<PathBuf>> {
+    let folder = evidence.run.folder().join(FEEDBACK);
+    fs::create_dir_all(&folder).writing(&folder)?;
+    let aliases = Aliases::open(evidence.run)?;
+    let mut taken = HashSet::new();
+    let mut paths = Vec::new();
+    for grade in grades {
+        let is_shared = grades.iter().filter(|other| other.bot == grade.bot).count() > 1;
+        // A group's bot may be named after one of its members.
+        let own = if is_shared || grade.bot.is_empty() { grade.label() } else { grade.bot.clone() };
+        let path = folder.join(page_name(&own, &mut taken));
+        let bot =
+            evidence.run.manifest().entrant_named(&grade.bot).filter(|_| grade.problem.is_none());
+        let mut sections = vec![summary(rubric, grade)];
+        let mut games = Vec::new();
+        if let Some(entrant) = evidence.run.manifest().entrant_named(&grade.bot) {
+            let alias = aliases.name(entrant);
+            let text = format!("If the results are published, your bot appears there as {alias}.");
+            sections[0].blocks.push(Block::Text(text));
+        }
+        if let Some(bot) = bot {
+            let mut own_games = OwnGames { evidence, aliases: &aliases, bot, log: None };
+            sections.extend(own_games.faults()?);
+            sections.extend(own_games.worst_moves());
+            games = own_games.replays(&mut sections)?;
+        }
+        let feedback = Feedback {
+            title: rubric.title.clone().unwrap_or_else(|| "Feedback on your bot".into()),
+            subtitle: grade.label(),
+            bot: "Your bot".into(),
+            sections,
+            games,
+        };
+        let page = web::feedback_page(&feedback, evidence.reviews)?;
+        if fs::read(&path).ok().as_ref() != Some(&page) {
+            atomic::write(&path, &page)?;
+        }
+        paths.push(path);
+    }
+    remove_others(&folder, &taken).map(|()| paths)
+}
+
+fn page_name(owner: &str, taken: &mut HashSet<String>) -> String {
+    let stem = crate::course::names::words(owner).join("-");
+    // Other scripts are fine in a file's name, and `file_name` would blank them.
+    let is_other_script = !stem.is_ascii() && stem.len() <= 100;
+    let stem = if is_other_script { stem } else { text::file_name(&stem) };
+    let numbered = (2..).map(|number| format!("{stem}-{number}.html"));
+    let mut names = std::iter::once(format!("{stem}.html")).chain(numbered);
+    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+/// A page from an earlier grading would show a grade that no longer holds.
+fn remove_others(folder: &Path, current: &HashSet<String>) -> Result<()> {
+    for entry in folder.read_dir().reading(folder)?.flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_ours = || fs::read(entry.path()).is_ok_and(|page| web::is_feedback_page(&page));
+        if name.ends_with(".html") && !current.contains(&name) && is_ours() {
+            fs::remove_file(entry.path()).writing(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+fn table(columns: &[&str], rows: Vec<Vec<Cell>>) -> Block {
+    Block::Table { columns: columns.iter().map(|&column| column.into()).collect(), rows }
+}
+
+fn summary(rubric: &Rubric, grade: &Grade) -> Section {
+    let value = format!("{} of {}", format_number(grade.grade), format_number(rubric.out_of()));
+    let mut blocks = vec![Block::Figure { value, label: "Your grade".into() }];
+    if let Some(problem) = &grade.problem {
+        let (reason, output) = problem.split_once('\n').unwrap_or((problem, ""));
+        blocks.push(Block::Notice(format!("Your bot could not play: {reason}")));
+        blocks.extend((!output.trim().is_empty()).then(|| Block::Output(output.into())));
+    }
+    let row = |name: &str, points: f64, out_of: Option<f64>, how: String| {
+        let out_of = out_of.map(format_number).unwrap_or_default();
+        vec![
+            Cell::Text(name.into()),
+            Cell::Number(format_number(points)),
+            Cell::Number(out_of),
+            Cell::Text(how),
+        ]
+    };
+    let mut rows: Vec<_> = (grade.parts.iter())
+        .map(|it| {
+            row(
+                &it.name,
+                it.points,
+                Some(it.out_of),
+                format!("Your bot {}; {}.", it.measured, it.rule),
+            )
+        })
+        .collect();
+    if grade.late_penalty > 0.0 {
+        let days = format_number(grade.days_late);
+        let how =
+            format!("It was handed in {days} {} late.", if days == "1" { "day" } else { "days" });
+        rows.push(row("late", -grade.late_penalty, None, how));
+    }
+    rows.extend(
+        grade.adjustments.iter().map(|it| row("adjustment", it.points, None, it.reason.clone())),
+    );
+    blocks.push(table(&["Part", "Points", "Out of", "How"], rows));
+    Section { heading: String::new(), blocks }
+}
+
+struct OwnGames<'a> {
+    evidence: &'a Evidence<'a>,
+    aliases: &'a Aliases,
+    bot: usize,
+    log: Option<LogReader>,
+}
+
+impl OwnGames<'_> {
+    fn record(&mut self, index: usize) -> Result<Option<GameRecord>> {
+        let Some(outcome) = self.evidence.run.outcome(index) else { return Ok(None) };
+        let log = match &mut self.log {
+            Some(log) => log,
+            none => none.insert(self.evidence.run.reader()?),
+        };
+        log.record_at(outcome.offset).map(Some)
+    }
+
+    fn opponent(&self, index: usize, seat: Side) -> usize {
+        self.evidence.run.plan().slot(index).players[seat.other()]
+    }
+
+    /// A real id is a hash over both names, so a game against a classmate shows its published one.
+    fn shown_id(&self, index: usize, seat: Side) -> Digest {
+        let plan = self.evidence.run.plan();
+        match is_staff(
+            self.evidence.run.manifest(),
+            self.evidence.entrant(self.opponent(index, seat)),
+        ) {
+            true => plan.game(index).id(),
+            false => self.aliases.planned_game(plan, index).id(),
+        }
+    }
+
+    fn link(&self, index: usize, seat: Side, turn: u32) -> Cell {
+        let (id, opponent) =
+            (self.shown_id(index, seat), self.aliases.name(self.opponent(index, seat)));
+        Cell::Game { text: format!("{id:.8} against {opponent}"), id, turn }
+    }
+
+    /// The plan's order is the class list's, so classmates go by their aliases, after the staff.
+    fn in_order(&self) -> Vec<(usize, Side)> {
+        let mut games = self.evidence.games[self.bot].clone();
+        games.sort_by_cached_key(|&(index, seat)| {
+            let (opponent, slot) =
+                (self.opponent(index, seat), self.evidence.run.plan().slot(index));
+            (
+                !is_staff(self.evidence.run.manifest(), self.evidence.entrant(opponent)),
+                self.aliases.name(opponent),
+                slot.pair,
+                seat,
+            )
+        });
+        games
+    }
+
+    fn is_faulty(&self, index: usize, seat: Side) -> bool {
+        self.evidence
+            .run
+            .outcome(index)
+            .is_some_and(|it| it.forfeited[seat] || it.substituted[seat] > 0)
+    }
+
+    fn faults(&mut self) -> Result<Option<Section>> {
+        let (mut rows, mut in_full) = (Vec::new(), Vec::<(Reason, String)>::new());
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for (index, seat) in self.in_order() {
+            let record = if self.is_faulty(index, seat) { self.record(index)? } else { None };
+            for fault in record.iter().flat_map(|it| &it.faults).filter(|it| it.player == seat) {
+                *counts.entry(fault.reason.name()).or_default() += 1;
+                let (sentence, more) = fault.detail.split_once('\n').unwrap_or((&fault.detail, ""));
+                let result = if fault.substituted { "A random move stood in" } else { "Forfeit" };
+                rows.push(vec![
+                    self.link(index, seat, fault.turn.saturating_sub(1)),
+                    Cell::Number(if fault.turn == 0 {
+                        "start".into()
+                    } else {
+                        fault.turn.to_string()
+                    }),
+                    Cell::Text(format!("{result} ({}): {sentence}", fault.reason)),
+                ]);
+                let is_new = in_full.iter().all(|(reason, _)| *reason != fault.reason);
+                if is_new && !more.is_empty() && in_full.len() < MOST_FAULTS_IN_FULL {
+                    in_full.push((fault.reason, fault.detail.clone()));
+                }
+            }
+        }
+        let kinds: Vec<String> =
+            counts.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
+        let mut blocks = vec![Block::Text(format!(
+            "Your bot made {} ({}).",
+            counted(rows.len(), "fault"),
+            kinds.join(", ")
+        ))];
+        blocks.extend(in_full.into_iter().map(|(_, detail)| Block::Output(detail)));
+        blocks.push(table(&["Game", "Turn", "What happened"], rows));
+        Ok((!counts.is_empty()).then(|| Section { heading: "Faults".into(), blocks }))
+    }
+
+    /// Each with its game's place in the plan, and the bot's seat.
+    fn mistakes(&self) -> impl Iterator<Item = (&Mistake, usize, Side)> {
+        let name = &self.evidence.entrant(self.bot).name;
+        let review = self.evidence.reviews.and_then(|reviews| reviews.bot(name));
+        review.into_iter().flat_map(|review| &review.worst).filter_map(|mistake| {
+            let index = self.evidence.run.index_of(mistake.game?)?;
+            let &(_, seat) = self.evidence.games[self.bot].iter().find(|game| game.0 == index)?;
+            Some((mistake, index, seat))
+        })
+    }
+
+    fn worst_moves(&self) -> Option<Section> {
+        let name = |played| match played {
+            Move::Pit(pit) => format!("pit {pit}"),
+            Move::Swap => "the swap".into(),
+        };
+        let row = |(mistake, index, seat): (&Mistake, usize, Side)| {
+            let cost = counted(mistake.lost, "stone");
+            vec![
+                self.link(index, seat, mistake.turn.saturating_sub(1)),
+                Cell::Number(mistake.turn.to_string()),
+                Cell::Text(name(mistake.played)),
+                Cell::Text(name(mistake.best)),
+                Cell::Text(
+                    mistake.blunder.map_or(cost.clone(), |it| format!("{cost}, which {it}")),
+                ),
+            ]
+        };
+        let rows: Vec<_> = self.mistakes().map(row).collect();
+        (!rows.is_empty()).then(|| Section {
+            heading: "Your worst moves".into(),
+            blocks: vec![
+                Block::Text("Each is measured against perfect play from that position on.".into()),
+                table(&["Game", "Turn", "Played", "Best", "Cost"], rows),
+            ],
+        })
+    }
+
+    /// Where there are too many, those that the page speaks of are kept.
+    fn replays(&mut self, sections: &mut Vec<Section>) -> Result<Vec<OwnGame>> {
+        let mistaken: Vec<usize> = self.mistakes().map(|(_, index, _)| index).collect();
+        let mut games = self.in_order();
+        if games.len() > MOST_GAMES {
+            let text =
+                format!("This page holds {MOST_GAMES} of your {}.", counted(games.len(), "game"));
+            sections.push(Section { heading: String::new(), blocks: vec![Block::Text(text)] });
+            games.sort_by_key(|&(index, seat)| {
+                (!mistaken.contains(&index), !self.is_faulty(index, seat))
+            });
+            games.truncate(MOST_GAMES);
+        }
+        let mut own_games = Vec::new();
+        for (index, player) in games {
+            let Some(record) = self.record(index)? else { continue };
+            let shown_id = self.shown_id(index, player);
+            let opponent = self.aliases.name(self.opponent(index, player)).to_owned();
+            own_games.push(OwnGame { record, player, opponent, shown_id });
+        }
+        Ok(own_games)
+    }
+}

@@ -1,0 +1,278 @@
+//! A rubric as it is written in TOML, and the checks that need no run.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::course::names::squashed;
+use crate::support::error::{Error, Result};
+use crate::support::text;
+
+const FORMAT_VERSION: u32 = 1;
+const MAX_BYTES: u64 = 1 << 20;
+const MAX_POINTS: f64 = 1e6;
+/// The other columns of `grades.csv`, squashed.
+const RESERVED: [&str; 9] =
+    ["bot", "student", "id", "grade", "dayslate", "latepenalty", "adjustment", "luck", "note"];
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Rubric {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    pub title: Option<String>,
+    #[serde(default, rename = "part")]
+    pub parts: Vec<Spanned<Part>>,
+    pub late: Option<Spanned<Late>>,
+    #[serde(default, rename = "override")]
+    pub overrides: Vec<Spanned<Override>>,
+    #[serde(skip)]
+    path: PathBuf,
+    #[serde(skip)]
+    text: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Part {
+    name: Option<String>,
+    pub measure: Measure,
+    pub against: Option<String>,
+    /// What a draw counts for in a win share.
+    pub draw: Option<f64>,
+    /// Without tiers, the part gives this times its share.
+    pub points: Option<f64>,
+    #[serde(default)]
+    pub tiers: Vec<Tier>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Measure {
+    WinShare,
+    Points,
+    Rank,
+    FaultFree,
+    MoveQuality,
+}
+
+/// It gives `points + times * share`. The first that a bot reaches counts.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Tier {
+    #[serde(alias = "at_least")]
+    pub at_least: Option<f64>,
+    pub top: Option<u32>,
+    pub points: Option<f64>,
+    pub times: Option<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Late {
+    #[serde(default, alias = "points_per_day")]
+    pub points_per_day: f64,
+    /// Of the points that the bot earned.
+    #[serde(default, alias = "percent_per_day")]
+    pub percent_per_day: f64,
+    #[serde(default, alias = "free_days")]
+    pub free_days: f64,
+    #[serde(alias = "zero_after_days")]
+    pub zero_after_days: Option<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Override {
+    pub student: Name,
+    pub grade: Option<f64>,
+    pub add: Option<f64>,
+    pub reason: String,
+}
+
+/// An id may be written without quotes.
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "a student's id, name or bot")]
+pub enum Name {
+    Text(String),
+    Number(u64),
+}
+
+impl Name {
+    pub fn text(&self) -> String {
+        match self {
+            Name::Text(text) => text.clone(),
+            Name::Number(number) => number.to_string(),
+        }
+    }
+}
+
+impl Rubric {
+    pub fn read(path: &Path) -> Result<Rubric> {
+        #[derive(Deserialize)]
+        struct Version {
+            version: Option<u32>,
+        }
+
+        let text = text::read_text(path, MAX_BYTES)?;
+        let Version { version } = text::parse_toml(path, &text)?;
+        let refusal = |why: &str| Err(Error::input(format!("{}: {why}", path.display())));
+        if version > Some(FORMAT_VERSION) {
+            return refusal("this version of the rubric format needs a newer kalah");
+        }
+        let parsed: Rubric = text::parse_toml(path, &text)?;
+        let rubric = Rubric { path: path.to_owned(), text, ..parsed };
+        if rubric.parts.is_empty() {
+            return refusal("a rubric needs at least one [[part]]; `kalah grade --help` shows one");
+        }
+        let mut names = Vec::from(RESERVED.map(String::from));
+        for part in &rubric.parts {
+            let name = part.as_ref().name();
+            part.as_ref().check().map_err(|why| rubric.error_at(part, why))?;
+            if squashed(&name).is_empty() || names.contains(&squashed(&name)) {
+                let why = format!(
+                    "`{name}` cannot head a column of its own; give this part another `name`"
+                );
+                return Err(rubric.error_at(part, why));
+            }
+            names.push(squashed(&name));
+        }
+        if let Some(late) = &rubric.late {
+            late.as_ref().check().map_err(|why| rubric.error_at(late, why))?;
+        }
+        for manual in &rubric.overrides {
+            manual.as_ref().check().map_err(|why| rubric.error_at(manual, why))?;
+        }
+        Ok(rubric)
+    }
+
+    pub fn error_at<T>(&self, place: &Spanned<T>, why: impl std::fmt::Display) -> Error {
+        let before = self.text.get(..place.span().start).unwrap_or_default();
+        Error::input(format!("{}, line {}: {why}", self.path.display(), before.split('\n').count()))
+    }
+
+    /// The text without its overrides, which name students.
+    pub fn text_without_overrides(&self) -> Result<String> {
+        let mut table: toml::Table = text::parse_toml(&self.path, &self.text)?;
+        table.remove("override");
+        toml::to_string(&table).map_err(Error::host)
+    }
+
+    pub fn out_of(&self) -> f64 {
+        self.parts.iter().map(|part| part.as_ref().out_of()).sum()
+    }
+}
+
+impl Part {
+    /// Its column in `grades.csv`.
+    pub fn name(&self) -> String {
+        let measure = match self.measure {
+            Measure::WinShare => "wins",
+            Measure::Points => "points",
+            Measure::Rank => "rank",
+            Measure::FaultFree => "fault-free",
+            Measure::MoveQuality => "move-quality",
+        };
+        match (&self.name, &self.against) {
+            (Some(name), _) => name.trim().to_owned(),
+            (None, Some(against)) if self.measure == Measure::WinShare => against.clone(),
+            (None, Some(against)) => format!("{measure} {against}"),
+            (None, None) => measure.to_owned(),
+        }
+    }
+
+    pub fn out_of(&self) -> f64 {
+        let mut ceiling = 1.0;
+        let best = self
+            .tiers
+            .iter()
+            .map(|tier| tier.value(std::mem::replace(&mut ceiling, tier.at_least.unwrap_or(1.0))));
+        best.fold(self.points.unwrap_or(0.0), f64::max)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let is_rank = self.measure == Measure::Rank;
+        if self.points.is_some() != self.tiers.is_empty() {
+            return Err("a part needs either `points` or `tiers`".into());
+        }
+        if self.against.is_some() && (is_rank || self.measure == Measure::MoveQuality) {
+            return Err("this measure counts all games, so it takes no `against`".into());
+        }
+        if self.draw.is_some() && self.measure != Measure::WinShare {
+            return Err("`draw` belongs to the measure \"win-share\"".into());
+        }
+        within("points", self.points, 0.0, MAX_POINTS)?;
+        within("draw", self.draw, 0.0, 1.0)?;
+        for tier in &self.tiers {
+            if is_rank && (tier.at_least.is_some() || tier.top == Some(0)) {
+                return Err(
+                    "a tier of a rank begins with `top`, as in { top = 3, points = 10 }".into()
+                );
+            }
+            if !is_rank && tier.top.is_some() {
+                return Err("`top` belongs to the measure \"rank\"; use `at-least`".into());
+            }
+            if tier.points.is_none() && tier.times.is_none() {
+                return Err("each tier needs `points`, `times` or both".into());
+            }
+            within("at-least", tier.at_least, 0.0, 1.0)
+                .map_err(|why| format!("{why}; it is a share, so write 0.9 for 90%"))?;
+            within("points", tier.points, 0.0, MAX_POINTS)?;
+            within("times", tier.times, 0.0, MAX_POINTS)?;
+        }
+        let demand = |tier: &Tier| match tier.top {
+            Some(top) => 1.0 / f64::from(top),
+            None => tier.at_least.unwrap_or(0.0),
+        };
+        if !self.tiers.is_sorted_by(|higher, lower| demand(higher) > demand(lower)) {
+            return Err(
+                "a tier can never count; list the tiers from the hardest to the easiest".into()
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Tier {
+    pub fn value(&self, share: f64) -> f64 {
+        self.points.unwrap_or(0.0) + self.times.unwrap_or(0.0) * share
+    }
+}
+
+impl Late {
+    pub fn penalty(&self, days_late: f64, earned: f64) -> f64 {
+        if self.zero_after_days.is_some_and(|last| days_late > last) {
+            return earned;
+        }
+        let per_day = self.points_per_day + earned * self.percent_per_day / 100.0;
+        ((days_late - self.free_days).max(0.0) * per_day).min(earned)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        within("points-per-day", Some(self.points_per_day), 0.0, MAX_POINTS)?;
+        within("percent-per-day", Some(self.percent_per_day), 0.0, 100.0)?;
+        within("free-days", Some(self.free_days), 0.0, MAX_POINTS)?;
+        within("zero-after-days", self.zero_after_days, 0.0, MAX_POINTS)
+    }
+}
+
+impl Override {
+    fn check(&self) -> Result<(), String> {
+        if self.grade.is_some() == self.add.is_some() {
+            return Err("an override needs either `grade` or `add`".into());
+        }
+        if self.reason.trim().is_empty() {
+            return Err("an override needs a reason, which the student will read".into());
+        }
+        within("grade", self.grade, 0.0, MAX_POINTS)?;
+        within("add", self.add, -MAX_POINTS, MAX_POINTS)
+    }
+}
+
+fn within(key: &str, value: Option<f64>, least: f64, most: f64) -> Result<(), String> {
+    match value.filter(|value| !(least..=most).contains(value)) {
+        Some(value) => Err(format!("`{key}` must be from {least} to {most}, not {value}")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,211 @@
+//! Telling who handed in which entries of a download.
+
+mod blackboard;
+mod canvas;
+mod gradescope;
+mod moodle;
+mod plain;
+
+use std::collections::BTreeMap;
+
+use super::archive::{Archive, Kind};
+use super::due::Moment;
+use super::kinds::junk_in;
+use super::paths::split_top;
+use crate::course::roster::Student;
+use crate::support::error::Result;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layout {
+    Canvas,
+    Moodle,
+    Gradescope,
+    Blackboard,
+    Plain,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Submission {
+    /// More than one for a group, and never none.
+    pub students: Vec<Student>,
+    pub uploads: Vec<Upload>,
+    pub submitted: Option<Moment>,
+    pub marked_late: bool,
+    /// Grows with each of one student's attempts, where the download tells.
+    pub attempt: Option<i64>,
+    /// The name of its folder or file, where that is all that says whose it is.
+    pub own_name: Option<String>,
+    pub repairs: Vec<String>,
+    pub problems: Vec<String>,
+}
+
+/// One entry of the download.
+#[derive(Clone, Debug)]
+pub struct Upload {
+    pub entry: usize,
+    /// Its path in the submission.
+    pub path: String,
+    /// Its name before Canvas numbered it, if it may have.
+    pub unnumbered: Option<String>,
+}
+
+pub struct Download {
+    pub layout: Layout,
+    pub submissions: Vec<Submission>,
+    /// Entries that belong to nobody, by name.
+    pub strays: Vec<(String, usize)>,
+}
+
+/// The files and folders on one level of the download, each with the entries in it.
+type Level = BTreeMap<String, Item>;
+
+#[derive(Default)]
+struct Item {
+    is_folder: bool,
+    /// Paths start below the item, so a file's own is empty.
+    uploads: Vec<Upload>,
+}
+
+impl Upload {
+    pub fn new(entry: usize, path: &str) -> Upload {
+        Upload { entry, path: path.to_owned(), unnumbered: None }
+    }
+}
+
+impl Item {
+    /// Its entries, with `name` in place of the item's own.
+    fn uploads_as(self, name: &str) -> impl Iterator<Item = Upload> {
+        self.uploads.into_iter().map(move |mut upload| {
+            upload.path = format!("{name}/{}", upload.path).trim_matches('/').to_owned();
+            upload
+        })
+    }
+}
+
+impl Submission {
+    pub fn by(name: &str, id: &str) -> Submission {
+        let student = Student { name: name.trim().into(), id: id.into(), ..Student::default() };
+        Submission { students: vec![student], ..Submission::default() }
+    }
+
+    /// Whether the student is known only from a class list.
+    pub fn is_absent(&self) -> bool {
+        self.uploads.is_empty() && self.repairs.is_empty() && self.attempt.is_none()
+    }
+}
+
+impl Layout {
+    fn recognises(self, name: &str) -> bool {
+        match self {
+            Layout::Canvas => canvas::parse(name).is_some(),
+            Layout::Moodle => moodle::parse(name).is_some(),
+            Layout::Gradescope => gradescope::recognises(name),
+            Layout::Blackboard => blackboard::parse(name).is_some(),
+            Layout::Plain => false,
+        }
+    }
+
+    /// The system that named at least half of a level.
+    fn of(level: &Level) -> Option<Layout> {
+        if level.contains_key(gradescope::METADATA) {
+            return Some(Layout::Gradescope);
+        }
+        [Layout::Moodle, Layout::Blackboard, Layout::Canvas].into_iter().find(|layout| {
+            let named = level.keys().filter(|name| layout.recognises(name)).count();
+            named > 0 && named * 2 >= level.len()
+        })
+    }
+}
+
+/// `None` if the archive looks like one student's work rather than a class's.
+pub fn sort_out(archive: &mut Archive, chosen: Option<Layout>) -> Result<Option<Download>> {
+    let all = archive.entries.iter().enumerate();
+    let (inside, escaped): (Vec<_>, Vec<_>) = all.partition(|(_, entry)| !entry.path.escaped);
+    let uploads = |entries: Vec<(usize, &super::archive::Entry)>| -> Vec<Upload> {
+        entries.into_iter().map(|(index, entry)| Upload::new(index, &entry.path.text)).collect()
+    };
+    let (mut inside, mut escaped) = (uploads(inside), uploads(escaped));
+    if inside.is_empty() {
+        inside.append(&mut escaped);
+    }
+    let (mut level, wrappers, mut strays) = class_level(archive, inside);
+    let layout = chosen.or_else(|| Layout::of(&level)).unwrap_or(Layout::Plain);
+    if chosen.is_none() && layout == Layout::Plain && plain::is_one_submission(&level) {
+        return Ok(None);
+    }
+    // An entry that tried to leave its folder never makes up a student.
+    for upload in escaped {
+        let below = upload.path.strip_prefix(&wrappers).unwrap_or(&upload.path);
+        match split_top(below) {
+            (top, rest)
+                if layout.recognises(top) || level.contains_key(top) && !rest.is_empty() =>
+            {
+                level.entry(top.into()).or_default().uploads.push(Upload::new(upload.entry, rest));
+            }
+            _ => strays.push((upload.path, upload.entry)),
+        }
+    }
+
+    let (named, others): (Level, Level) =
+        level.into_iter().partition(|(name, _)| layout.recognises(name));
+    let mut submissions = match layout {
+        Layout::Canvas => canvas::submissions(named),
+        Layout::Moodle => moodle::submissions(named),
+        Layout::Gradescope => gradescope::submissions(named, archive)?,
+        Layout::Blackboard => blackboard::submissions(named, archive),
+        Layout::Plain => Vec::new(),
+    };
+    for mut submission in plain::submissions(others, &mut strays) {
+        if layout != Layout::Plain {
+            let doubt =
+                format!("{layout:?} did not name it: check its student and id in roster.csv");
+            submission.problems.push(doubt);
+        }
+        submissions.push(submission);
+    }
+    Ok(Some(Download { layout, submissions, strays }))
+}
+
+/// Goes down through the folders that wrap the whole class. Gives the level, the path to it, and
+/// the files that lay beside the wrappers.
+fn class_level(archive: &Archive, uploads: Vec<Upload>) -> (Level, String, Vec<(String, usize)>) {
+    let top = level_of(archive, &uploads);
+    let (mut wrappers, mut strays, mut inner) = (String::new(), Vec::new(), None::<Level>);
+    for _ in 0..super::limits::MAX_PATH_DEPTH {
+        let level = inner.as_ref().unwrap_or(&top);
+        let (candidates, loose): (Vec<_>, Vec<_>) =
+            level.iter().partition(|(name, item)| plain::may_be_submission(name, item));
+        let is_class =
+            Layout::of(level).is_some() || candidates.len() > 1 && !plain::is_one_submission(level);
+        match candidates[..] {
+            _ if is_class => return (inner.unwrap_or(top), wrappers, strays),
+            [(name, item)] if item.is_folder => {
+                wrappers = format!("{wrappers}{name}/");
+                strays
+                    .extend(loose.iter().map(|(name, it)| ((*name).clone(), it.uploads[0].entry)));
+                inner = Some(level_of(archive, &item.uploads));
+            }
+            _ => break,
+        }
+    }
+    (top, String::new(), Vec::new())
+}
+
+fn level_of(archive: &Archive, uploads: &[Upload]) -> Level {
+    let mut level = Level::new();
+    for upload in uploads {
+        let (top, rest) = split_top(&upload.path);
+        if top.is_empty() || top.starts_with('.') || junk_in(top).is_some() {
+            continue;
+        }
+        let item = level.entry(top.to_owned()).or_default();
+        item.is_folder |= !rest.is_empty() || archive.entries[upload.entry].kind != Kind::File;
+        item.uploads.push(Upload::new(upload.entry, rest));
+    }
+    level
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}

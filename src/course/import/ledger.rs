@@ -1,0 +1,55 @@
+//! What earlier imports brought, so that the next can tell a resubmission from a teacher's fix.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use mancala_referee::record::Digest;
+use serde::{Deserialize, Serialize};
+
+use super::layouts::Submission;
+use crate::course::roster::Student;
+use crate::course::versioned;
+use crate::support::error::Result;
+use crate::support::layout::IMPORT_LEDGER;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    /// The last `--due`, as it was typed.
+    pub due: Option<String>,
+    /// By the id in the download, which stays when the roster's is edited.
+    pub students: BTreeMap<String, Imported>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Imported {
+    pub bot: String,
+    /// The files that were last written to the bot's folder.
+    pub written: Digest,
+    /// The files of the last download. They differ from `written` after one that came by mail.
+    pub downloaded: Option<Digest>,
+    pub attempt: Option<i64>,
+    /// These two were last written to the roster, so another value there is the teacher's.
+    pub name: String,
+    pub days_late: f64,
+}
+
+impl Imported {
+    pub fn is_later_than(&self, submission: &Submission) -> bool {
+        submission.attempt.is_some() && self.attempt > submission.attempt
+    }
+}
+
+impl Ledger {
+    pub fn of(&self, student: &Student) -> Option<&Imported> {
+        student.ids().find_map(|id| self.students.get(id))
+    }
+
+    pub fn read(class: &Path) -> Result<Ledger> {
+        let remedy = "Delete it to import afresh; folders that differ are then moved to .replaced";
+        versioned::read(&class.join(IMPORT_LEDGER), remedy).map(Option::unwrap_or_default)
+    }
+
+    pub fn write(&self, class: &Path) -> Result<()> {
+        versioned::write(&class.join(IMPORT_LEDGER), self)
+    }
+}

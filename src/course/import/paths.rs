@@ -1,0 +1,155 @@
+//! Paths from archives, made safe before anything touches the disk. They are relative, and
+//! joined by `/`.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
+
+const MAX_NAME_BYTES: usize = 240;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SafePath {
+    pub text: String,
+    /// It was absolute, or had a `..`.
+    pub escaped: bool,
+}
+
+impl SafePath {
+    pub fn new(raw: &str) -> SafePath {
+        let on_drive =
+            matches!(raw.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..]);
+        let parts = || raw[if on_drive { 2 } else { 0 }..].split(['/', '\\']);
+        let names: Vec<String> = parts().map(safe_name).filter(|name| !name.is_empty()).collect();
+        SafePath {
+            text: names.join("/"),
+            escaped: on_drive || raw.starts_with(['/', '\\']) || parts().any(|part| part == ".."),
+        }
+    }
+}
+
+/// A name that every system accepts. It is empty for `.` and `..`.
+pub fn safe_name(name: &str) -> String {
+    let forbidden = |character: char| character.is_control() || "<>:\"|?*/\\".contains(character);
+    let mut name: String = name.nfc().map(|c| if forbidden(c) { '_' } else { c }).collect();
+    name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
+    name.truncate(name.trim_end_matches(['.', ' ']).len());
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    if cfg!(windows) && is_device(&stem) {
+        name.insert(0, '_');
+    }
+    name
+}
+
+/// Whether Windows reserves this name, as it does `nul`.
+pub fn is_device(name: &str) -> bool {
+    // Of short, plain names, those are the only ones that need another as a file's name.
+    (1..=4).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+        && crate::support::text::file_name(name) != name
+}
+
+/// The encoding of text that is not UTF-8. A few accents among Latin letters are too little to
+/// guess from, and are nearly always Windows-1252.
+pub fn legacy_encoding(bytes: &[u8]) -> &'static Encoding {
+    let is_script =
+        bytes.windows(4).any(|run| run.iter().filter(|byte| !byte.is_ascii()).count() > 2);
+    if !is_script {
+        return WINDOWS_1252;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// A stored name as text. `dos` is its reading in the DOS code page, which Windows uses in zips.
+pub fn decode_name(raw: &[u8], dos: Option<&str>) -> String {
+    if let Ok(name) = std::str::from_utf8(raw) {
+        return name.to_owned();
+    }
+    let encoding = legacy_encoding(raw);
+    match dos {
+        // The DOS page keeps its accented letters where Windows-1252 has only punctuation.
+        Some(dos) if encoding == WINDOWS_1252 && raw.iter().any(|b| (0x80..=0xa5).contains(b)) => {
+            dos.to_owned()
+        }
+        _ => encoding.decode_without_bom_handling(raw).0.into_owned(),
+    }
+}
+
+/// The folder, with its final `/` or else empty, and the name.
+pub fn split_name(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+pub fn name_of(path: &str) -> &str {
+    split_name(path).1
+}
+
+/// The first name, and the rest.
+pub fn split_top(path: &str) -> (&str, &str) {
+    path.split_once('/').unwrap_or((path, ""))
+}
+
+/// In lower case, without the dot.
+pub fn extension(path: &str) -> String {
+    name_of(path).rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default()
+}
+
+/// The name without its extension, of which `.tar.gz` is one.
+pub fn stem(path: &str) -> &str {
+    let name = name_of(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    Some(stem.strip_suffix(".tar").unwrap_or(stem)).filter(|stem| !stem.is_empty()).unwrap_or(name)
+}
+
+/// Where a link at `path` leads, unless that is outside the paths' root.
+pub fn follow(path: &str, target: &str) -> Option<String> {
+    let mut parts: Vec<&str> = split_name(path).0.split_terminator('/').collect();
+    for part in Some(target).filter(|target| !target.starts_with('/'))?.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+pub fn is_bot_folder_name(name: &str) -> bool {
+    !name.is_empty() && !name.starts_with('.') && safe_name(name) == name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_path_leaves_its_folder() {
+        for (raw, text, escaped) in [
+            ("./a//b.py", "a/b.py", false),
+            ("a\\b.py", "a/b.py", false),
+            ("../../a", "a", true),
+            ("a\\..\\..\\b", "a/b", true),
+            ("/a/b", "a/b", true),
+            ("C:\\a", "a", true),
+            ("a/.. /b:c\0", "a/b_c_", false),
+        ] {
+            assert_eq!(SafePath::new(raw), SafePath { text: text.into(), escaped }, "{raw}");
+        }
+    }
+
+    #[test]
+    fn links_lead_only_inside() {
+        assert_eq!(follow("a/b/link", "../c").as_deref(), Some("a/c"));
+        assert_eq!(follow("a/link", "../../c"), None);
+        assert_eq!(follow("link", "/c"), None);
+    }
+
+    #[test]
+    fn legacy_names_are_decoded() {
+        assert_eq!(decode_name(b"donn\x82es", Some("données")), "données");
+        assert_eq!(decode_name(b"Gr\xfc\xdfe", Some("Grⁿ▀e")), "Grüße");
+        let japanese = encoding_rs::SHIFT_JIS.encode("マンカラの課題.txt").0;
+        assert_eq!(decode_name(&japanese, Some("?")), "マンカラの課題.txt");
+    }
+}

@@ -1,0 +1,175 @@
+//! Repairs that change what a file is called, where it lies or how it is encoded, but never
+//! what a program does.
+
+use std::collections::HashMap;
+
+use encoding_rs::{UTF_8, WINDOWS_1252};
+
+use super::kinds::{is_archive, is_build_file, is_program, is_source};
+use super::layouts::Upload;
+use super::paths::{extension, legacy_encoding, name_of, split_name, split_top, stem};
+use super::work::{File, Files, Work, has_program, is_free};
+use crate::support::text;
+
+pub fn tidy(work: &mut Work, uploads: &[Upload]) {
+    restore_names(work, uploads);
+    drop_stale_builds(work);
+    if let Some(wrapper) = unwrap(&mut work.files) {
+        work.repairs.push(format!("unwrapped {wrapper}"));
+    }
+    repair_each(work, "converted to UTF-8:", to_utf8);
+    repair_each(work, "gave Unix line ends to", to_unix_lines);
+    repair_each(work, "set the run bit of", |_, file| {
+        file.is_runnable() && !std::mem::replace(&mut file.executable, true)
+    });
+    name_java_files(work);
+    let dropped: Vec<String> = work.dropped.iter().cloned().collect();
+    work.repaired("dropped", &dropped);
+}
+
+/// Lifts the files out of the folders that hold all of them but a README, and names those.
+pub fn unwrap(files: &mut Files) -> Option<String> {
+    let is_aside = |path: &str| {
+        let name = stem(path).to_lowercase();
+        !path.contains('/')
+            && !is_program(path)
+            && (extension(path) == "md" || name.starts_with("readme") || name == "license")
+    };
+    let mut wrapper = String::new();
+    loop {
+        let inner = || files.keys().filter(|path| !is_aside(path));
+        let Some(top) = inner().next().map(|path| format!("{}/", split_top(path).0)) else { break };
+        // A Python package is imported by the name of its folder.
+        if !inner().all(|path| path.starts_with(&top))
+            || files.contains_key(&format!("{top}__init__.py")) && is_imported(files, &top)
+        {
+            break;
+        }
+        let (inside, aside): (Files, Files) =
+            std::mem::take(files).into_iter().partition(|(path, _)| path.starts_with(&top));
+        files.extend(inside.into_iter().map(|(path, file)| (path[top.len()..].to_owned(), file)));
+        for (path, file) in aside {
+            if is_free(files, &path) {
+                files.insert(path, file);
+            }
+        }
+        wrapper += &top;
+    }
+    (!wrapper.is_empty()).then_some(wrapper)
+}
+
+fn is_imported(files: &Files, package: &str) -> bool {
+    let name = package.trim_end_matches('/');
+    ["from .".into(), format!("from {name}"), format!("import {name}")]
+        .iter()
+        .any(|statement| is_mentioned(files, statement))
+}
+
+fn is_mentioned(files: &Files, text: &str) -> bool {
+    let mut programs = files.iter().filter(|(path, _)| is_source(path) || is_build_file(path));
+    programs.any(|(_, file)| memchr::memmem::find(&file.bytes, text.as_bytes()).is_some())
+}
+
+/// Takes Canvas's number off a name, unless it is the student's own: other files use that name,
+/// or it is one of a series.
+fn restore_names(work: &mut Work, uploads: &[Upload]) {
+    let mut series = HashMap::<&str, usize>::new();
+    for original in uploads.iter().filter_map(|upload| upload.unnumbered.as_deref()) {
+        *series.entry(original).or_default() += 1;
+    }
+    for Upload { path, unnumbered, .. } in uploads {
+        let Some(original) = unnumbered.as_ref().filter(|it| series[it.as_str()] == 1) else {
+            continue;
+        };
+        let Some(file) = work.files.remove(path) else { continue };
+        let is_own =
+            is_archive(path) && !has_program(&work.files) || is_mentioned(&work.files, path);
+        work.files.insert(path.clone(), file);
+        if !is_own {
+            work.rename(path, original.clone());
+        }
+    }
+}
+
+/// Compiled files go where their source is there, since they may be older than it.
+fn drop_stale_builds(work: &mut Work) {
+    for (built, sources) in [("class", &["java"][..]), ("o", &["c", "cc", "cpp"])] {
+        if work.files.keys().any(|path| sources.contains(&extension(path).as_str())) {
+            for (path, _) in work.files.extract_if(.., |path, _| extension(path) == built) {
+                work.dropped.insert(name_of(&path).to_owned());
+            }
+        }
+    }
+}
+
+fn repair_each(work: &mut Work, what: &str, repair: impl Fn(&str, &mut File) -> bool) {
+    let files = work.files.iter_mut();
+    let paths: Vec<String> =
+        files.filter_map(|(path, file)| repair(path, file).then(|| path.clone())).collect();
+    work.repaired(what, &paths);
+}
+
+fn to_utf8(path: &str, file: &mut File) -> bool {
+    if !is_source(path) && !is_build_file(path) {
+        return false;
+    }
+    let (encoding, mark) = match text::encoding_of(&file.bytes) {
+        (encoding, 0) if encoding == UTF_8 => return false,
+        (encoding, _) if encoding == WINDOWS_1252 => (legacy_encoding(&file.bytes), 0),
+        marked => marked,
+    };
+    let mut first_lines =
+        file.bytes.split(|&byte| byte == b'\n').take(2).map(String::from_utf8_lossy);
+    // Python reads a file in the encoding that it declares.
+    let declares = |line: &str| {
+        let line = line.to_lowercase();
+        line.starts_with('#') && line.contains("coding") && !line.contains("utf")
+    };
+    if extension(path) == "py" && first_lines.any(|line| declares(&line)) {
+        return false;
+    }
+    file.bytes = encoding.decode_without_bom_handling(&file.bytes[mark..]).0.into_owned().into();
+    true
+}
+
+fn to_unix_lines(_: &str, file: &mut File) -> bool {
+    let first_line = file.bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_broken_script = first_line.starts_with(b"#!") && first_line.ends_with(b"\r");
+    if is_broken_script {
+        let bytes = std::mem::take(&mut file.bytes);
+        let kept = (0..bytes.len()).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        file.bytes = kept.map(|at| bytes[at]).collect();
+    }
+    is_broken_script
+}
+
+/// `Bot (1).java` does not compile until it is named after its public class.
+fn name_java_files(work: &mut Work) {
+    let sources = work.files.iter().filter(|(path, _)| extension(path) == "java");
+    let misnamed: Vec<(String, String)> = sources
+        .filter_map(|(path, file)| {
+            let source = String::from_utf8_lossy(&file.bytes);
+            let classes: Vec<&str> = source.lines().filter_map(public_class).collect();
+            let class = classes.first().filter(|_| !classes.contains(&stem(path)))?;
+            // A nested class that is not indented would pass for the file's own.
+            let is_declared = ["class", "interface", "enum", "record"].iter().any(|kind| {
+                [' ', '{', '\r', '\n']
+                    .iter()
+                    .any(|end| source.contains(&format!("{kind} {}{end}", stem(path))))
+            });
+            (!is_declared).then(|| (path.clone(), format!("{}{class}.java", split_name(path).0)))
+        })
+        .collect();
+    for (from, to) in misnamed {
+        work.rename(&from, to);
+    }
+}
+
+fn public_class(line: &str) -> Option<&str> {
+    let is_name = |character: char| character.is_alphanumeric() || character == '_';
+    let mut words =
+        line.strip_prefix("public ")?.split(|c| !is_name(c)).filter(|it| !it.is_empty());
+    let kind = words.find(|word| !matches!(*word, "final" | "abstract" | "sealed"))?;
+    let name = words.next().filter(|name| name.len() < 200);
+    name.filter(|_| matches!(kind, "class" | "interface" | "enum" | "record"))
+}

@@ -1,0 +1,30 @@
+//! The teacher's side: submissions in, grades out, and an answer for every appeal.
+
+mod aliases;
+pub mod autograder;
+pub mod check;
+pub mod exam;
+pub mod grade;
+pub mod import;
+pub mod kits;
+mod names;
+pub mod publish;
+pub mod rerun;
+mod roster;
+mod sheet;
+mod versioned;
+
+pub use names::listed;
+pub use sheet::{format_number, parse_number};
+
+use crate::tournament::schedule::manifest::{Entrant, Format, Manifest, Role};
+
+/// A bot of the staff's: one given with `--against`, or a house bot that plays among students
+/// under its own name. It is not graded, and its name is no secret.
+fn is_staff(manifest: &Manifest, entrant: &Entrant) -> bool {
+    let is_house = |it: &Entrant| it.source["kind"] == "house" && it.name.starts_with("house:");
+    entrant.role == Role::Opponent
+        || is_house(entrant)
+            && manifest.format != Format::Gauntlet
+            && !manifest.entrants.iter().all(is_house)
+}

@@ -1,0 +1,218 @@
+//! `kalah rerun`: a logged game played again, for an appeal.
+
+use std::fs;
+use std::path::Path;
+
+use mancala_referee::record::{Digest, GameRecord, GameResult, Reason};
+use mancala_referee::rules::{BySide, Move, Side};
+use serde::Serialize;
+
+use super::aliases::Aliases;
+use super::publish::is_published;
+use crate::engine::bots;
+use crate::engine::game::{self, Played};
+use crate::engine::planned_game::{GameSettings, PlannedGame};
+use crate::sandbox::{Launcher, SandboxSettings};
+use crate::support::error::{Error, IoContext, Result};
+use crate::support::layout;
+use crate::support::progress::OnProgress;
+use crate::tournament::results;
+use crate::tournament::schedule::manifest::BuildStatus;
+use crate::tournament::store::games::find_game;
+use crate::tournament::store::journal::Journal;
+use crate::tournament::store::lock::RunLock;
+use crate::tournament::store::run::{Run, read_plan};
+use crate::web;
+
+pub struct Options<'a> {
+    /// Why the new game replaces the logged one, if it does.
+    pub replace_because: Option<&'a str>,
+    pub trace: bool,
+    pub sandbox: &'a SandboxSettings,
+    pub on_progress: OnProgress<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Rerun {
+    pub game: Digest,
+    pub south: String,
+    pub north: String,
+    pub same: bool,
+    pub first_difference: Option<Difference>,
+    pub logged: Ending,
+    pub rerun: Ending,
+    pub replaced: bool,
+}
+
+#[derive(Serialize)]
+pub struct Difference {
+    pub turn: u32,
+    /// Before that turn.
+    pub position: String,
+    pub logged: String,
+    pub rerun: String,
+}
+
+#[derive(Serialize)]
+pub struct Ending {
+    pub attempt: u32,
+    pub result: GameResult,
+    pub scores: BySide<u16>,
+    pub reason: Reason,
+    pub moves: usize,
+    /// The whole of it in a sentence, and the ruling on a forfeit.
+    pub words: String,
+}
+
+pub fn rerun(run_folder: &Path, game: &str, options: &Options) -> Result<Rerun> {
+    if is_published(read_plan(run_folder)?.manifest()) {
+        return Err(Error::input(format!(
+            "{} is a published copy and holds no bots; give the run that it was made from",
+            run_folder.display()
+        )));
+    }
+    let _lock = options.replace_because.map(|_| RunLock::acquire(run_folder)).transpose()?;
+    let mut run = Run::open(run_folder)?;
+    let logged = find_logged(&run, game)?;
+    if options.replace_because.is_some() {
+        check_replaceable(&run, &logged)?;
+    }
+
+    let launcher = Launcher::new(options.sandbox)?;
+    let class_folders = &run.manifest().bot_folders;
+    if !class_folders.is_empty() {
+        launcher.require_isolation()?;
+    }
+    class_folders.iter().for_each(|folder| launcher.hide(&run_folder.join(folder)));
+    launcher.hide(run_folder);
+    let players = Side::BOTH.map(|seat| (logged.name(seat), logged.bot_hashes[seat]));
+    let bots = bots::restore_played(run_folder, &players, &launcher, options.on_progress)?;
+    let settings = GameSettings::of(&logged);
+    let planned = PlannedGame::of(&logged, &settings);
+    let mut played =
+        game::play_one(&launcher, BySide::new(&bots[0], &bots[1]), &planned, options.trace)?;
+
+    played.record.attempt = logged.attempt.saturating_add(1);
+    played.record.replaced_because = options.replace_because.map(str::to_owned);
+    let first_difference = first_difference(&logged, &played.record);
+    if options.replace_because.is_some() {
+        replace(&mut run, &played)?;
+    }
+    Ok(Rerun {
+        game: logged.id,
+        same: first_difference.is_none(),
+        first_difference,
+        logged: Ending::of(&logged),
+        rerun: Ending::of(&played.record),
+        south: logged.south,
+        north: logged.north,
+        replaced: options.replace_because.is_some(),
+    })
+}
+
+/// By its id, or else by the id that students see on their pages and in the published copy.
+fn find_logged(run: &Run, prefix: &str) -> Result<GameRecord> {
+    let not_found = match find_game(run.folder(), prefix) {
+        Err(error) => error,
+        found => return found,
+    };
+    let Some(aliases) = Aliases::existing(run)? else { return Err(not_found) };
+    let wanted = prefix.trim().to_ascii_lowercase();
+    let published = |index| aliases.planned_game(run.plan(), index).id().to_string();
+    let mut games = run.games().filter(|(slot, _)| published(slot.index).starts_with(&wanted));
+    match (games.next(), games.next()) {
+        (Some((_, outcome)), None) if wanted.len() >= 8 => run.reader()?.record_at(outcome.offset),
+        _ => Err(not_found),
+    }
+}
+
+fn check_replaceable(run: &Run, logged: &GameRecord) -> Result<()> {
+    let Some(index) = run.index_of(logged.id) else {
+        return Err(Error::input(format!(
+            "game {:.8} no longer counts, because one of its bots has been replaced; leave out --replace",
+            logged.id
+        )));
+    };
+    let players = run.plan().slot(index).players;
+    let mut entrants =
+        [players.south, players.north].into_iter().map(|at| &run.manifest().entrants[at]);
+    match entrants.find(|entrant| entrant.build == BuildStatus::Failed) {
+        Some(entrant) => Err(Error::input(format!(
+            "{} did not build, which decided all of its games. Mend it and repeat the tournament's command.",
+            entrant.name
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn replace(run: &mut Run, Played { record, output }: &Played) -> Result<()> {
+    let logs = run.folder().join(layout::LOGS);
+    for player in Side::BOTH.into_iter().filter(|&player| !output[player].is_empty()) {
+        let path = layout::bot_log(run.folder(), record, player);
+        fs::create_dir_all(&logs)
+            .and_then(|()| fs::write(&path, &output[player]))
+            .writing(&path)?;
+    }
+    let mut journal = Journal::open(run.folder(), run.read_to())?;
+    journal.append(&record.to_line())?;
+    journal.sync()?;
+    *run = Run::open(run.folder())?;
+    results::write_files(run)?;
+    if run.is_finished() {
+        web::write_report(run)?;
+    }
+    Ok(())
+}
+
+/// Times and notes may differ between two plays of the same game.
+fn first_difference(logged: &GameRecord, again: &GameRecord) -> Option<Difference> {
+    let steps = logged.steps().unwrap_or_default();
+    let events = |record: &GameRecord, turn: u32| {
+        let faults = record.faults.iter().filter(|fault| fault.turn == turn);
+        let mut events: Vec<String> = faults
+            .map(|fault| {
+                let what = if fault.substituted { "gets a random move" } else { "forfeits" };
+                format!("{} {what} ({})", record.name(fault.player), fault.reason)
+            })
+            .collect();
+        events.extend(record.moves.get((turn as usize).wrapping_sub(1)).map(
+            |played| match played {
+                Move::Pit(pit) => format!("pit {pit} is played"),
+                Move::Swap => "the seats are swapped".into(),
+            },
+        ));
+        if events.is_empty() { "play goes on".into() } else { events.join(", and ") }
+    };
+    let last = logged.moves.len().max(again.moves.len()) as u32 + 1;
+    let turn = (0..=last).find(|&turn| events(logged, turn) != events(again, turn))?;
+    let before = steps.get((turn as usize).wrapping_sub(2)).map(|step| *step.after.position());
+    Some(Difference {
+        turn,
+        position: before.unwrap_or(logged.start).to_string(),
+        logged: events(logged, turn),
+        rerun: events(again, turn),
+    })
+}
+
+impl Ending {
+    fn of(record: &GameRecord) -> Ending {
+        let BySide { south, north } = record.scores;
+        let mut words = match record.result.winner() {
+            Some(winner) if record.reason != Reason::Finished => {
+                format!("{} wins", record.name(winner))
+            }
+            Some(winner) => {
+                format!("{} wins {}-{}", record.name(winner), south.max(north), south.min(north))
+            }
+            None if record.result == GameResult::Draw => format!("a draw, {south}-{north}"),
+            None => "neither bot scores".into(),
+        };
+        for fault in record.forfeits() {
+            let sentence = fault.detail.lines().next().unwrap_or_default();
+            words +=
+                &format!("; {} forfeits ({}): {sentence}", record.name(fault.player), fault.reason);
+        }
+        let GameRecord { attempt, result, scores, reason, .. } = *record;
+        Ending { attempt, result, scores, reason, moves: record.moves.len(), words }
+    }
+}

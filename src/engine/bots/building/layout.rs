@@ -1,0 +1,139 @@
+//! Laying a bot's files out in the cache, so that no build can change a stored one.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::engine::bots::cache::{Cache, objects};
+use crate::engine::bots::content::junk::PRODUCTS;
+use crate::engine::bots::content::{Content, File};
+use crate::engine::bots::detect::{self, Recipe};
+use crate::engine::bots::problem::Problem;
+use crate::support::error::IoContext;
+
+/// The files of one copy, each with its stored twin.
+pub struct Layout {
+    copy: PathBuf,
+    placed: BTreeMap<PathBuf, (File, PathBuf)>,
+}
+
+impl Layout {
+    /// A build that writes only its products gets hard links. One that may write anywhere gets
+    /// copies of small files, and symbolic links to large ones, which the sandbox keeps read-only.
+    pub fn create(
+        cache: &Cache,
+        content: &Content,
+        recipe: &Recipe,
+        copy: &Path,
+    ) -> Result<Layout, Problem> {
+        let mut placed = BTreeMap::new();
+        for (original, sha) in content.files() {
+            let mut object = cache.store(original, sha)?;
+            let mut file =
+                File { path: original.path.clone(), ..File::on_disk(&original.name, &object)? };
+            if let Some(bytes) = detect::repaired(&file) {
+                file = File { path: file.path, ..File::in_memory(&file.name, &bytes) };
+                object = cache.store(&file, &file.sha()?)?;
+            }
+            put(copy, &file.path, |place| {
+                match (recipe.writes_anywhere, file.size >= objects::LARGE) {
+                    (true, false) => {
+                        objects::copy(&object, place, 0o755)?.set_modified(objects::stamp(&file))
+                    }
+                    #[cfg(unix)]
+                    (true, true) => std::os::unix::fs::symlink(&object, place),
+                    _ => objects::link(&object, place),
+                }
+            })?;
+            placed.insert(copy.join(&file.path), (file, object));
+        }
+        for folder in &content.tree.empty_folders {
+            put(copy, folder, |place| fs::create_dir_all(place))?;
+        }
+        let layout = Layout { copy: copy.to_owned(), placed };
+        layout.generate(recipe)?;
+        Ok(layout)
+    }
+
+    /// Adds a recipe's own files. A build may have left links here, and none is followed.
+    pub fn generate(&self, recipe: &Recipe) -> Result<(), Problem> {
+        if !recipe.steps.is_empty() && !recipe.writes_anywhere {
+            put(&self.copy, PRODUCTS.as_ref(), |place| {
+                let _ = fs::remove_dir_all(place);
+                fs::create_dir(place)
+            })?;
+        }
+        for (name, text) in &recipe.generated {
+            if Path::new(name).ancestors().skip(1).any(|it| self.copy.join(it).is_symlink()) {
+                return Err(Problem::Bot(format!("the build made a link of the folder of {name}")));
+            }
+            put(&self.copy, name.as_ref(), |place| {
+                let _ = fs::remove_file(place);
+                fs::File::create_new(place)?.write_all(text.as_bytes())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The stored files that symbolic links lead to.
+    pub fn large_objects(&self) -> Vec<PathBuf> {
+        let large = self.placed.values().filter(|(file, _)| file.size >= objects::LARGE);
+        large.map(|(_, object)| object.clone()).collect()
+    }
+
+    /// Whether the build made or changed this file of the copy.
+    pub fn is_new(&self, relative: &Path) -> bool {
+        let place = self.copy.join(relative);
+        !self.placed.get(&place).is_some_and(|(file, _)| objects::is_untouched(&place, file))
+    }
+
+    /// After a build that could write anywhere: links again all that it left unchanged.
+    pub fn settle(&self) -> Result<(), Problem> {
+        let large = self.large_objects();
+        let entries: Vec<_> = walkdir::WalkDir::new(&self.copy).into_iter().flatten().collect();
+        for entry in entries {
+            let place = entry.path();
+            let object = match (fs::read_link(place), self.placed.get(place)) {
+                (Ok(target), _) => large.iter().find(|object| **object == target),
+                (_, Some((file, object))) => objects::is_untouched(place, file).then_some(object),
+                _ => None,
+            };
+            if let Some(object) = object
+                && fs::remove_file(place).is_ok()
+            {
+                objects::link(object, place).writing(place)?;
+            }
+        }
+        let is_spoilt = |(file, object): &&(File, PathBuf)| {
+            object.exists() && !objects::is_untouched(object, file)
+        };
+        match self.placed.values().find(is_spoilt) {
+            Some((file, _)) => {
+                Err(Problem::Bot(format!("the build changed {}, which is read-only", file.name)))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Makes one entry of the copy. A name that this system cannot hold is the bot's problem.
+fn put(
+    copy: &Path,
+    relative: &Path,
+    make: impl FnOnce(&Path) -> io::Result<()>,
+) -> Result<(), Problem> {
+    use io::ErrorKind::{AlreadyExists, InvalidFilename, IsADirectory, NotADirectory};
+    let place = copy.join(relative);
+    match fs::create_dir_all(place.parent().unwrap_or(copy)).and_then(|()| make(&place)) {
+        Err(error)
+            if matches!(
+                error.kind(),
+                AlreadyExists | InvalidFilename | IsADirectory | NotADirectory
+            ) =>
+        {
+            Err(Problem::Bot(format!("{} cannot be copied: {error}", relative.display())))
+        }
+        made => Ok(made.writing(&place)?),
+    }
+}

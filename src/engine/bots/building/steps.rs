@@ -1,0 +1,183 @@
+//! Running a build's commands, and reporting a failure in the compiler's words.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::{crates, go_library};
+use crate::engine::bots::cache::Attempt;
+use crate::engine::bots::content::Tree;
+use crate::engine::bots::content::junk::PRODUCTS;
+use crate::engine::bots::detect::{self, Recipe};
+use crate::engine::bots::launch::Invocation;
+use crate::engine::bots::plan::Work;
+use crate::engine::bots::problem::Problem;
+use crate::engine::bots::{Language, paths, toolchain};
+use crate::sandbox::{Launcher, Program};
+use crate::support::error::{Error, IoContext};
+use crate::support::text::format_duration;
+
+const GO_CACHE: &str = "go-cache";
+const MAX_LINES: usize = 40;
+const MAX_LINE_CHARACTERS: usize = 300;
+
+pub struct Steps<'a> {
+    launcher: &'a Launcher,
+    attempt: &'a Attempt,
+    work: &'a Work,
+    time_limit: Duration,
+    used: Duration,
+    cargo_settings: Vec<String>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(
+        launcher: &'a Launcher,
+        attempt: &'a Attempt,
+        work: &'a Work,
+        time_limit: Duration,
+    ) -> Steps<'a> {
+        Steps {
+            launcher,
+            attempt,
+            work,
+            time_limit,
+            used: Duration::ZERO,
+            cargo_settings: Vec::new(),
+        }
+    }
+
+    pub fn use_crates_of(&mut self, tree: &Tree) -> Result<(), Problem> {
+        self.cargo_settings = crates::fetch(tree, &self.attempt.temporary().join("crates"))?;
+        let home = self.attempt.temporary().join("cargo");
+        let settings = format!("net.offline = true\n{}\n", self.cargo_settings.join("\n"));
+        Ok(fs::create_dir(&home)
+            .and_then(|()| fs::write(home.join("config.toml"), settings))
+            .writing(&home)?)
+    }
+
+    pub fn use_go_library(&self) -> Result<(), Problem> {
+        let recipe = &self.work.recipe;
+        if recipe.language != Some(Language::Go) || recipe.steps.is_empty() {
+            return Ok(());
+        }
+        let Ok(tool) = toolchain::find("go") else { return Ok(()) };
+        let go = self.program(&Recipe::default(), &["go".into()])?;
+        let target = self.attempt.temporary().join(GO_CACHE);
+        Ok(go_library::copy_to(&target, go, &tool.identity(), self.launcher, self.time_limit)?)
+    }
+
+    pub fn run(&mut self, recipe: &Recipe, also_readable: &[PathBuf]) -> Result<(), Problem> {
+        for words in &recipe.steps {
+            let mut program = self.program(recipe, words)?;
+            program.readable.extend_from_slice(also_readable);
+            let began = Instant::now();
+            let completed =
+                self.launcher.run(&program, self.time_limit.saturating_sub(self.used))?;
+            self.used += began.elapsed();
+            let output = excerpt(&completed.output, &self.attempt.copy());
+            let command = paths::file_name(&words[0]);
+            let summary = match completed.ending {
+                Some(ending) if ending.success() => continue,
+                Some(ending) => {
+                    self.check_disk(&completed.output)?;
+                    let denial = self.launcher.likely_denial(&ending, &completed.output);
+                    let cause = denial
+                        .map(|it| format!(" ({})", it.trim_end_matches('.')))
+                        .unwrap_or_default();
+                    format!("{command} failed with {ending}{}{cause}", hint(words))
+                }
+                None => format!(
+                    "{command} did not finish within {} (--build-time sets the limit)",
+                    format_duration(self.time_limit)
+                ),
+            };
+            return Err(Problem::Bot(if output.is_empty() {
+                summary
+            } else {
+                format!("{summary}:\n{output}")
+            }));
+        }
+        Ok(())
+    }
+
+    fn program(&self, recipe: &Recipe, words: &[String]) -> Result<Program, Problem> {
+        let (copy, temporary) = (self.attempt.copy(), self.attempt.temporary());
+        let mut program = Invocation::new(words, &copy, self.work)?.program(&copy);
+        if paths::program_family(&words[0]) == "cargo" {
+            // On the command line, these outrank any settings in the folders above the cache.
+            let settings = self.cargo_settings.iter().flat_map(|it| ["--config".into(), it.into()]);
+            program.argv.splice(1..1, settings);
+        }
+        let mut set = |name: &str, value: OsString| program.env.push((name.into(), value));
+        for (name, folder) in [
+            ("CARGO_HOME", "cargo"),
+            ("CARGO_BUILD_BUILD_DIR", "target"),
+            ("GOCACHE", GO_CACHE),
+            ("GOPATH", "go"),
+        ] {
+            set(name, temporary.join(folder).into());
+        }
+        for (name, value) in [
+            ("GOPROXY", "off"),
+            ("GOTOOLCHAIN", "local"),
+            ("GOWORK", "off"),
+            ("CGO_ENABLED", "0"),
+            ("GOFLAGS", "-buildvcs=false"),
+        ] {
+            set(name, value.into());
+        }
+        let products = if recipe.writes_anywhere { copy.clone() } else { copy.join(PRODUCTS) };
+        program.writable = vec![products, temporary];
+        if recipe.builds_elsewhere && cfg!(unix) {
+            program.folder = "/usr".into();
+        }
+        Ok(program)
+    }
+
+    /// A full disk is the host's failure. A bot can print those words too, so we try for ourselves.
+    fn check_disk(&self, output: &str) -> Result<(), Error> {
+        if !["No space left", "quota exceeded", "not enough space"]
+            .iter()
+            .any(|it| output.contains(it))
+        {
+            return Ok(());
+        }
+        let copy = self.attempt.copy();
+        let folder = copy.parent().unwrap_or(&copy);
+        let mut probe = tempfile::tempfile_in(folder).writing(folder)?;
+        std::io::copy(&mut std::io::Read::take(std::io::repeat(1), 32 << 20), &mut probe)
+            .map(drop)
+            .writing(folder)
+    }
+}
+
+fn hint(words: &[String]) -> &'static str {
+    let is_shell = matches!(paths::file_name(&words[0]), "sh" | "bash");
+    let needs_shell =
+        |word: &String| matches!(word.as_str(), "&&" | ";" | "|" | ">") || word.contains("*.");
+    match !is_shell && words.iter().any(needs_shell) {
+        true => " (no shell runs `build`; for && or *, write build = [\"sh\", \"-c\", \"...\"])",
+        false if words.starts_with(&["make".into(), "-f".into()]) => {
+            " (if the Makefile is not for the bot, add a bot.toml with build = [])"
+        }
+        false => "",
+    }
+}
+
+/// The start of a compiler's output, with its paths as the author knows them.
+fn excerpt(output: &str, copy: &Path) -> String {
+    let output =
+        output.replace(&format!("{}/", copy.display()), "").replace(&detect::staging_folder(), "");
+    let lines: Vec<&str> = output.trim().lines().collect();
+    // Pages of warnings must not push the first error out.
+    let first_error = lines.iter().position(|line| line.contains("error")).unwrap_or(0);
+    let skipped = if first_error < MAX_LINES / 2 { 0 } else { first_error - 2 };
+    let shortened = |line: &&str| line.chars().take(MAX_LINE_CHARACTERS).collect::<String>();
+    let mut shown: Vec<String> = lines[skipped..].iter().take(MAX_LINES).map(shortened).collect();
+    if shown.len() < lines.len() {
+        shown.push(format!("({} more lines)", lines.len() - shown.len()));
+    }
+    shown.join("\n")
+}

@@ -1,0 +1,74 @@
+//! The cache of bots' files and builds. Any of it may be deleted between runs.
+
+mod builds;
+pub mod objects;
+pub mod usage;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub use builds::{Attempt, Built};
+
+use crate::support::error::{Error, Result};
+use crate::support::layout;
+
+/// Our folder inside the user's cache folder.
+const FOLDER: &str = "builds";
+/// Backup tools pass over a folder with this file: <https://bford.info/cachedir/>.
+const TAG: &str = "CACHEDIR.TAG";
+const TAG_TEXT: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# Bots built by kalah.\n";
+
+pub struct Cache(PathBuf);
+
+impl Cache {
+    pub fn open() -> Result<Cache> {
+        let folder = layout::cache_folder()?.join(FOLDER);
+        let create = || {
+            fs::create_dir_all(folder.parent().unwrap_or(&folder))?;
+            private_folder(&folder)?;
+            let cache = Cache(dunce::canonicalize(&folder)?);
+            if !cache.0.join(TAG).exists() {
+                fs::write(cache.0.join(TAG), TAG_TEXT)?;
+            }
+            [cache.objects(), cache.bots()].iter().try_for_each(fs::create_dir_all)?;
+            Ok(cache)
+        };
+        create().map_err(|error: std::io::Error| {
+            Error::host(format!(
+                "cannot write the cache in {}: {error}. Set KALAH_CACHE to a folder that you can write.",
+                folder.display()
+            ))
+        })
+    }
+
+    /// The cache as it is, without making one.
+    fn existing() -> Result<Option<Cache>> {
+        let folder = layout::cache_folder()?.join(FOLDER);
+        Ok(folder.join(TAG).is_file().then_some(Cache(folder)))
+    }
+
+    /// Its own two folders, and nothing else that may lie beside them.
+    fn folders(&self) -> [PathBuf; 2] {
+        [self.bots(), self.objects()]
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
+    fn objects(&self) -> PathBuf {
+        self.0.join("objects")
+    }
+
+    fn bots(&self) -> PathBuf {
+        self.0.join("bots")
+    }
+}
+
+/// Students' source is kept here, and the machine may be shared.
+fn private_folder(folder: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}

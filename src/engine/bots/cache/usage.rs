@@ -1,0 +1,89 @@
+//! How much room the user's cache takes, and freeing it.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Cache;
+use crate::support::error::{IoContext, Result};
+use crate::support::layout;
+
+#[derive(Serialize)]
+pub struct Usage {
+    #[serde(serialize_with = "crate::support::text::serialize_path")]
+    pub folder: PathBuf,
+    pub builds: usize,
+    /// A file that many builds share is counted once.
+    pub build_bytes: u64,
+    pub tables: usize,
+    pub table_bytes: u64,
+}
+
+impl Usage {
+    pub fn measure() -> Result<Usage> {
+        let folder = layout::cache_folder()?;
+        let (cache, tables) = (Cache::existing()?, tables(&folder));
+        let bytes_of = |cache: &Cache| bytes_in(&cache.folders());
+        Ok(Usage {
+            builds: cache.as_ref().map_or(0, Cache::count),
+            build_bytes: cache.as_ref().map_or(0, bytes_of),
+            tables: tables.len(),
+            table_bytes: bytes_in(&tables),
+            folder,
+        })
+    }
+}
+
+/// Removes our own files alone, since `KALAH_CACHE` may name a folder that holds others.
+pub fn clear() -> Result<()> {
+    for folder in Cache::existing()?.iter().flat_map(Cache::folders).filter(|it| it.exists()) {
+        remove(&folder).writing(&folder)?;
+    }
+    tables(&layout::cache_folder()?).iter().try_for_each(|file| fs::remove_file(file).writing(file))
+}
+
+/// The solver's endgame tables.
+fn tables(cache: &Path) -> Vec<PathBuf> {
+    let entries = cache.join("tables").read_dir().into_iter().flatten().flatten();
+    let is_table =
+        |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with("endgame-");
+    entries.filter(is_table).map(|entry| entry.path()).collect()
+}
+
+fn bytes_in(paths: &[PathBuf]) -> u64 {
+    let mut seen = HashSet::new();
+    let entries = paths.iter().flat_map(walkdir::WalkDir::new).flatten();
+    let files = entries
+        .filter_map(|entry| entry.path().symlink_metadata().ok())
+        .filter(fs::Metadata::is_file);
+    files.filter(|facts| seen.insert(identity(facts))).map(|facts| facts.len()).sum()
+}
+
+/// Equal for two names of one file.
+#[cfg(unix)]
+fn identity(facts: &fs::Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(facts)
+}
+
+#[cfg(windows)]
+fn identity(facts: &fs::Metadata) -> (u64, u64) {
+    (std::os::windows::fs::MetadataExt::creation_time(facts), facts.len())
+}
+
+/// Removes a folder, even if a build has made parts of it read-only.
+fn remove(folder: &Path) -> std::io::Result<()> {
+    fs::remove_dir_all(folder).or_else(|_| {
+        #[cfg(unix)]
+        for entry in walkdir::WalkDir::new(folder).into_iter().flatten() {
+            if entry.file_type().is_dir() {
+                let _ = fs::set_permissions(
+                    entry.path(),
+                    std::os::unix::fs::PermissionsExt::from_mode(0o700),
+                );
+            }
+        }
+        fs::remove_dir_all(folder)
+    })
+}

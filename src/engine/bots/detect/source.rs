@@ -1,0 +1,162 @@
+//! What one source file says about itself.
+
+use std::collections::BTreeSet;
+
+use super::java_file::JavaFile;
+use super::scan::{self, Scanned};
+use crate::engine::bots::content::File;
+use crate::engine::bots::{Language, paths};
+
+/// An opening book may be written as source, with a million strings that name no file.
+const MAX_NAMES: usize = 5_000;
+
+pub struct Source {
+    pub name: String,
+    pub language: Language,
+    /// It has a `main`, or in a script the guard that stands for one.
+    pub has_main: bool,
+    /// It holds words of the protocol.
+    pub speaks: bool,
+    /// Files that it may import. Most of these names do not exist.
+    pub imports: BTreeSet<String>,
+    /// Its strings, some of which may name files.
+    pub strings: Vec<String>,
+    /// It works only as a module: an ES module, or Python with relative imports.
+    pub is_module: bool,
+    pub java: Option<JavaFile>,
+}
+
+/// The language of a source file or a header.
+pub fn language_of(name: &str) -> Option<Language> {
+    Language::of_file(name).or_else(|| is_header(name).then_some(Language::Cpp))
+}
+
+pub fn is_header(name: &str) -> bool {
+    matches!(paths::extension(name).as_str(), "h" | "hpp" | "hh" | "hxx")
+}
+
+pub fn speaks(text: &str) -> bool {
+    text.contains("turn_id") || text.contains("MOVE;")
+}
+
+impl Source {
+    pub fn read(file: &File, language: Language) -> Source {
+        let text = file.text();
+        let mut scanned = Scanned::of(&text, language);
+        scanned.strings.retain(|string| (1..256).contains(&string.len()));
+        let tokens = scanned.tokens();
+        let mut source = Source {
+            name: file.name.clone(),
+            language,
+            has_main: false,
+            speaks: speaks(&text),
+            imports: BTreeSet::new(),
+            strings: Vec::new(),
+            is_module: false,
+            java: None,
+        };
+        match language {
+            Language::Python => source.read_python(&scanned),
+            Language::JavaScript => source.read_javascript(&scanned, &tokens),
+            Language::C | Language::Cpp => source.read_c(&scanned, &tokens),
+            Language::Rust => source.read_rust(&tokens),
+            Language::Go => source.has_main = scan::contains(&tokens, &["func", "main", "("]),
+            Language::Java => {
+                let java = JavaFile::read(&file.name, &scanned, &tokens);
+                source.has_main = java.main_class.is_some();
+                source.java = Some(java);
+            }
+        }
+        if scanned.strings.len() > MAX_NAMES {
+            scanned.strings.retain(|string| string.contains('.'));
+            scanned.strings.truncate(MAX_NAMES);
+        }
+        source.strings = scanned.strings;
+        source
+    }
+
+    fn import(&mut self, folder: &str, base: &str, endings: &[&str]) {
+        let names = endings.iter().map(|ending| paths::join(folder, &format!("{base}{ending}")));
+        self.imports.extend(names.take(MAX_NAMES - self.imports.len()).filter_map(paths::inside));
+    }
+
+    fn folder(&self) -> String {
+        paths::parent(&self.name).to_owned()
+    }
+
+    fn read_python(&mut self, scanned: &Scanned) {
+        self.has_main = scanned.strings.iter().any(|string| string == "__main__")
+            || paths::stem(&self.name) == "__main__";
+        for statement in scanned.lines().flat_map(|line| line.split([';', ':'])) {
+            let words: Vec<&str> =
+                statement.split([' ', '\t', ',', '(', ')']).filter(|it| !it.is_empty()).collect();
+            match words[..] {
+                ["import", ref modules @ ..] => {
+                    modules.iter().for_each(|module| self.import_module(module));
+                }
+                ["from", package, "import", ref names @ ..] => {
+                    self.is_module |= package.starts_with('.');
+                    self.import_module(package);
+                    for name in names {
+                        self.import_module(&format!("{package}.{name}"));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn import_module(&mut self, module: &str) {
+        let folder = self.folder();
+        let mut path = String::new();
+        for part in module.split('.').filter(|part| scan::is_word(part)).take(16) {
+            path = paths::join(&path, part);
+            for root in [folder.as_str(), paths::parent(&folder), ""] {
+                self.import(root, &path, &[".py", "/__init__.py"]);
+            }
+        }
+    }
+
+    fn read_javascript(&mut self, scanned: &Scanned, tokens: &[&str]) {
+        self.has_main = scan::contains(tokens, &["require", ".", "main"]);
+        let is_module_line = |line: &str| match scan::tokens(line)[..] {
+            ["import", next, ..] => next != "(",
+            ["export", next, ..] => next != ":",
+            _ => false,
+        };
+        self.is_module = scanned.lines().any(is_module_line);
+        let folder = self.folder();
+        for path in scanned.strings.iter().filter(|string| string.starts_with('.')) {
+            self.import(&folder, path, &["", ".js", ".json", "/index.js"]);
+        }
+    }
+
+    fn read_c(&mut self, scanned: &Scanned, tokens: &[&str]) {
+        let declares_main = |window: &[&str]| {
+            let follows_type = matches!(window[0], "int" | "void" | "signed" | "int32_t" | "auto");
+            window[1..] == ["main", "("] && (follows_type || matches!(window[0], ">" | "}" | "\""))
+        };
+        self.has_main = !is_header(&self.name) && tokens.windows(3).any(declares_main);
+        let folder = self.folder();
+        for path in scanned.strings.iter().filter(|string| language_of(string).is_some()) {
+            let base = path.rsplit_once('.').map_or(path.as_str(), |(base, _)| base);
+            for root in [&folder, "include", "src", ""] {
+                self.import(root, path, &[""]);
+                self.import(root, base, &[".c", ".cpp", ".cc"]);
+            }
+        }
+    }
+
+    fn read_rust(&mut self, tokens: &[&str]) {
+        self.has_main = scan::contains(tokens, &["fn", "main", "("])
+            && paths::file_name(&self.name) != "build.rs";
+        let folder = self.folder();
+        let own_folder = paths::join(&folder, paths::stem(&self.name));
+        for window in tokens.windows(3) {
+            if let ["mod", module, ";"] = window {
+                self.import(&folder, module, &[".rs", "/mod.rs"]);
+                self.import(&own_folder, module, &[".rs", "/mod.rs"]);
+            }
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! Reading, hashing and naming bots. Nothing is built or run, and nothing is written.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use mancala_referee::record::Digest;
+
+use super::command_line::{self, CommandLine};
+use super::content::{self, Content, File, Skip, Tree};
+use super::detect::{self, Undetected, companions};
+use super::names::{self, Claim, Wishes};
+use super::origin::Origin;
+use super::plan::{Plan, Reading, Work};
+use super::problem::Problem;
+use super::settings::{self, Settings};
+use super::spec::{BotSpec, Form, folder_of};
+use super::{Protocol, parallel, paths};
+use crate::support::error::{Error, Result};
+use crate::support::text::{counted, printable};
+
+#[derive(Debug)]
+pub struct Identified {
+    /// No other bot has it, even where letter case is ignored.
+    pub name: String,
+    pub hash: Digest,
+    pub protocol: Protocol,
+    pub(super) origin: Origin,
+    pub(super) content: Arc<Content>,
+    pub(super) plan: Plan,
+    /// The file or folder that it was read from, which no rival may read.
+    pub(super) place: Option<PathBuf>,
+}
+
+/// One bot before the others are known.
+struct Found {
+    bot: Identified,
+    chosen_name: Option<String>,
+    /// What the host lacks for it.
+    missing: Option<String>,
+}
+
+impl Identified {
+    /// For `Entrant::source`.
+    pub fn source(&self) -> serde_json::Value {
+        self.origin.to_json()
+    }
+
+    pub fn is_read_from(&self, path: &Path) -> bool {
+        self.place.as_ref().is_some_and(|it| same_file::is_same_file(it, path).unwrap_or(false))
+    }
+
+    pub(super) fn work(&self) -> Option<&Work> {
+        match &self.plan {
+            Plan::Build(work) => Some(work),
+            _ => None,
+        }
+    }
+}
+
+pub fn identify(specs: &[BotSpec]) -> Result<Vec<Identified>> {
+    let found = parallel::try_map(specs, find)?;
+    let wishes: Vec<Wishes> =
+        specs.iter().zip(&found).map(|(spec, it)| wishes(spec, it.chosen_name.clone())).collect();
+    let mut missing: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut bots = Vec::new();
+    for (((found, name), wishes), spec) in
+        found.into_iter().zip(names::assign(&wishes)?).zip(&wishes).zip(specs)
+    {
+        if let Some(why) = found.missing {
+            missing.entry(why).or_default().push(name.clone());
+        }
+        let wished = &wishes.names[0].0;
+        if spec.is_submission && wished.to_lowercase() != name.to_lowercase() {
+            log::warn!(
+                "{} plays as `{name}`, because another bot is also named `{wished}`",
+                label(spec)
+            );
+        }
+        remark_on_files(&name, &found.bot);
+        bots.push(Identified { name, ..found.bot });
+    }
+    match missing.is_empty() {
+        true => Ok(bots),
+        false => Err(Error::Input(missing.iter().map(needed_by).collect::<Vec<_>>().join("\n"))),
+    }
+}
+
+/// What this host lacks to play the bot, if anything.
+pub fn missing_language(spec: &BotSpec) -> Result<Option<String>> {
+    Ok(find(spec)?.missing)
+}
+
+fn needed_by((why, names): (&String, &Vec<String>)) -> String {
+    let others = match names.len() {
+        ..=3 => String::new(),
+        count => format!(" and {}", counted(count - 3, "other bot")),
+    };
+    format!("cannot run {}{others}. {why}", names[..names.len().min(3)].join(", "))
+}
+
+fn remark_on_files(name: &str, bot: &Identified) {
+    let tree = &bot.content.tree;
+    if let Some(link) = tree.outside_links.first() {
+        log::warn!(
+            "{name}: {link} is left out, because it is a link that leads outside the bot's folder"
+        );
+    }
+    if let Origin::File { entry } = &bot.origin
+        && tree.files.len() > 1
+    {
+        let others: Vec<&str> =
+            tree.files.iter().map(|it| it.name.as_str()).filter(|it| it != entry).collect();
+        let more = if others.len() > 5 { " and more" } else { "" };
+        noteln!(
+            "{}",
+            printable(&format!(
+                "{entry} takes along {}{more}.",
+                others[..others.len().min(5)].join(", ")
+            ))
+        );
+    }
+}
+
+fn find(spec: &BotSpec) -> Result<Found> {
+    let about = |why: &dyn std::fmt::Display| Error::input(format!("{}: {why}", label(spec)));
+    let read = gather(spec).and_then(|(origin, tree)| Ok((origin, Content::read(tree)?)));
+    let (origin, content) = match read {
+        Err(Error::Input(why)) if spec.is_submission => {
+            (Origin::Unreadable { why }, Content::default())
+        }
+        Err(Error::Input(why)) => return Err(about(&why)),
+        read => read?,
+    };
+    let mut reading = Reading::of(&origin, &content.tree);
+    if let Form::Folder(folder) = &spec.form
+        && !spec.is_submission
+    {
+        reading.use_virtualenv_in(folder);
+    }
+    let (chosen_name, protocol) = (reading.settings.name.clone(), reading.settings.protocol);
+    let is_ambiguous = matches!(reading.recipe, Err(Undetected::Ambiguous(_)));
+    let (plan, missing) = match reading.plan(&origin, &content) {
+        Ok(plan) => (plan, None),
+        Err(Problem::Bot(why)) if spec.is_submission => (Plan::Failed(why), None),
+        Err(Problem::Bot(why)) if is_ambiguous => {
+            return Err(about(&format!("{why}\nA folder of several bots is given with --bots.")));
+        }
+        Err(Problem::Bot(why)) => return Err(about(&why)),
+        Err(Problem::Run(Error::Input(why))) => (Plan::Failed(why.clone()), Some(why)),
+        Err(Problem::Run(error)) => return Err(error),
+    };
+    let (hash, content) = (origin.hash(&content), Arc::new(content));
+    let place = match &spec.form {
+        Form::Folder(path) | Form::File(path) => Some(path.clone()),
+        _ => None,
+    };
+    Ok(Found {
+        bot: Identified { name: String::new(), hash, protocol, origin, content, plan, place },
+        chosen_name,
+        missing,
+    })
+}
+
+fn gather(spec: &BotSpec) -> Result<(Origin, Tree)> {
+    Ok(match &spec.form {
+        Form::File(path) | Form::Folder(path) if spec.is_submission && path.is_symlink() => {
+            return Err(Error::input(
+                "it is a link, which --bots does not follow; copy it, or name it as a bot",
+            ));
+        }
+        Form::House(kind) => (Origin::House { bot: kind.to_string() }, Tree::default()),
+        Form::Embedded(tree) => (Origin::Folder, tree.clone()),
+        Form::Folder(folder) => (Origin::Folder, list_folder(folder)?),
+        Form::Command { words, base } => {
+            let (line, tree) = CommandLine::gather(words, base)?;
+            (Origin::Command(line), tree)
+        }
+
+        Form::File(path) => {
+            let entry = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let file = File::on_disk(&entry, path)?;
+            // Beside a submitted file lie the other students' files.
+            let mut files = if spec.is_submission {
+                Vec::new()
+            } else {
+                companions::of(folder_of(path), &file)
+            };
+            files.push(file);
+            (Origin::File { entry }, Tree::of(files))
+        }
+    })
+}
+
+fn list_folder(folder: &Path) -> Result<Tree> {
+    let tree = content::list(folder, Skip::Junk { needed: &[] })?;
+    let needed =
+        Settings::of(&tree).map(|settings| detect::needed_by(&settings)).unwrap_or_default();
+    let is_left_out = |name: &String| {
+        !tree.files.iter().any(|it| paths::is_within(&it.name, name)) && folder.join(name).exists()
+    };
+    let needed: Vec<String> = needed
+        .into_iter()
+        .filter(is_left_out)
+        .filter(|it| !super::toolchain::is_language(it))
+        .collect();
+    if needed.is_empty() { Ok(tree) } else { content::list(folder, Skip::Junk { needed: &needed }) }
+}
+
+fn label(spec: &BotSpec) -> String {
+    match &spec.form {
+        Form::House(kind) => format!("house:{kind}"),
+        Form::Folder(path) | Form::File(path) => path.display().to_string(),
+        Form::Command { words, .. } => format!("`{}`", shell_words::join(words)),
+        Form::Embedded(_) => spec.name.clone().unwrap_or_default(),
+    }
+}
+
+fn wishes(spec: &BotSpec, chosen_name: Option<String>) -> Wishes {
+    let mut order = label(spec);
+    let claim = if spec.is_submission { Claim::Enrolled } else { Claim::Derived };
+    let derived = match &spec.form {
+        Form::Folder(path) | Form::File(path) => {
+            let parts = parts_of(path);
+            order = parts.join("/");
+            let tail = |count: usize| parts[parts.len().saturating_sub(count)..].join("/");
+            match &spec.form {
+                Form::File(_) => vec![paths::stem(&tail(1)).into(), tail(1), tail(2), tail(3)],
+                _ if spec.is_submission => vec![tail(1)],
+                _ => vec![tail(1), tail(2), tail(3)],
+            }
+        }
+        Form::Command { words, .. } => {
+            let whole = shell_words::join(words).chars().take(names::MAX_CHARACTERS).collect();
+            vec![command_line::short_name(words), whole]
+        }
+        Form::House(_) | Form::Embedded(_) => vec![label(spec)],
+    };
+    let is_free = |name: &String| !spec.is_on_roster && !name.to_lowercase().starts_with("house:");
+    let given = spec.name.clone().map(|name| (name, Claim::Given));
+    let chosen = chosen_name.filter(is_free).map(|name| (name, Claim::Chosen));
+    let derived = derived
+        .into_iter()
+        .map(|name| (if name.trim().is_empty() { "bot".into() } else { name }, claim));
+    Wishes { names: given.into_iter().chain(chosen).chain(derived).collect(), order }
+}
+
+/// The parts of an absolute path. `.` and `..` are resolved, but a link keeps its own name.
+fn parts_of(path: &Path) -> Vec<String> {
+    let whole = match path.file_name() {
+        Some(name) => dunce::canonicalize(folder_of(path)).map(|folder| folder.join(name)),
+        None => dunce::canonicalize(path),
+    };
+    let whole = whole.unwrap_or_else(|_| path.to_owned());
+    let names = whole.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|part| part.as_os_str().to_string_lossy().into_owned()).collect()
+}
+
+/// What would be built and run from a folder.
+#[derive(Clone, Debug)]
+pub struct Inspection {
+    pub language: Option<super::Language>,
+    /// The file that it starts from, or else its command.
+    pub start: String,
+}
+
+/// Needs no toolchain, and reads no more than the source.
+pub fn inspect(folder: &Path) -> Result<Inspection, Undetected> {
+    let tree = list_folder(folder).map_err(|error| Undetected::Invalid(error.to_string()))?;
+    let recipe = Reading::of(&Origin::Folder, &tree).recipe?;
+    if recipe.lacks_main {
+        return Err(Undetected::Nothing(detect::NO_MAIN.into()));
+    }
+    let command = recipe.run.as_ref().or(recipe.steps.first()).map(shell_words::join);
+    Ok(Inspection {
+        language: recipe.language,
+        start: recipe.entry.or(command).unwrap_or_else(|| settings::FILE.into()),
+    })
+}
+
+impl std::fmt::Display for Inspection {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.language {
+            Some(language) => write!(f, "{language}, {}", self.start),
+            None => f.write_str(&self.start),
+        }
+    }
+}

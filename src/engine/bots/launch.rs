@@ -1,0 +1,184 @@
+//! From a command's words to a program that the sandbox can start.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mancala_referee::record::Limits;
+
+use super::cache::Built;
+use super::content::File;
+use super::detect::{self, HERE};
+use super::first_word::{host_tool, no_such_file};
+use super::plan::Work;
+use super::problem::Problem;
+use super::toolchain::{self, Tool};
+use super::{Language, paths};
+use crate::sandbox::{Program, SCRATCH_PLACEHOLDER};
+
+/// A command whose program has been found.
+#[derive(Debug)]
+pub struct Invocation {
+    program: PathBuf,
+    arguments: Vec<String>,
+    tools: Vec<Arc<Tool>>,
+    readable: Vec<PathBuf>,
+}
+
+/// A built bot, ready to be started any number of times.
+#[derive(Debug)]
+pub struct Launch {
+    pub language: Option<Language>,
+    program: Program,
+    /// It may start a JVM without being one.
+    may_start_java: bool,
+}
+
+impl Invocation {
+    pub fn new(words: &[String], copy: &Path, work: &Work) -> Result<Invocation, Problem> {
+        let own = |name: &str| {
+            let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
+            let real = names.iter().find_map(|name| dunce::canonicalize(copy.join(name)).ok());
+            real.filter(|real| real.starts_with(copy) && real.is_file())
+        };
+        let mut words = words.to_vec();
+        let mut tool = host_tool(&words[0], work.is_typed, |name| own(name).is_some())?;
+        let mut program = PathBuf::new();
+        if tool.is_none() {
+            program = own(&words[0]).ok_or_else(|| no_such_file(&words[0]))?;
+            let name = paths::inside(&words[0]).unwrap_or_default();
+            let interpreter =
+                detect::interpreter(&File::on_disk(&name, &program)?).map_err(Problem::Bot)?;
+            if let Some(first) = interpreter.first() {
+                tool = host_tool(first, false, |_| false)?;
+                words.splice(..1, interpreter.into_iter().chain([format!("./{name}")]));
+            }
+        }
+        let program = tool.as_ref().map_or(program, |tool| tool.program.clone());
+        let tools = tool.into_iter().chain(work.tools.iter().cloned()).collect();
+        Ok(Invocation {
+            program,
+            arguments: words.split_off(1),
+            tools,
+            readable: work.readable.clone(),
+        })
+    }
+
+    pub fn program(&self, copy: &Path) -> Program {
+        let arguments = self.arguments.iter().map(|word| placed(word, copy));
+        let mut program = Program {
+            argv: std::iter::once(self.program.clone().into()).chain(arguments).collect(),
+            folder: copy.to_owned(),
+            readable: self.readable.clone(),
+            ..Program::default()
+        };
+        let mut search = Vec::new();
+        for tool in &self.tools {
+            program.readable.extend_from_slice(&tool.readable);
+            let unset =
+                tool.env.iter().filter(|(name, _)| !program.env.iter().any(|(set, _)| set == name));
+            program.env.extend(unset.cloned().collect::<Vec<_>>());
+            search.extend_from_slice(&tool.search);
+        }
+        program.readable.sort();
+        program.readable.dedup();
+        if !search.is_empty() {
+            // The real installations come first, so that no shim and no system Python hides them.
+            search.sort_by_key(|folder| {
+                folder == Path::new("/usr/bin") || folder == Path::new("/bin")
+            });
+            search.extend(
+                ["/usr/local/bin", "/usr/bin", "/bin"]
+                    .map(PathBuf::from)
+                    .into_iter()
+                    .filter(|_| cfg!(unix)),
+            );
+            search.extend(toolchain::search_path().into_iter().filter(|_| cfg!(windows)));
+            let mut seen = std::collections::BTreeSet::new();
+            search.retain(|folder| seen.insert(folder.clone()));
+            program.env.extend(std::env::join_paths(search).ok().map(|path| ("PATH".into(), path)));
+        }
+        program
+    }
+}
+
+fn placed(word: &str, copy: &Path) -> OsString {
+    let mut parts = word.split(HERE);
+    let mut placed = OsString::from(parts.next().unwrap_or_default());
+    for part in parts {
+        placed.push(copy);
+        placed.push(part);
+    }
+    placed
+}
+
+impl Launch {
+    pub fn new(copy: PathBuf, built: Built, work: &Work) -> Result<Launch, Problem> {
+        if built.run.is_empty() {
+            return Err(Problem::Bot("its build made nothing to run".into()));
+        }
+        let invocation = Invocation::new(&built.run, &copy, work)?;
+        let mut program = invocation.program(&copy);
+        program
+            .env
+            .extend(built.env.iter().map(|(name, value)| (name.into(), placed(value, &copy))));
+        let runtime = Language::of_program(&invocation.program.to_string_lossy());
+        let may_start_java = program.env.iter().any(|(name, _)| name == "JAVA_HOME");
+        Ok(Launch { language: built.language.or(runtime), program, may_start_java })
+    }
+
+    /// Collected runtimes are told the memory limit. Left alone, they would size their heap by the
+    /// machine and be killed for garbage that they had not yet collected.
+    pub fn program(&self, limits: &Limits) -> Program {
+        let mut program = self.program.clone();
+        let mebibytes = limits.memory_bytes.map(|bytes| bytes >> 20);
+        let mut flags = Vec::new();
+        match Language::of_program(&program.argv[0].to_string_lossy()) {
+            Some(Language::Java) => flags = java_flags(&program.argv, mebibytes),
+            Some(Language::JavaScript) => {
+                flags.extend(mebibytes.map(|it| format!("--max-old-space-size={}", it * 3 / 4)))
+            }
+            _ if self.may_start_java => {
+                let options = java_flags(&[], mebibytes)
+                    .into_iter()
+                    .filter(|it| !it.contains("GC"))
+                    .map(|it| format!("\"{it}\""));
+                program
+                    .env
+                    .push(("JDK_JAVA_OPTIONS".into(), Vec::from_iter(options).join(" ").into()));
+            }
+            _ => {}
+        }
+        if let (Some(Language::Go), Some(mebibytes)) = (self.language, mebibytes) {
+            program.env.push(("GOMEMLIMIT".into(), format!("{}MiB", mebibytes * 3 / 4).into()));
+        }
+        program.argv.splice(1..1, flags.into_iter().map(OsString::from));
+        program
+    }
+}
+
+/// What a JVM needs beside its heap.
+pub const JVM_RESERVE_MIB: u64 = 256;
+
+/// They go before the bot's own flags, which therefore win.
+fn java_flags(own: &[OsString], mebibytes: Option<u64>) -> Vec<String> {
+    let has = |start: &str, end: &str| {
+        own.iter().filter_map(|it| it.to_str()).any(|it| it.starts_with(start) && it.ends_with(end))
+    };
+    let mut flags =
+        ["-XX:-UsePerfData", "-Xss8m", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"]
+            .map(str::to_owned)
+            .to_vec();
+    flags.push(format!("-Djava.io.tmpdir={SCRATCH_PLACEHOLDER}"));
+    // The JVM refuses two collectors, and a first heap that is larger than the last.
+    if !has("-XX:+Use", "GC") {
+        // By default one array, such as a transposition table, gets only two thirds of the heap.
+        flags.extend(["-XX:+UseSerialGC", "-XX:NewRatio=7"].map(String::from));
+    }
+    flags.extend(
+        mebibytes
+            .filter(|_| !has("-Xms", ""))
+            .map(|it| format!("-Xmx{}m", (it / 2).max(it.saturating_sub(JVM_RESERVE_MIB)))),
+    );
+    flags
+}

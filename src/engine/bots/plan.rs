@@ -1,0 +1,186 @@
+//! What must be done to play a bot, and whether this host can do it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mancala_referee::record::Digest;
+
+use super::content::{Content, Format, Tree};
+use super::detect::{self, Recipe, Undetected};
+use super::first_word::{host_tool, no_such_file};
+use super::origin::Origin;
+use super::problem::Problem;
+use super::settings::Settings;
+use super::toolchain::{self, Tool};
+use super::{Language, paths};
+use crate::engine::house;
+use crate::support::error::Error;
+use crate::support::layout::NOT_IMPORTED;
+
+#[derive(Debug)]
+pub enum Plan {
+    House(house::Kind),
+    Build(Box<Work>),
+    Failed(String),
+}
+
+#[derive(Debug)]
+pub struct Work {
+    /// The part of the bot's files that is the bot, when a folder only wraps it.
+    pub folder: String,
+    pub recipe: Recipe,
+    /// The host's tools that its commands use, or may start.
+    pub tools: Vec<Arc<Tool>>,
+    /// Stands for the files exactly as they are laid out.
+    pub files: Digest,
+    /// It is a command line that the user typed.
+    pub is_typed: bool,
+    /// The paths that such a command line uses where they are.
+    pub readable: Vec<PathBuf>,
+}
+
+/// A bot's files, read for their meaning. This needs no toolchain.
+pub struct Reading {
+    pub folder: String,
+    pub settings: Settings,
+    pub recipe: Result<Recipe, Undetected>,
+}
+
+impl Reading {
+    pub fn of(origin: &Origin, tree: &Tree) -> Reading {
+        let (mut folder, mut settings) = (String::new(), Settings::default());
+        let recipe = match origin {
+            Origin::Folder => {
+                folder = detect::inner_folder(tree);
+                let inner = tree.below(&folder);
+                Settings::of(&inner)
+                    .map_err(|error| Undetected::Invalid(error.to_string()))
+                    .and_then(|read| {
+                        settings = read;
+                        detect::for_folder(&inner, &settings).map_err(|why| explained(why, tree))
+                    })
+            }
+            Origin::File { entry } => detect::for_file(tree, entry),
+            Origin::Command(line) if !line.words.is_empty() => {
+                Ok(detect::for_command(tree, line.words.clone()))
+            }
+            Origin::Unreadable { why } => Err(Undetected::Invalid(why.clone())),
+            Origin::House { .. } | Origin::Command(_) => {
+                Err(Undetected::Nothing("it has no command".into()))
+            }
+        };
+        Reading { folder, settings, recipe }
+    }
+
+    /// A virtualenv is no part of a bot, so one that `run` names is used where it is, if it works
+    /// on this machine. Otherwise the host's Python stands in.
+    pub fn use_virtualenv_in(&mut self, place: &Path) {
+        let run = self.recipe.iter_mut().flat_map(|recipe| &mut recipe.run).flatten().next();
+        if let Some(program) = run
+            && let Some(name) = paths::inside(&*program)
+            && let Ok(path) = std::path::absolute(place.join(&self.folder).join(name))
+            && toolchain::is_private_python(&path)
+        {
+            *program = path.to_string_lossy().into_owned();
+        }
+    }
+
+    /// Finds the tools. A missing language is the run's problem; all else is the bot's.
+    pub fn plan(self, origin: &Origin, content: &Content) -> Result<Plan, Problem> {
+        if let Origin::House { bot } = origin {
+            return Ok(Plan::House(bot.parse().map_err(Error::Input)?));
+        }
+        let recipe = self.recipe.map_err(|why| Problem::Bot(why.to_string()))?;
+        let tree = content.tree.below(&self.folder);
+        let in_place = match origin {
+            Origin::Command(line) => Some(line.in_place.keys().map(PathBuf::from).collect()),
+            _ => None,
+        };
+        let is_typed = in_place.is_some();
+        let tools = tools_for(&recipe, &tree, is_typed)?;
+        let names: Vec<_> = tree.files.iter().map(|file| &file.path).collect();
+        let files = content.hash(&format!("{:?} {names:?} {:?}", self.folder, tree.empty_folders));
+        let readable = in_place.unwrap_or_default();
+        Ok(Plan::Build(Box::new(Work {
+            folder: self.folder,
+            recipe,
+            tools,
+            files,
+            is_typed,
+            readable,
+        })))
+    }
+}
+
+fn explained(why: Undetected, tree: &Tree) -> Undetected {
+    let Undetected::Nothing(mut text) = why else { return why };
+    if let Some(note) = tree.get(NOT_IMPORTED) {
+        text = note.text().lines().next().unwrap_or_default().chars().take(300).collect();
+    } else if let Some(link) = tree.outside_links.first() {
+        text = format!("{text} ({link} is a link that leads outside it, so it is left out)");
+    }
+    Undetected::Nothing(text)
+}
+
+fn tools_for(recipe: &Recipe, tree: &Tree, is_typed: bool) -> Result<Vec<Arc<Tool>>, Problem> {
+    let mut tools = Vec::new();
+    let mut starts_others = recipe.writes_anywhere;
+    let commands = recipe.steps.iter().map(|step| (step, false));
+    for (words, is_run) in commands.chain(recipe.run.iter().map(|run| (run, true))) {
+        // Only the build can tell which files there will be.
+        let may_be_built = is_run && !recipe.steps.is_empty();
+        let own = paths::inside(&words[0]).and_then(|name| tree.get(&name));
+        let tool = host_tool(&words[0], is_typed, |name| {
+            tree.get(name).is_some()
+                || may_be_built
+                    && !toolchain::is_language(name)
+                    && toolchain::on_path(name).is_none()
+        })?;
+        let tool = match (tool, own) {
+            (None, Some(file)) if !may_be_built => {
+                let interpreter = detect::interpreter(file).map_err(Problem::Bot)?;
+                interpreter.first().map(|it| host_tool(it, false, |_| false)).transpose()?.flatten()
+            }
+            (None, None) if !may_be_built && !cfg!(windows) => return Err(no_such_file(&words[0])),
+            (tool, _) => tool,
+        };
+        starts_others |= tool
+            .as_ref()
+            .is_some_and(|it| Language::of_program(&it.program.to_string_lossy()).is_none());
+        tools.extend(tool);
+    }
+    if starts_others {
+        if let Some(language) = recipe.language.filter(|_| recipe.run.is_none()) {
+            tools.push(toolchain::find(language.program()).map_err(Error::Input)?);
+        }
+        tools.extend(
+            indirect_programs(recipe, tree).iter().filter_map(|it| toolchain::find(it).ok()),
+        );
+    }
+    Ok(tools)
+}
+
+/// What a Makefile or a script may start: the tools of the bot's files, and those that it mentions.
+fn indirect_programs(recipe: &Recipe, tree: &Tree) -> Vec<&'static str> {
+    let is_script = |file: &&super::content::File| {
+        detect::is_makefile(&file.name)
+            || paths::extension(&file.name) == "sh"
+            || !file.name.contains('/') && file.format() == Format::Script
+    };
+    let scripts = tree.files.iter().filter(is_script).take(20).map(|file| file.text());
+    let texts: Vec<String> =
+        recipe.steps.iter().chain(&recipe.run).flatten().cloned().chain(scripts).collect();
+    let words =
+        texts.iter().flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '+'));
+    let mut languages = detect::languages_in(tree);
+    languages.extend(words.filter(|word| *word != "py").filter_map(Language::of_program));
+    let programs =
+        Language::ALL.into_iter().filter(|it| languages.contains(it)).flat_map(|language| {
+            match language {
+                Language::Java => vec!["java"],
+                Language::Rust => vec!["rustc", "cargo"],
+                _ => vec![language.program()],
+            }
+        });
+    programs.collect()
+}

@@ -1,0 +1,121 @@
+//! Which protections hold on this system, as `run.json` stores them.
+
+use serde::Serialize;
+
+use super::settings::{Mode, Quota};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Protection {
+    Files,
+    FileAttributes,
+    PrivateScratch,
+    Network,
+    Signals,
+    Tracing,
+    Processes,
+    Cores,
+}
+
+impl Protection {
+    pub const ALL: [Protection; 8] = [
+        Protection::Files,
+        Protection::FileAttributes,
+        Protection::PrivateScratch,
+        Protection::Network,
+        Protection::Signals,
+        Protection::Tracing,
+        Protection::Processes,
+        Protection::Cores,
+    ];
+
+    /// What a bot can do without it.
+    fn gap(self) -> &'static str {
+        match self {
+            Protection::Files => "read and change your files",
+            Protection::FileAttributes => {
+                "change the modes and dates of your files while it builds"
+            }
+            Protection::PrivateScratch => "leave files in /dev/shm",
+            Protection::Network => "use the network",
+            Protection::Signals => "signal your other programs",
+            Protection::Tracing => "inspect your other programs",
+            Protection::Processes => "briefly pass its process limit",
+            Protection::Cores => "leave its core",
+        }
+    }
+}
+
+/// What a system's probe found.
+#[derive(Clone, Debug, Default)]
+pub struct Offer {
+    pub mechanisms: Vec<&'static str>,
+    pub protections: Vec<Protection>,
+    /// Why something is missing.
+    pub causes: Vec<String>,
+}
+
+#[cfg(not(target_os = "linux"))]
+impl Offer {
+    pub fn only_on_linux() -> Offer {
+        Offer { causes: vec!["it needs Linux".into()], ..Offer::default() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Isolation {
+    pub(super) mode: Mode,
+    label: String,
+    protections: Vec<Protection>,
+    missing: Vec<Protection>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    causes: Vec<String>,
+    #[serde(flatten)]
+    pub(super) quota: Quota,
+}
+
+impl Isolation {
+    pub(super) fn new(mode: Mode, offer: Offer, quota: Quota) -> Isolation {
+        let label = match mode {
+            Mode::Off => "off".to_owned(),
+            _ if offer.mechanisms.is_empty() => "none".to_owned(),
+            _ => offer.mechanisms.join("+"),
+        };
+        let (protections, missing) =
+            Protection::ALL.iter().partition(|wanted| offer.protections.contains(wanted));
+        Isolation { mode, label, protections, missing, causes: offer.causes, quota }
+    }
+
+    /// The mechanisms in use, such as `namespaces+landlock+seccomp`, or `none`, or `off`.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    pub(super) fn holds(&self, protection: Protection) -> bool {
+        self.protections.contains(&protection)
+    }
+
+    /// What is missing and why, unless nothing is.
+    pub(super) fn shortfall(&self) -> Option<String> {
+        let causes = self.causes.join("; ");
+        let files_are_open = !self.holds(Protection::Files);
+        let gaps: Vec<_> = (self.missing.iter())
+            .filter(|missing| {
+                let implied =
+                    matches!(missing, Protection::FileAttributes | Protection::PrivateScratch);
+                !(files_are_open && implied)
+            })
+            .map(|missing| missing.gap())
+            .collect();
+        Some(match gaps.split_last()? {
+            _ if self.protections.is_empty() => {
+                format!("there is no sandbox here ({causes}): a bot can do whatever you can")
+            }
+            (only, []) => format!("the sandbox is incomplete here ({causes}): a bot can {only}"),
+            (last, others) => format!(
+                "the sandbox is incomplete here ({causes}): a bot can {} and {last}",
+                others.join(", ")
+            ),
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! The one way to start a bot or a build, with the isolation that was asked for.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use super::isolation::Protection;
+use super::program::{Invocation, inherited_environment};
+use super::scratch::QuotaWatch;
+use super::settings::{Mode, Quota};
+use super::system::Spawner;
+use super::{Child, Completed, Core, Ending, Isolation, Program, SandboxSettings, denial, run};
+use crate::support::error::{Error, IoContext, Result};
+
+const CONTAINER_RECIPE: &str = "docs/sandbox.md has a recipe, under \"In a container\"";
+
+#[derive(Clone)]
+pub struct Launcher(Arc<Shared>);
+
+struct Shared {
+    spawner: Spawner,
+    isolation: Isolation,
+    environment: Vec<(OsString, OsString)>,
+    build_time: Duration,
+}
+
+/// One start of one program, as a system's `Spawner` gets it.
+pub struct Launch<'a> {
+    pub program: &'a Program,
+    pub quota: Quota,
+    #[cfg_attr(
+        not(target_os = "linux"),
+        expect(dead_code, reason = "only Linux has two measures")
+    )]
+    pub memory: Option<u64>,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux pins"))]
+    pub core: Option<&'a Core>,
+    environment: &'a [(OsString, OsString)],
+}
+
+impl Launch<'_> {
+    pub fn invocation(&self) -> Invocation {
+        Invocation::new(self.program, self.environment)
+    }
+
+    /// Processes are always counted. What it writes to the host's disk is, if `disk_too`.
+    pub fn quota_watch(&self, disk_too: bool, scratch: Option<&Path>) -> QuotaWatch {
+        let written = scratch.map(Path::to_owned).into_iter().chain(self.program.writable.clone());
+        QuotaWatch::new(self.quota, written.filter(|_| disk_too).collect())
+    }
+}
+
+impl Launcher {
+    /// Probes the system, says once what it lacks, and refuses that under `--sandbox require`.
+    pub fn new(settings: &SandboxSettings) -> Result<Launcher> {
+        static SAID: Once = Once::new();
+        let mode = settings.mode;
+        let shared =
+            settings.allow_read.iter().map(|path| shared_path(path)).collect::<Result<_>>()?;
+        let (spawner, offer) = Spawner::probe(mode != Mode::Off, settings.quota, shared)?;
+        let isolation = Isolation::new(mode, offer, settings.quota);
+        match (mode, isolation.shortfall()) {
+            (Mode::Require, Some(shortfall)) => {
+                return Err(Error::input(format!(
+                    "--sandbox require cannot be met, because {shortfall}.\n\
+                     Use --sandbox auto to accept that, or a container ({CONTAINER_RECIPE})."
+                )));
+            }
+            (Mode::Auto, Some(shortfall)) => SAID.call_once(|| log::warn!("{shortfall}")),
+            _ => {}
+        }
+        let environment = inherited_environment(&settings.allow_env);
+        Ok(Launcher(Arc::new(Shared {
+            spawner,
+            isolation,
+            environment,
+            build_time: settings.build_time,
+        })))
+    }
+
+    pub fn isolation(&self) -> &Isolation {
+        &self.0.isolation
+    }
+
+    pub fn build_time(&self) -> Duration {
+        self.0.build_time
+    }
+
+    /// Refuses other people's bots where they could reach every file, unless the user chose that.
+    pub fn require_isolation(&self) -> Result<()> {
+        if self.isolation().mode == Mode::Off || self.isolation().holds(Protection::Files) {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "this system cannot keep other people's bots away from your files.\n\
+             Run them in a container ({CONTAINER_RECIPE}), or add --sandbox off if you trust them."
+        )))
+    }
+
+    /// Keeps a path from every program, even below a readable folder. A folder inside it that a
+    /// program is given stays readable. This holds for the launcher's clones too.
+    pub fn hide(&self, path: &Path) {
+        self.0.spawner.hide(path);
+    }
+
+    /// Starts a bot. Call it inside a tokio runtime.
+    ///
+    /// An error is the host's failure. A file that cannot be executed gives a child that ends at
+    /// once, with the reason on its stderr. `memory` is the caller's to enforce, by `usage()`.
+    pub fn spawn(
+        &self,
+        program: &Program,
+        memory: Option<u64>,
+        core: Option<&Core>,
+    ) -> Result<Child> {
+        let Shared { spawner, isolation, environment, .. } = &*self.0;
+        let launch = Launch { program, quota: isolation.quota, memory, core, environment };
+        spawner.spawn_bot(&launch).trying_to("start a bot")
+    }
+
+    /// Runs a build to its end, or to the time limit.
+    pub fn run(&self, program: &Program, time_limit: Duration) -> Result<Completed> {
+        let Shared { spawner, isolation, environment, .. } = &*self.0;
+        let (quota, memory) = (isolation.quota.for_builds(), Some(run::BUILD_MEMORY));
+        let launch = Launch { program, quota, memory, core: None, environment };
+        run::to_end(|| spawner.spawn_build(&launch), time_limit).trying_to("run a build")
+    }
+
+    /// A sentence for the ruling, if the sandbox probably caused this crash.
+    pub fn likely_denial(&self, ending: &Ending, stderr_tail: &str) -> Option<String> {
+        denial::explain(self.isolation(), ending, stderr_tail)
+    }
+}
+
+fn shared_path(path: &Path) -> Result<PathBuf> {
+    if dunce::canonicalize(path).reading(path)?.parent().is_none() {
+        return Err(Error::input(format!(
+            "--allow-read {} would open every file to bots; name the folder that they need",
+            path.display()
+        )));
+    }
+    std::path::absolute(path).reading(path)
+}

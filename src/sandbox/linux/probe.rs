@@ -1,0 +1,150 @@
+//! Finding out which means of isolation work here, by using them.
+
+use std::io;
+
+use rustix::thread::CapabilitySet;
+
+use super::cell::Cell;
+use super::channel::{Charter, Means, NOBODY};
+use crate::sandbox::isolation::{Offer, Protection};
+use crate::support::error::{Error, IoContext, Result};
+
+/// Switches means off, to try the fallbacks: a list of names, with commas between them.
+const WITHOUT: &str = "KALAH_SANDBOX_WITHOUT";
+/// From this version on, each user namespace counts its own processes.
+const LEAST_KERNEL: [u32; 2] = [5, 14];
+/// Version 1 forbids moving a file between folders, which compilers do.
+const LEAST_LANDLOCK: i32 = 2;
+pub const LANDLOCK_WITH_TRUNCATION: i32 = 3;
+pub const LANDLOCK_WITH_SIGNALS: i32 = 6;
+pub const LANDLOCK_WITH_UNIX_SOCKETS: i32 = 9;
+
+/// Lowers the charter's means to the best that work, and returns the cell that proved them.
+pub fn best_means(charter: &mut Charter) -> Result<(Cell, Offer)> {
+    let mut causes = Vec::new();
+    let wanted = wanted_means(&mut causes)?;
+    let mut failures = Vec::new();
+    for (namespaces, seccomp) in [(true, true), (false, true), (true, false), (false, false)] {
+        if namespaces && !wanted.namespaces || seccomp && !wanted.seccomp {
+            continue;
+        }
+        // We must be able to measure its memory, which a namespace's owner always may.
+        let as_nobody = wanted.as_nobody && (namespaces || has(CapabilitySet::SYS_PTRACE));
+        charter.means = Means { namespaces, seccomp, as_nobody, ..wanted };
+        match Cell::open(charter).and_then(Cell::rehearsed) {
+            Ok(cell) => {
+                failures.dedup();
+                causes.append(&mut failures);
+                return Ok((cell, offer(charter.means, causes)));
+            }
+            // A host that is out of something for the moment must not weaken the whole run.
+            Err(error) if error.kind() != io::ErrorKind::Other => {
+                return Err(error).trying_to("set up the sandbox");
+            }
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
+    Err(Error::host(failures.pop().unwrap_or_default()))
+}
+
+fn wanted_means(causes: &mut Vec<String>) -> Result<Means> {
+    let mut means = Means {
+        enabled: true,
+        namespaces: kernel_version() >= LEAST_KERNEL,
+        landlock: landlock_version(),
+        seccomp: true,
+        as_nobody: can_become_nobody(),
+    };
+    if !means.namespaces {
+        causes.push("Linux is older than 5.14".into());
+    }
+    if means.landlock < LEAST_LANDLOCK {
+        causes.push("Landlock is off or too old".into());
+    }
+    if is_root() && !means.as_nobody {
+        causes.push("root cannot become another user".into());
+    }
+    let without = std::env::var(WITHOUT).unwrap_or_default();
+    for name in without.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+        let version = name.strip_prefix("landlock-").and_then(|it| it.parse::<u8>().ok());
+        match (name, version) {
+            ("namespaces", _) => means.namespaces = false,
+            ("seccomp", _) => means.seccomp = false,
+            ("landlock", _) => means.landlock = 0,
+            (_, Some(version)) => means.landlock = means.landlock.min(i32::from(version) - 1),
+            _ => {
+                return Err(Error::input(format!(
+                    "{WITHOUT} names `{name}`; it takes namespaces, landlock, landlock-N and seccomp"
+                )));
+            }
+        }
+    }
+    if !without.trim().is_empty() {
+        causes.push(format!("{WITHOUT} is {without}"));
+    }
+    if means.landlock < LEAST_LANDLOCK {
+        means.landlock = 0;
+    }
+    Ok(means)
+}
+
+fn offer(means: Means, causes: Vec<String>) -> Offer {
+    let Means { namespaces, landlock, seccomp, as_nobody, .. } = means;
+    let holds = |protection: &Protection| match protection {
+        Protection::Files => {
+            namespaces || landlock >= LANDLOCK_WITH_TRUNCATION || landlock > 0 && seccomp
+        }
+        Protection::FileAttributes | Protection::PrivateScratch => namespaces,
+        Protection::Network => namespaces || seccomp,
+        Protection::Signals => namespaces || landlock >= LANDLOCK_WITH_SIGNALS,
+        Protection::Tracing => namespaces || landlock > 0,
+        Protection::Processes => namespaces && (as_nobody || !is_root()),
+        Protection::Cores => seccomp,
+    };
+    let mechanisms = [("namespaces", namespaces), ("landlock", landlock > 0), ("seccomp", seccomp)];
+    Offer {
+        mechanisms: mechanisms.iter().filter(|(_, used)| *used).map(|&(name, _)| name).collect(),
+        protections: Protection::ALL.into_iter().filter(holds).collect(),
+        causes,
+    }
+}
+
+fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+fn has(capabilities: CapabilitySet) -> bool {
+    rustix::thread::capabilities(None).is_ok_and(|own| own.effective.contains(capabilities))
+}
+
+fn kernel_version() -> [u32; 2] {
+    let release = rustix::system::uname().release().to_string_lossy().into_owned();
+    let mut numbers = release.split(|c: char| !c.is_ascii_digit()).map(str::parse);
+    [(); 2].map(|()| numbers.next().and_then(Result::ok).unwrap_or(0))
+}
+
+fn landlock_version() -> i32 {
+    const ASK_VERSION: libc::c_uint = 1;
+    let no_attributes = std::ptr::null::<u8>();
+    // SAFETY: with this flag the call reads nothing and creates nothing.
+    let version = unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, no_attributes, 0_usize, ASK_VERSION)
+    };
+    i32::try_from(version).unwrap_or(0).max(0)
+}
+
+/// A container's root may lack the capabilities, or have no other user to become.
+fn can_become_nobody() -> bool {
+    let needed = CapabilitySet::SETUID
+        | CapabilitySet::SETGID
+        | CapabilitySet::SETPCAP
+        | CapabilitySet::CHOWN
+        | CapabilitySet::KILL
+        | CapabilitySet::DAC_OVERRIDE
+        | CapabilitySet::FOWNER;
+    let exists = |map| {
+        let ranges = super::procfs::own_id_ranges(map);
+        ranges.iter().any(|&(first, count)| NOBODY.checked_sub(first).is_some_and(|at| at < count))
+    };
+    is_root() && has(needed) && exists("uid_map") && exists("gid_map")
+}

@@ -1,0 +1,203 @@
+//! The launch itself: a child that borrows the warden's memory, gives up its rights and executes.
+
+use std::cell::Cell;
+use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+use std::time::Duration;
+
+use rustix::process::{Gid, Resource, Rlimit, Signal, Uid, WaitOptions};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use super::super::channel::{Charter, NOBODY};
+use super::super::procfs::{self, Pid};
+use super::{checked, failed_to};
+use crate::sandbox::program::Invocation;
+use crate::sandbox::unix::is_host_failure;
+
+const STACK_BYTES: usize = 64 << 10;
+/// Room for the other games, where the kernel counts all of a user's processes together.
+const SHARED_PROCESS_HEADROOM: u64 = 2048;
+const BUSY_FILE_RETRIES: u32 = 100;
+
+/// `None` if a string holds a zero byte, which no program can be given.
+pub struct Exec(Option<Strings>);
+
+/// What a program enters at its launch, on top of what it inherits from the warden.
+pub struct Walls {
+    pub ruleset: Option<OwnedFd>,
+    pub filter: Option<seccompiler::BpfProgram>,
+}
+
+struct Strings {
+    argv: Vec<CString>,
+    env: Vec<CString>,
+    folder: CString,
+}
+
+/// What the child reads, and where it leaves its failure.
+struct Plan<'a> {
+    strings: &'a Strings,
+    argv: Vec<*const c_char>,
+    env: Vec<*const c_char>,
+    pipes: &'a [OwnedFd; 3],
+    walls: &'a Walls,
+    max_processes: Option<u64>,
+    as_nobody: bool,
+    capabilities: Option<CapabilitySet>,
+    failure: Cell<Option<Failure>>,
+}
+
+enum Failure {
+    Confining(io::Error),
+    Executing(io::Error),
+}
+
+impl Exec {
+    pub fn new(invocation: &Invocation, scratch: &Path) -> Exec {
+        let text = |text: OsString| CString::new(text.into_vec()).ok();
+        let entry = |(name, value): (&OsString, OsString)| {
+            text([name.as_os_str(), "=".as_ref(), &value].into_iter().collect())
+        };
+        let strings = || {
+            Some(Strings {
+                argv: invocation.argv(scratch).map(text).collect::<Option<_>>()?,
+                env: invocation.env(scratch).map(entry).collect::<Option<_>>()?,
+                folder: text(invocation.folder().into())?,
+            })
+        };
+        Exec(strings().filter(|strings| !strings.argv.is_empty()))
+    }
+
+    pub fn launch(
+        &self,
+        charter: &Charter,
+        walls: &Walls,
+        pipes: &[OwnedFd; 3],
+    ) -> io::Result<io::Result<Pid>> {
+        let Some(strings) = &self.0 else { return Ok(Err(io::ErrorKind::InvalidInput.into())) };
+        let pointers = |strings: &[CString]| {
+            strings.iter().map(|it| it.as_ptr()).chain([std::ptr::null()]).collect()
+        };
+        let plan = Plan {
+            strings,
+            argv: pointers(&strings.argv),
+            env: pointers(&strings.env),
+            pipes,
+            walls,
+            max_processes: process_limit(charter),
+            as_nobody: charter.means.as_nobody,
+            capabilities: charter.means.enabled.then(|| kept_capabilities(charter)),
+            failure: Cell::new(None),
+        };
+        let mut retries = 0..BUSY_FILE_RETRIES;
+        loop {
+            let pid = plan.spawn().map_err(failed_to("start a process"))?;
+            let Some(failure) = plan.failure.take() else { return Ok(Ok(pid)) };
+            rustix::process::waitpid(rustix::process::Pid::from_raw(pid), WaitOptions::empty())?;
+            match failure {
+                // A file that was just built stays busy while a new process shares its descriptor.
+                Failure::Executing(error)
+                    if error.kind() == io::ErrorKind::ExecutableFileBusy
+                        && retries.next().is_some() =>
+                {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                Failure::Executing(error) if !is_host_failure(&error) => return Ok(Err(error)),
+                Failure::Executing(error) => return Err(error),
+                Failure::Confining(error) => return Err(failed_to("enter the sandbox")(error)),
+            }
+        }
+    }
+}
+
+fn process_limit(charter: &Charter) -> Option<u64> {
+    let quota = u64::from(charter.quota.max_processes);
+    let limit = match charter.means {
+        means if !means.enabled => return None,
+        // The warden counts too, if it is the same user.
+        means if means.namespaces => quota + u64::from(!means.as_nobody),
+        _ => procfs::task_count()? + quota + SHARED_PROCESS_HEADROOM,
+    };
+    Some(rustix::process::getrlimit(Resource::Nproc).maximum.map_or(limit, |most| most.min(limit)))
+}
+
+/// What root starts must still reach root's files, which the mounts and Landlock then restrict.
+fn kept_capabilities(charter: &Charter) -> CapabilitySet {
+    let wanted = match (rustix::process::geteuid().is_root(), charter.for_builds) {
+        (false, _) => return CapabilitySet::empty(),
+        (true, false) => CapabilitySet::DAC_OVERRIDE,
+        (true, true) => CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER,
+    };
+    rustix::thread::capabilities(None).map_or(CapabilitySet::empty(), |own| own.permitted & wanted)
+}
+
+impl Plan<'_> {
+    /// Returns once the child has executed the program, or has ended.
+    fn spawn(&self) -> io::Result<Pid> {
+        extern "C" fn child(plan: *mut c_void) -> c_int {
+            // SAFETY: the warden, which owns the plan, stands still until this child is done.
+            let plan = unsafe { &*plan.cast::<Plan<'_>>() };
+            plan.failure.set(Some(match plan.confine() {
+                Ok(()) => Failure::Executing(plan.execute()),
+                Err(error) => Failure::Confining(error),
+            }));
+            1
+        }
+
+        let mut stack = [MaybeUninit::<u128>::uninit(); STACK_BYTES / size_of::<u128>()];
+        let top = stack.as_mut_ptr_range().end.cast();
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        let plan = std::ptr::from_ref(self).cast_mut().cast();
+        // SAFETY: the child has a stack of its own, and makes system calls only.
+        checked(unsafe { libc::clone(child, top, flags, plan) }).map(|pid| pid as Pid)
+    }
+
+    fn confine(&self) -> io::Result<()> {
+        rustix::stdio::dup2_stdin(&self.pipes[0])?;
+        rustix::stdio::dup2_stdout(&self.pipes[1])?;
+        rustix::stdio::dup2_stderr(&self.pipes[2])?;
+        rustix::process::setpgid(None, None)?;
+        if let limit @ Some(_) = self.max_processes {
+            rustix::process::setrlimit(Resource::Nproc, Rlimit { current: limit, maximum: limit })?;
+        }
+        if self.as_nobody {
+            let (group, user) = (Gid::from_raw(NOBODY), Uid::from_raw(NOBODY));
+            rustix::thread::set_thread_res_gid(group, group, group)?;
+            rustix::thread::set_thread_res_uid(user, user, user)?;
+        }
+        if let Some(kept) = self.capabilities {
+            let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: kept };
+            rustix::thread::set_capabilities(None, sets)?;
+            for capability in kept.iter().filter(|_| self.as_nobody) {
+                rustix::thread::configure_capability_in_ambient_set(capability, true)?;
+            }
+        }
+        if let Some(ruleset) = &self.walls.ruleset {
+            // SAFETY: the call takes a descriptor and no memory.
+            checked(unsafe {
+                libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
+            })?;
+        }
+        if let Some(filter) = &self.walls.filter {
+            seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())?;
+        }
+        // Last, because a change of user clears it.
+        Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
+    }
+
+    fn execute(&self) -> io::Error {
+        // SAFETY: an all-zero set is empty, and both lists end in a null pointer.
+        unsafe {
+            let none_blocked: libc::sigset_t = std::mem::zeroed();
+            libc::sigprocmask(libc::SIG_SETMASK, &raw const none_blocked, std::ptr::null_mut());
+            if libc::chdir(self.strings.folder.as_ptr()) == 0 {
+                libc::execve(self.argv[0], self.argv.as_ptr(), self.env.as_ptr());
+            }
+        }
+        io::Error::last_os_error()
+    }
+}

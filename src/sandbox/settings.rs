@@ -1,0 +1,62 @@
+//! How strict the sandbox is, and what it lets through.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::VariantArray,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Mode {
+    Auto,
+    Require,
+    Off,
+}
+
+#[derive(Clone, Debug)]
+pub struct SandboxSettings {
+    pub mode: Mode,
+    pub allow_read: Vec<PathBuf>,
+    pub allow_env: Vec<String>,
+    pub quota: Quota,
+    /// The time to build one bot.
+    pub build_time: Duration,
+}
+
+impl Default for SandboxSettings {
+    fn default() -> SandboxSettings {
+        SandboxSettings {
+            mode: Mode::Auto,
+            allow_read: Vec::new(),
+            allow_env: Vec::new(),
+            quota: Quota { scratch_bytes: 256 << 20, max_processes: 256 },
+            build_time: Duration::from_secs(120),
+        }
+    }
+}
+
+/// How much one program may take, besides time and memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Quota {
+    pub scratch_bytes: u64,
+    pub max_processes: u32,
+}
+
+impl Quota {
+    /// Compilers keep large caches and start a process for each core.
+    pub fn for_builds(self) -> Quota {
+        Quota {
+            scratch_bytes: self.scratch_bytes.max(2 << 30),
+            max_processes: self.max_processes.max(1024),
+        }
+    }
+}

@@ -1,9 +1,0 @@
-//! Which games a run plays: pairings, openings, ids and seeds. Nothing here does I/O.
-
-pub mod identity;
-pub mod lookahead;
-pub mod manifest;
-pub mod openings;
-pub mod plan;
-pub mod seeded;
-pub mod swiss;

@@ -1,0 +1,40 @@
+//! Where things are kept: in a run folder, in a class's folder, and in the user's cache.
+
+use std::path::{Path, PathBuf};
+
+use mancala_referee::record::GameRecord;
+use mancala_referee::rules::Side;
+
+use crate::support::error::{Error, Result};
+
+pub const MANIFEST: &str = "run.json";
+pub const GAMES: &str = "games.jsonl";
+pub const BOTS: &str = "bots";
+pub const LOGS: &str = "logs";
+/// In `LOGS`: one line for each try at a game that the host spoiled.
+pub const STALLS: &str = "stalls.log";
+pub const LOCK: &str = ".lock";
+
+pub const ROSTER: &str = "roster.csv";
+pub const IMPORT_LEDGER: &str = ".kalah-import.json";
+/// `import` leaves this in a folder with nothing to run. Its first line is the standings' reason.
+pub const NOT_IMPORTED: &str = "not-imported.txt";
+
+/// The file for what one player printed during a game. It exists only if it printed something.
+pub fn bot_log(run_folder: &Path, record: &GameRecord, player: Side) -> PathBuf {
+    let attempt = if record.attempt > 1 { format!("-{}", record.attempt) } else { String::new() };
+    run_folder.join(LOGS).join(format!("{}{attempt}-{}.log", record.id, player.name()))
+}
+
+/// The folder for builds and endgame tables. All of it can be deleted.
+pub fn cache_folder() -> Result<PathBuf> {
+    let folder = match std::env::var_os("KALAH_CACHE").filter(|folder| !folder.is_empty()) {
+        Some(folder) => std::path::absolute(folder).ok(),
+        None => dirs::cache_dir().map(|caches| caches.join("kalah")),
+    };
+    folder.ok_or_else(|| {
+        Error::host(
+            "this account has no cache folder; set KALAH_CACHE to a folder that you can write",
+        )
+    })
+}

@@ -1,0 +1,121 @@
+//! Joining the parts of one run into one folder.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::belongings;
+use super::union::{Conflict, OnDamage, Union};
+use crate::support::error::{Error, Result};
+use crate::support::layout;
+use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Format, Manifest};
+use crate::tournament::schedule::plan::Plan;
+use crate::tournament::store::folder;
+use crate::tournament::store::lock::RunLock;
+use crate::tournament::store::run::{Run, read_plan, write_plan};
+
+const BOTS_NAMED: usize = 5;
+
+pub struct Merged {
+    pub run: Run,
+    /// Lines that the folder did not have before.
+    pub added: usize,
+    pub conflicts: Vec<Conflict>,
+    pub lock: RunLock,
+}
+
+/// Makes `out` the union of the parts and of whatever it holds already.
+pub fn merge(parts: &[PathBuf], out: &Path) -> Result<Merged> {
+    let mut manifest = None;
+    for part in parts {
+        join_manifest(&mut manifest, part, false)?;
+    }
+    let union = Union::of(parts, OnDamage::Refuse)?;
+    let lock = folder::claim(out)?;
+    if out.join(layout::MANIFEST).exists() {
+        join_manifest(&mut manifest, out, true)?;
+    }
+    let (source, mut manifest) = manifest.ok_or_else(|| Error::input("name the parts to merge"))?;
+    for bots in &mut manifest.bot_folders {
+        // A part from another machine may name a folder that is not here.
+        if let Ok(from_out) = folder::path_from(out, &source.join(&*bots)) {
+            *bots = from_out;
+        }
+    }
+    let plan = Plan::new(manifest).map_err(Error::input)?;
+
+    parts.iter().try_for_each(|part| belongings::copy_bots(part, out))?;
+    write_plan(out, &plan)?;
+    let changes = union.write_into(out)?;
+    let run = Run::with_plan(out, plan)?;
+    Ok(Merged { run, added: changes.added, conflicts: changes.conflicts, lock })
+}
+
+/// Checks that a folder is of the same run as those before it, and keeps one manifest of the two.
+fn join_manifest<'a>(
+    kept: &mut Option<(&'a Path, Manifest)>,
+    folder: &'a Path,
+    is_out: bool,
+) -> Result<()> {
+    let mut this = (folder, read_plan(folder)?.manifest().clone());
+    let Some(earlier) = kept else {
+        *kept = Some(this);
+        return Ok(());
+    };
+    let differences = differences(&earlier.1, &this.1);
+    if !differences.is_empty() {
+        return Err(Error::input(format!(
+            "{} and {} belong to different runs:\n  {}\nNothing was changed. {}",
+            earlier.0.display(),
+            folder.display(),
+            differences.join("\n  "),
+            if is_out {
+                "Choose another folder with --out."
+            } else {
+                "Every part must come from the same command and bots, apart from --shard and --out."
+            }
+        )));
+    }
+    // Machines may differ in their isolation, and the order of the parts must not decide.
+    let text = |manifest: &Manifest| serde_json::to_string(manifest).unwrap_or_default();
+    if is_out || text(&this.1) < text(&earlier.1) {
+        std::mem::swap(earlier, &mut this);
+    }
+    for entrant in &mut earlier.1.entrants {
+        let other = this.1.entrant_named(&entrant.name).map(|index| &this.1.entrants[index]);
+        if other.is_some_and(|other| other.build != entrant.build) {
+            (entrant.build, entrant.build_detail) = (BuildStatus::Ok, None);
+        }
+    }
+    Ok(())
+}
+
+fn differences(a: &Manifest, b: &Manifest) -> Vec<String> {
+    let settings = |manifest: &Manifest| {
+        manifest.fixed_flags().into_iter().chain([("--games", manifest.games.to_string())])
+    };
+    let mut differences: Vec<String> = settings(a)
+        .zip(settings(b))
+        .filter(|(a, b)| a != b)
+        .map(|((flag, a), (_, b))| format!("{flag} is {a} in one, and {b} in the other"))
+        .collect();
+    if differences.is_empty() && a.openings != b.openings {
+        differences.push("the openings differ".into());
+    }
+    let identity = |entrant: &Entrant| (entrant.hash, entrant.role);
+    let in_run = |manifest: &Manifest, name| {
+        manifest.entrant_named(name).map(|index| identity(&manifest.entrants[index]))
+    };
+    let names: BTreeSet<&str> =
+        a.entrants.iter().chain(&b.entrants).map(|entrant| entrant.name.as_str()).collect();
+    let bots = names.iter().filter_map(|name| match (in_run(a, name), in_run(b, name)) {
+        (Some(a), Some(b)) => (a != b).then(|| format!("{name} is not the same bot in both")),
+        _ => Some(format!("{name} plays in only one")),
+    });
+    differences.extend(bots.take(BOTS_NAMED));
+    let same_order = a.entrants.iter().zip(&b.entrants).all(|(a, b)| a.name == b.name);
+    let order_matters = matches!(a.format, Format::Match | Format::Swiss);
+    if differences.is_empty() && (a.swiss != b.swiss || order_matters && !same_order) {
+        differences.push("the bots are paired in another order".into());
+    }
+    differences
+}

@@ -1,0 +1,108 @@
+//! Handing games to `sbatch`.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::SlurmArgs;
+use super::batch::Batch;
+use super::commands::{self, Cluster};
+use crate::support::error::{Error, IoContext, Result};
+use crate::support::text::{counted, printable};
+use crate::tournament::store::run::Run;
+
+const GAMES_PER_TASK: usize = 10;
+const DEFAULT_MOST_TASKS: usize = 100;
+const REFEREE_MEBIBYTES: u64 = 256;
+
+pub fn submit(
+    run: &Run,
+    games: &[usize],
+    args: &SlurmArgs,
+    task_flags: &[OsString],
+) -> Result<Batch> {
+    let cluster = Cluster::ask();
+    let default_tasks = games.len().div_ceil(GAMES_PER_TASK).min(DEFAULT_MOST_TASKS);
+    let tasks = args.tasks.map_or(default_tasks, |tasks| tasks as usize);
+    if args.tasks.is_some() && tasks > cluster.most_tasks {
+        noteln!("This cluster's arrays hold at most {}.", counted(cluster.most_tasks, "task"));
+    }
+    let batch = Batch::create(run, games, tasks.min(cluster.most_tasks))?;
+    let folder = dunce::canonicalize(&batch.folder).reading(&batch.folder)?;
+
+    let mut arguments: Vec<OsString> =
+        options(run, &batch, args, cluster).into_iter().map(OsString::from).collect();
+    arguments.extend([
+        output_option(&folder)?.into(),
+        std::path::absolute(batch.script()).reading(&folder)?.into(),
+        std::env::current_exe().trying_to("find the kalah program")?.into(),
+        "slurm-task".into(),
+        folder.into(),
+    ]);
+    arguments.extend_from_slice(task_flags);
+    let job = commands::submit(&arguments).map_err(with_advice)?;
+    noteln!(
+        "Submitted {} as Slurm job {}, in {}.",
+        counted(games.len(), "game"),
+        printable(&job),
+        counted(batch.shares.len(), "task")
+    );
+    Ok(batch)
+}
+
+fn options(run: &Run, batch: &Batch, args: &SlurmArgs, cluster: Cluster) -> Vec<String> {
+    // The tasks find the bots' languages through our PATH.
+    let mut options = vec!["--export=ALL".to_owned(), "--open-mode=append".into()];
+    let passed_on =
+        [("partition", &args.partition), ("account", &args.account), ("time", &args.time)];
+    options.extend(
+        passed_on.iter().filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?))),
+    );
+    // With the cluster's default, a bot within its own limit could be killed for lack of memory.
+    if let Some(bytes) = run.manifest().settings.limits.memory_bytes
+        && cluster.shares_out_memory
+        && !args
+            .sbatch
+            .iter()
+            .any(|option| option.starts_with("--mem=") || option.starts_with("--mem-per-"))
+    {
+        options.push(format!("--mem-per-cpu={}M", 2 * bytes.div_ceil(1 << 20) + REFEREE_MEBIBYTES));
+    }
+    options.extend_from_slice(&args.sbatch);
+    options.extend([
+        format!("--job-name={}", batch.job_name),
+        format!("--array=0-{}", batch.shares.len() - 1),
+        format!("--cpus-per-task={}", args.cpus_per_task.unwrap_or(1)),
+        "--ntasks=1".into(),
+    ]);
+    options
+}
+
+/// Slurm reads the whole path as a pattern, in which `%` has an escape and a backslash has none.
+fn output_option(folder: &Path) -> Result<String> {
+    match folder.to_str().filter(|path| !path.contains('\\')) {
+        Some(path) => Ok(format!("--output={}/task-%a.out", path.replace('%', "%%"))),
+        None => Err(Error::input(format!(
+            "Slurm cannot write to {}; choose an --out whose path is UTF-8 and has no backslash",
+            folder.display()
+        ))),
+    }
+}
+
+/// Tells a mistake in the flags from a failure of the cluster, by `sbatch`'s words.
+fn with_advice(error: Error) -> Error {
+    const ADVICE: [(&str, &str); 8] = [
+        ("submitjob", "Lower --tasks."),
+        ("job array", "Lower --tasks."),
+        ("account", "Check --account and --partition."),
+        ("invalid partition", "Check --partition; `sinfo` lists the partitions."),
+        ("time limit", "Check --time."),
+        ("memory", "Lower --memory, or set --sbatch=--mem-per-cpu=SIZE."),
+        ("node configuration", "Lower --cpus-per-task or --memory."),
+        ("unrecognized option", "Check --sbatch."),
+    ];
+    let words = error.to_string().to_lowercase();
+    match ADVICE.iter().find(|(clue, _)| words.contains(clue)) {
+        Some((_, advice)) => Error::input(format!("{error}\n{advice}")),
+        None => error,
+    }
+}

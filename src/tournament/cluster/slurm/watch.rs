@@ -1,0 +1,129 @@
+//! Waiting for tasks, with a progress bar.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::batch::Batch;
+use super::commands::{self, Queued};
+use super::harvest;
+use crate::sandbox::Interrupts;
+use crate::support::error::{Error, Result};
+use crate::support::layout;
+use crate::support::text::{printable, printable_lines};
+use crate::tournament::store::run::Run;
+
+/// The controller serves a whole university, so a long run asks it this seldom.
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+/// The run's own log is brought up to date this often, for `standings` and `serve`.
+const BETWEEN_COLLECTIONS: Duration = Duration::from_secs(120);
+/// A controller that restarts is silent for a while.
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+/// Slurm gives a cancelled task 30 seconds by default.
+const LONGEST_ENDING: Duration = Duration::from_secs(60);
+/// Waiting for one of these is normal, and ends by itself.
+const USUAL_REASONS: [&str; 5] = ["None", "Priority", "Resources", "BeginTime", "Cleaning"];
+
+/// The queue, once the tasks that are just ending have left it.
+pub fn settled_queue(batches: &[Batch], interrupts: Interrupts) -> Result<Vec<Queued>> {
+    let began = Instant::now();
+    loop {
+        let queue = ask_queue(batches)?;
+        if queue.iter().all(|line| line.state != "COMPLETING") || began.elapsed() > LONGEST_ENDING {
+            return Ok(queue);
+        }
+        pause(SHORTEST_PAUSE, interrupts)?;
+    }
+}
+
+/// Waits until no task is alive, and leaves in `queue` what Slurm last said.
+pub fn until_ended(
+    run: &mut Run,
+    batches: &[Batch],
+    interrupts: Interrupts,
+    queue: &mut Vec<Queued>,
+) -> Result<()> {
+    let total = run.manifest().total_games();
+    let wanted = run.games_to_play().count();
+    let done_before = (run.plan().game_count() - wanted) as u64;
+    let mut counter = LineCounter::default();
+    let lines_before = counter.count(batches)?;
+    let began = Instant::now();
+    let (mut answered, mut collected, mut told) = (began, (began, 0), HashSet::new());
+    loop {
+        pause((began.elapsed() / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE), interrupts)?;
+        let mut say_once = |news: String| {
+            if told.insert(news.clone()) {
+                noteln!("{news}");
+            }
+        };
+        match ask_queue(batches) {
+            _ if interrupts.count() > 0 => return Err(Error::Interrupted),
+            Ok(answer) if !answer.iter().any(Queued::is_alive) => {
+                *queue = answer;
+                return Ok(());
+            }
+            Ok(answer) => (*queue, answered) = (answer, Instant::now()),
+            Err(error) if answered.elapsed() > LONGEST_SILENCE => return Err(error),
+            Err(error) => {
+                say_once(format!("{}\nTrying again.", printable_lines(&error.to_string())))
+            }
+        }
+        for line in queue.iter().filter(|line| line.state == "PENDING") {
+            if !USUAL_REASONS.contains(&line.reason.as_str()) {
+                say_once(format!("Slurm is holding tasks back: {}", printable(&line.reason)));
+            }
+        }
+        let played = (counter.count(batches)? - lines_before).min(wanted as u64);
+        crate::cli::progress::show_games(done_before + played, total, true);
+        if played > collected.1 && collected.0.elapsed() > BETWEEN_COLLECTIONS {
+            harvest::collect(run, batches)?;
+            collected = (Instant::now(), played);
+        }
+    }
+}
+
+fn ask_queue(batches: &[Batch]) -> Result<Vec<Queued>> {
+    commands::queue(&batches.iter().map(|batch| batch.job_name.as_str()).collect::<Vec<_>>())
+}
+
+fn pause(length: Duration, interrupts: Interrupts) -> Result<()> {
+    let began = Instant::now();
+    while interrupts.count() == 0 {
+        if began.elapsed() >= length {
+            return Ok(());
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    Err(Error::Interrupted)
+}
+
+/// Counts the lines of the tasks' logs, reading each byte once.
+#[derive(Default)]
+struct LineCounter {
+    read_to: HashMap<PathBuf, u64>,
+    lines: u64,
+}
+
+impl LineCounter {
+    fn count(&mut self, batches: &[Batch]) -> Result<u64> {
+        for attempt in harvest::attempts(batches)? {
+            // The count is only for show, so a log that cannot be read yet is passed over.
+            let Ok(mut log) = File::open(attempt.join(layout::GAMES)).map(BufReader::new) else {
+                continue;
+            };
+            let read_to = self.read_to.entry(attempt).or_default();
+            let _ = log.seek(SeekFrom::Start(*read_to));
+            while let Ok(bytes @ [_, ..]) = log.fill_buf() {
+                let length = bytes.len();
+                self.lines += memchr::memchr_iter(b'\n', bytes).count() as u64;
+                *read_to += length as u64;
+                log.consume(length);
+            }
+        }
+        Ok(self.lines)
+    }
+}

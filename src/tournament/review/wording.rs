@@ -1,0 +1,149 @@
+//! Values, reviews and exams as people read them.
+
+use std::fmt::Write;
+
+use indicatif::HumanCount;
+use mancala_referee::rules::Game;
+
+use super::verdict::move_name;
+use super::{Analysis, Finding, Mistake, Reviews, Tally};
+use crate::cli::terminal::table::{Column, render};
+use crate::course::exam::Marks;
+use crate::support::text::{counted, printable, printable_lines};
+
+/// How many of each bot's worst moves the terminal shows. The files have more.
+const WORST_SHOWN: usize = 3;
+
+pub fn analysis(game: &Game, Analysis { finding, best, moves, .. }: &Analysis) -> String {
+    let mover = game.position().mover();
+    let result = |value: i32| match value {
+        0 => "it is a draw".to_owned(),
+        1.. => format!("{mover} wins by {value}"),
+        _ => format!("{} wins by {}", mover.other(), -value),
+    };
+    let best_move = best.map(move_name).unwrap_or_default();
+    let mut text = format!("{}\n", game.position());
+    text += &match finding.value() {
+        Some(value) if game.is_over() => format!("The game is over: {}.", result(value)),
+        Some(value) if game.swap_pending() && value < 0 => {
+            format!(
+                "Value {value}: with perfect play the second player wins by {}. Best is {best_move}.",
+                -value
+            )
+        }
+        Some(value) => format!(
+            "Value {}: with perfect play {}. Best is {best_move}.",
+            signed(value),
+            result(value)
+        ),
+        None => format!(
+            "Not solved: the value for {mover} is proven to be from {} to {}.\n\
+             An estimate, not proven: {}, with {best_move}.",
+            signed(finding.lower),
+            signed(finding.upper),
+            signed(finding.estimate)
+        ),
+    };
+    if !moves.is_empty() {
+        let rows = moves.iter().map(|(played, found @ Finding { lower, upper, estimate })| {
+            match found.value() {
+                Some(value) => {
+                    let remark = if finding.value() == Some(value) { "best" } else { "" };
+                    [played.to_string(), signed(value), remark.into()]
+                }
+                None => {
+                    let bounds = format!("{} to {}", signed(*lower), signed(*upper));
+                    [played.to_string(), bounds, format!("estimate {}", signed(*estimate))]
+                }
+            }
+        });
+        let columns = [Column::Right("Move"), Column::Right("Value"), Column::Left("")];
+        let _ = write!(text, "\n\n{}", render(&columns, rows));
+    }
+    text
+}
+
+pub fn review(reviews: &Reviews) -> String {
+    let headings =
+        ["Moves", "Exact", "Best", "Lost", "Blunders", "Lost/move", "Opening", "Middle", "Endgame"];
+    let columns: Vec<_> =
+        [Column::Left("Bot")].into_iter().chain(headings.map(Column::Right)).collect();
+    let rows = reviews.bots().iter().map(|bot| {
+        let Tally { moves, exact_moves, stones_lost, blunders, .. } = bot.total;
+        let [moves, exact, lost, blunders] =
+            [moves, exact_moves, stones_lost, blunders].map(|count| HumanCount(count).to_string());
+        let best = bot.total.best_share().map_or("-".into(), percent);
+        let rates = [bot.total, bot.opening, bot.middle, bot.endgame]
+            .map(|tally| tally.lost_per_move().map_or("-".into(), |lost| format!("{lost:.2}")));
+        [bot.bot.clone(), moves, exact, best, lost, blunders].into_iter().chain(rates)
+    });
+    let mut text = render(&columns, rows);
+    let sum =
+        |count: fn(&Tally) -> u64| reviews.bots().iter().map(|bot| count(&bot.total)).sum::<u64>();
+    let (moves, exact) = (sum(|tally| tally.moves), sum(|tally| tally.exact_moves));
+    let effort = reviews.method().nodes.map_or("no limit on nodes".into(), |nodes| {
+        format!("{} a position", counted(nodes, "node"))
+    });
+    let _ = write!(
+        text,
+        "\n\n{} of {} were judged exactly, with {effort}.\n\
+         Only those count, and forced or substituted moves are left out. Lost is the stones given away\n\
+         against perfect play, also per move in each phase. A blunder throws away a win or a draw.",
+        percent(exact as f64 / moves.max(1) as f64),
+        counted(moves, "move"),
+    );
+    for bot in reviews.bots().iter().filter(|bot| !bot.worst.is_empty()) {
+        let _ = write!(text, "\n\nWorst moves of {}:", printable(&bot.bot));
+        text.extend(
+            bot.worst.iter().take(WORST_SHOWN).map(|it| format!("\n  {}", mistake_line(it))),
+        );
+    }
+    text
+}
+
+pub fn exam(sitters: &[Marks]) -> String {
+    let headings = ["Score", "Positions", "Best", "Lost", "Blunders", "Faults"];
+    let columns: Vec<_> =
+        [Column::Left("Bot")].into_iter().chain(headings.map(Column::Right)).collect();
+    let rows = sitters.iter().map(|it| {
+        let counts = [it.positions, it.best_moves, it.stones_lost, it.blunders, it.faults];
+        [it.bot.clone(), format!("{:.1}", it.score)]
+            .into_iter()
+            .chain(counts.map(|count| count.to_string()))
+    });
+    let mut text = render(&columns, rows);
+    text += "\n\nThe score is 100 for the best move in every position, and 0 for the worst. A fault counts as\n\
+             the worst move. Lost is the stones given away; a blunder throws away a win or a draw.";
+    for Marks { bot, worst, first_fault, .. } in sitters {
+        if let Some(fault) = first_fault {
+            let _ =
+                write!(text, "\n\nFirst fault of {}, {}", printable(bot), printable_lines(fault));
+        }
+        if !worst.is_empty() {
+            let _ = write!(text, "\n\nWorst moves of {}:", printable(bot));
+            text.extend(worst.iter().map(|it| format!("\n  {}", mistake_line(it))));
+        }
+    }
+    text
+}
+
+pub(super) fn mistake_line(mistake: &Mistake) -> String {
+    let Mistake { game, turn, position, played, best, lost, blunder, .. } = *mistake;
+    format!(
+        "{}{position}: {} loses {}{}; {} was best",
+        game.map(|game| format!("game {game:.8}, move {turn}, ")).unwrap_or_default(),
+        move_name(played),
+        counted(lost, "stone"),
+        blunder.map(|blunder| format!(" and {blunder}")).unwrap_or_default(),
+        move_name(best)
+    )
+}
+
+fn signed(value: i32) -> String {
+    if value == 0 { "0".into() } else { format!("{value:+}") }
+}
+
+/// Rounded down, so that 100% means all.
+fn percent(share: f64) -> String {
+    format!("{:.1}%", (share * 1000.0).floor() / 10.0)
+}

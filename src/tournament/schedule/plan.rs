@@ -1,0 +1,127 @@
+//! The numbered games of a run, worked out from its manifest.
+
+use std::collections::HashSet;
+
+use mancala_referee::rules::{BySide, Game};
+
+use super::manifest::{
+    FORMAT_VERSION, Format, MAX_ENTRANTS, MAX_GAMES, MAX_GAMES_PER_PAIRING, Manifest,
+};
+use crate::engine::planned_game::PlannedGame;
+use crate::support::text::counted;
+
+/// Games are numbered pairing by pairing. Within one, each opening is played from both seats.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    manifest: Manifest,
+    pairings: Vec<[usize; 2]>,
+}
+
+/// A game's place in the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub index: usize,
+    /// Each player's place in the manifest's entrants.
+    pub players: BySide<usize>,
+    /// Counts a pairing's games two by two from 0: both games of a pair share their opening.
+    pub pair: u32,
+    /// The place of the opening in the manifest's openings.
+    pub opening: usize,
+}
+
+impl Plan {
+    /// Checks a manifest, which may come from a damaged file, and sets its `game_count`.
+    pub fn new(mut manifest: Manifest) -> Result<Plan, String> {
+        check(&manifest)?;
+        let pairings = manifest.pairings();
+        manifest.game_count = pairings.len() as u64 * u64::from(manifest.games);
+        if manifest.game_count > MAX_GAMES {
+            return Err(format!(
+                "the plan has {}, and a run holds at most {}; lower --games, or use --format swiss",
+                counted(manifest.game_count, "game"),
+                counted(MAX_GAMES, "game")
+            ));
+        }
+        Ok(Plan { manifest, pairings })
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// No game depends on it, so the plan stays as it is.
+    pub fn set_isolation(&mut self, isolation: serde_json::Value) {
+        self.manifest.isolation = isolation;
+    }
+
+    pub fn game_count(&self) -> usize {
+        self.manifest.game_count as usize
+    }
+
+    pub fn slot(&self, index: usize) -> Slot {
+        let games = self.manifest.games as usize;
+        let ([first, second], game) = (self.pairings[index / games], index % games);
+        let players =
+            if game % 2 == 0 { BySide::new(first, second) } else { BySide::new(second, first) };
+        Slot {
+            index,
+            players,
+            pair: (game / 2) as u32,
+            opening: game / 2 % self.manifest.openings.len(),
+        }
+    }
+
+    pub fn game(&self, index: usize) -> PlannedGame<'_> {
+        let Manifest { settings, openings, entrants, .. } = &self.manifest;
+        let slot = self.slot(index);
+        PlannedGame {
+            settings,
+            start: openings[slot.opening],
+            repeat: slot.pair / openings.len() as u32,
+            names: slot.players.map(|entrant| entrants[entrant].name.as_str()),
+            hashes: slot.players.map(|entrant| entrants[entrant].hash),
+        }
+    }
+}
+
+fn check(manifest: &Manifest) -> Result<(), String> {
+    let Manifest { entrants, openings, games, .. } = manifest;
+    if manifest.format_version != FORMAT_VERSION {
+        return Err(format!("format version {} needs a newer kalah", manifest.format_version));
+    }
+    if !(2..=MAX_ENTRANTS).contains(&entrants.len())
+        || manifest.format == Format::Match && entrants.len() != 2
+    {
+        return Err(format!(
+            "a run has from 2 to {MAX_ENTRANTS} bots, and a match 2, not {}",
+            entrants.len()
+        ));
+    }
+    if !(1..=MAX_GAMES_PER_PAIRING).contains(games) {
+        return Err(format!("a pairing has from 1 to {MAX_GAMES_PER_PAIRING} games, not {games}"));
+    }
+    if !all_differ(entrants.iter().map(|entrant| &entrant.name)) {
+        return Err("two bots have the same name".into());
+    }
+    if openings.is_empty() || !all_differ(openings) {
+        return Err("there must be at least one opening, and none listed twice".into());
+    }
+    for &opening in openings {
+        Game::from_position(manifest.settings.rules, opening)
+            .map_err(|why| format!("opening {opening}: {why}"))?;
+    }
+    let pairs = || manifest.rounds().iter().flat_map(|round| &round.pairs);
+    let mut seated = pairs().flatten().chain(manifest.rounds().iter().flat_map(|round| &round.bye));
+    if seated.any(|&entrant| entrant >= entrants.len())
+        || pairs().any(|[first, second]| first == second)
+        || !all_differ(pairs().map(|&[first, second]| (first.min(second), first.max(second))))
+    {
+        return Err("a Swiss round names a bot that is not entered, or repeats a pairing".into());
+    }
+    Ok(())
+}
+
+fn all_differ<T: Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> bool {
+    let mut seen = HashSet::new();
+    items.into_iter().all(|item| seen.insert(item))
+}

@@ -1,0 +1,141 @@
+//! The sequential probability ratio test: play until the pairs favour one Elo difference of two.
+
+use serde::Serialize;
+
+use super::elo::{bisect, expected_score};
+use super::samples::{Histogram, SeenGames, histogram};
+use crate::support::error::{Error, Result};
+use crate::tournament::schedule::manifest::Sprt;
+use crate::tournament::store::run::Outcome;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Sequential test")]
+pub struct SprtArgs {
+    /// Play until it is clear whether the first bot is better, or until --games
+    #[arg(long)]
+    pub sprt: bool,
+    /// The Elo gain that counts as none [default: 0]
+    #[arg(long, value_name = "ELO", allow_negative_numbers = true, value_parser = elo_bound)]
+    elo0: Option<f64>,
+    /// The Elo gain that the test should find [default: 30]
+    #[arg(long, value_name = "ELO", allow_negative_numbers = true, value_parser = elo_bound)]
+    elo1: Option<f64>,
+    /// The chance of finding a gain that is not there [default: 0.05]
+    #[arg(long, value_name = "CHANCE", value_parser = error_rate)]
+    alpha: Option<f64>,
+    /// The chance of missing a gain of --elo1 [default: 0.05]
+    #[arg(long, value_name = "CHANCE", value_parser = error_rate)]
+    beta: Option<f64>,
+}
+
+impl SprtArgs {
+    pub fn resolve(&self) -> Result<Option<Sprt>> {
+        if !self.sprt {
+            return match self.elo0.or(self.elo1).or(self.alpha).or(self.beta) {
+                Some(_) => Err(Error::input(
+                    "--elo0, --elo1, --alpha and --beta set up a sequential test; add --sprt",
+                )),
+                None => Ok(None),
+            };
+        }
+        let (elo0, elo1) = (self.elo0.unwrap_or(0.0), self.elo1.unwrap_or(30.0));
+        if elo0 >= elo1 {
+            return Err(Error::input(format!("--elo1 ({elo1}) must be above --elo0 ({elo0})")));
+        }
+        let (alpha, beta) = (self.alpha.unwrap_or(0.05), self.beta.unwrap_or(0.05));
+        Ok(Some(Sprt { elo0, elo1, alpha, beta }))
+    }
+}
+
+fn elo_bound(text: &str) -> Result<f64, &'static str> {
+    let elo = text.trim().parse().ok().filter(|elo| (-1000.0..=1000.0).contains(elo));
+    elo.ok_or("write a number from -1000 to 1000, such as 30")
+}
+
+fn error_rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.trim().parse().ok().filter(|rate| (1e-9..0.5).contains(rate));
+    rate.ok_or("write a chance above 0 and below 0.5, such as 0.05")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decision {
+    /// The pairs favour `elo1`.
+    Gain,
+    /// The pairs favour `elo0`.
+    NoGain,
+}
+
+#[derive(Clone, Debug)]
+pub struct SprtState {
+    test: Sprt,
+    seen: SeenGames,
+    pair_counts: [f64; 5],
+    llr: f64,
+}
+
+impl SprtState {
+    pub fn new(test: Sprt) -> SprtState {
+        SprtState { test, seen: SeenGames::default(), pair_counts: [0.0; 5], llr: 0.0 }
+    }
+
+    /// Takes the next pair of the plan: the first bot's game as South, then its game as North.
+    /// A pair of repeated games changes nothing, and nor does one after the decision.
+    pub fn add_pair(&mut self, as_south: &Outcome, as_north: &Outcome) -> Option<Decision> {
+        if self.decision().is_none()
+            && let Some(pair) = self.seen.add_pair(as_south, as_north)
+            && pair.is_new
+        {
+            self.pair_counts[pair.half_points] += 1.0;
+            let Sprt { elo0, elo1, .. } = self.test;
+            self.llr = log_likelihood_ratio(&histogram(self.pair_counts), elo0, elo1);
+        }
+        self.decision()
+    }
+
+    pub fn decision(&self) -> Option<Decision> {
+        match self.bounds() {
+            [_, upper] if self.llr >= upper => Some(Decision::Gain),
+            [lower, _] if self.llr <= lower => Some(Decision::NoGain),
+            _ => None,
+        }
+    }
+
+    /// The log-likelihood ratio so far.
+    pub fn llr(&self) -> f64 {
+        self.llr
+    }
+
+    /// The ratios at which the test stops.
+    pub fn bounds(&self) -> [f64; 2] {
+        let Sprt { alpha, beta, .. } = self.test;
+        [libm::log(beta / (1.0 - alpha)), libm::log((1.0 - beta) / alpha)]
+    }
+
+    /// The pairs that have counted.
+    pub fn pairs(&self) -> u32 {
+        self.pair_counts.iter().sum::<f64>() as u32
+    }
+}
+
+pub(super) fn log_likelihood_ratio<const N: usize>(
+    samples: &Histogram<N>,
+    elo0: f64,
+    elo1: f64,
+) -> f64 {
+    misfit(samples, expected_score(elo0)) - misfit(samples, expected_score(elo1))
+}
+
+/// The log-likelihood that the samples lose when their distribution must have this mean.
+///
+/// The likeliest such distribution divides each frequency by `1 + tilt * (score - mean)`. At
+/// either end of the tilt's range, what is left over goes to a score of 0 or 1 that was never seen.
+fn misfit<const N: usize>(samples: &Histogram<N>, mean: f64) -> f64 {
+    let seen = || {
+        let seen = samples.iter().filter(|&&(_, count)| count > 0.0);
+        seen.map(|&(score, count)| (score - mean, count))
+    };
+    let rising = |tilt: f64| seen().map(|(gap, n)| n * gap / (1.0 + tilt * gap)).sum::<f64>() > 0.0;
+    let tilt = bisect(-1.0 / (1.0 - mean), 1.0 / mean, 40, rising);
+    seen().map(|(gap, count)| count * libm::log1p(tilt * gap)).sum()
+}

@@ -1,0 +1,92 @@
+//! Counting a run's results, per bot and per pairing. Bots go by their place among the entrants.
+
+use mancala_referee::record::GameResult;
+use mancala_referee::rules::Side;
+
+use super::Points;
+use crate::tournament::schedule::manifest::Manifest;
+use crate::tournament::schedule::plan::Slot;
+use crate::tournament::store::run::Outcome;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub wins: u32,
+    pub draws: u32,
+    pub losses: u32,
+    pub forfeits: u32,
+    pub substituted_moves: u64,
+    pub byes: u32,
+    pub points: Points,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tally {
+    pub totals: Vec<Totals>,
+    /// Each bot's half points against each other, or nothing if they have not met.
+    half_points: Vec<Vec<Option<u32>>>,
+}
+
+impl Tally {
+    pub fn of<'a>(manifest: &Manifest, games: impl Iterator<Item = (Slot, &'a Outcome)>) -> Tally {
+        let bots = manifest.entrants.len();
+        let mut tally = Tally {
+            totals: vec![Totals::default(); bots],
+            half_points: vec![vec![None; bots]; bots],
+        };
+        for (slot, outcome) in games {
+            for side in Side::BOTH {
+                tally.add(slot.players[side], slot.players[side.other()], side, outcome);
+            }
+        }
+        for bot in manifest.rounds().iter().filter_map(|round| round.bye) {
+            tally.totals[bot].byes += 1;
+            tally.totals[bot].points += Points::from_halves(2 * u64::from(manifest.games));
+        }
+        tally
+    }
+
+    fn add(&mut self, bot: usize, opponent: usize, side: Side, outcome: &Outcome) {
+        let totals = &mut self.totals[bot];
+        match outcome.result {
+            GameResult::Draw => totals.draws += 1,
+            result if result.winner() == Some(side) => totals.wins += 1,
+            _ => totals.losses += 1,
+        }
+        totals.forfeits += u32::from(outcome.forfeited[side]);
+        totals.substituted_moves += u64::from(outcome.substituted[side]);
+        let halves = outcome.result.half_points(side);
+        totals.points += Points::from_halves(halves.into());
+        *self.half_points[bot][opponent].get_or_insert(0) += halves;
+    }
+
+    /// The points that a bot took from an opponent, if they have met.
+    pub fn against(&self, bot: usize, opponent: usize) -> Option<Points> {
+        self.half_points[bot][opponent].map(|halves| Points::from_halves(halves.into()))
+    }
+
+    /// The points that a bot took from these opponents.
+    pub fn among(&self, bot: usize, opponents: &[usize]) -> Points {
+        opponents.iter().filter_map(|&opponent| self.against(bot, opponent)).sum()
+    }
+
+    /// The points taken from each opponent, times that opponent's total.
+    pub fn sonneborn_berger(&self, bot: usize) -> Points {
+        self.meetings(bot).map(|(taken, total)| taken.times(total)).sum()
+    }
+
+    /// The totals of the opponents that a bot has met.
+    pub fn buchholz(&self, bot: usize) -> Points {
+        self.meetings(bot).map(|(_, total)| total).sum()
+    }
+
+    /// What orders each bot for the pairing of a Swiss round.
+    pub fn swiss_scores(&self) -> Vec<(Points, Points)> {
+        (0..self.totals.len()).map(|bot| (self.totals[bot].points, self.buchholz(bot))).collect()
+    }
+
+    fn meetings(&self, bot: usize) -> impl Iterator<Item = (Points, Points)> {
+        let opponents = self.totals.iter().enumerate();
+        opponents
+            .filter_map(move |(other, totals)| Some((self.against(bot, other)?, totals.points)))
+    }
+}

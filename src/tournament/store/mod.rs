@@ -1,0 +1,9 @@
+//! The run folder on disk. `run.json` and `games.jsonl` are the truth; all else derives from them.
+
+pub mod folder;
+pub mod games;
+pub mod journal;
+pub mod lines;
+pub mod lock;
+mod read_ahead;
+pub mod run;
