@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::RunArgs;
-use crate::cli::flags::Openings;
 use crate::engine::bots::{BotSpec, Identified};
 use crate::support::error::{Error, Result};
 use crate::support::text::counted;
+use crate::tournament::openings::Openings;
 use crate::tournament::schedule::manifest::{
     BuildStatus, Entrant, FORMAT_VERSION, Format, MAX_ENTRANTS, Manifest, Role, Swiss,
 };

@@ -6,6 +6,7 @@ mod entry;
 mod estimate;
 mod folder;
 mod ledger;
+pub mod openings;
 mod preview;
 mod queue;
 pub mod results;

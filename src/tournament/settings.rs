@@ -9,7 +9,7 @@ use mancala_referee::record::FaultPolicy;
 use crate::cli::flags::{ConfigFile, LimitArgs, RulesArgs, SandboxArgs, one_of};
 use crate::engine::planned_game::GameSettings;
 use crate::sandbox;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::support::text::parse_duration_ms;
 use crate::tournament::cluster::SlurmArgs;
 use crate::tournament::schedule::manifest::{DEFAULT_SEED, MAX_GAMES_PER_PAIRING};
@@ -78,12 +78,7 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn settings(&self) -> Result<GameSettings> {
-        let limits = self.limits.resolve();
-        if limits.increment_ms > 0 && limits.game_time_ms.is_none() {
-            return Err(Error::input(
-                "--increment adds to a game clock; set one with --game-time, such as --game-time 10s",
-            ));
-        }
+        let limits = self.limits.resolve()?;
         let (on_fault, seed) =
             (self.on_fault.unwrap_or_default(), self.seed.unwrap_or(DEFAULT_SEED));
         Ok(GameSettings { rules: self.rules.resolve()?, limits, on_fault, seed })

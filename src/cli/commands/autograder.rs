@@ -116,7 +116,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// A container with half a core is paused half the time, so only the CPU clock is fair there.
 fn settings(args: &Args) -> Result<GameSettings> {
-    let mut limits = args.limits.resolve();
+    let mut limits = args.limits.resolve()?;
     limits.clock = args.limits.clock.unwrap_or(Clock::Cpu);
     if args.limits.move_time.is_none() {
         limits.move_time_ms = Some(DEFAULT_MOVE_TIME_MS);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mancala_referee::rules::{Position, Rules};
 
-use crate::cli::flags::{Conditions, Openings};
+use crate::cli::flags::Conditions;
 use crate::cli::output;
 use crate::cli::terminal::{check_report, interrupt};
 use crate::course::check::{self, Report, Setup};
@@ -13,6 +13,7 @@ use crate::engine::game;
 use crate::sandbox::{self, Launcher};
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::shell_word;
+use crate::tournament::openings::Openings;
 
 /// The start position, and one opening for each seat.
 const OPENINGS: usize = 3;
@@ -107,7 +108,7 @@ fn setup(args: &Args) -> Result<Setup> {
     Ok(Setup {
         openings: mid_game_openings(args.openings.as_deref(), &rules)?,
         launcher: Launcher::new(&args.conditions.sandbox.resolve())?,
-        settings: args.conditions.settings(rules, 0),
+        settings: args.conditions.settings(rules, 0)?,
         trace: args.trace,
     })
 }

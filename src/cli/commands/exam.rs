@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let rules = args.conditions.rules.resolve()?;
-    let settings = args.conditions.settings(rules, args.seed);
+    let settings = args.conditions.settings(rules, args.seed)?;
     let specs = args.sitters.iter().map(|text| BotSpec::parse(text, Path::new("")));
     let specs = specs.collect::<Result<Vec<_>>>()?;
     let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;

@@ -58,13 +58,14 @@ pub fn run(args: Args) -> Result<Exit> {
     if game.is_over() {
         return Err(Error::input("that game is over already; give a position with a move to make"));
     }
-    let saver = Saver::new(args.save.clone())?;
-    let bot = args.bot.as_deref().map(|bot| prepare(bot, &game, &args)).transpose()?;
-    let [mine, theirs] = names(&args.name, bot.as_ref().map(|(bot, _)| bot))?;
     let seed = match args.seed {
         Some(seed) => seed,
         None => getrandom::u32().map_err(Error::host)?.into(),
     };
+    let settings = args.conditions.settings(*game.rules(), seed)?;
+    let saver = Saver::new(args.save.clone())?;
+    let bot = args.bot.as_deref().map(|bot| prepare(bot, &game, &args)).transpose()?;
+    let [mine, theirs] = names(&args.name, bot.as_ref().map(|(bot, _)| bot))?;
     let i_begin = match args.first.unwrap_or(First::Me) {
         First::Toss => {
             let heads = Seeded::new(seed).below(2) == 0;
@@ -77,7 +78,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let their_hash = bot.as_ref().map_or_else(Digest::default, |(bot, _)| bot.hash);
     let planned = PlannedGame {
-        settings: &args.conditions.settings(*game.rules(), seed),
+        settings: &settings,
         start: *game.position(),
         repeat: 0,
         names: BySide::from_fn(|player| if player == me { &*mine } else { &*theirs }),

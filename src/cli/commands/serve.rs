@@ -68,7 +68,7 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn lobby(args: &Args) -> Result<Lobby> {
-    let (rules, limits) = (args.conditions.rules.resolve()?, args.conditions.limits.resolve());
+    let (rules, limits) = (args.conditions.rules.resolve()?, args.conditions.limits.resolve()?);
     if limits.move_time_ms.or(limits.game_time_ms).and(limits.start_time_ms).is_none() {
         return Err(Error::input(
             "without a time limit, a bot that never answers could not be ended; give --move-time \

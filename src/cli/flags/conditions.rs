@@ -1,10 +1,11 @@
-//! The flags that `check`, `exam`, `play` and `serve` share with a tournament.
+//! The flags of every command that plays games: the rules, the limits and the sandbox.
 
 use mancala_referee::record::FaultPolicy;
 use mancala_referee::rules::Rules;
 
 use crate::cli::flags::{ConfigFile, LimitArgs, RulesArgs, SandboxArgs};
 use crate::engine::planned_game::GameSettings;
+use crate::support::error::Result;
 
 #[derive(clap::Args)]
 pub struct Conditions {
@@ -20,7 +21,12 @@ pub struct Conditions {
 
 impl Conditions {
     /// Outside a run, no move is substituted for a faulty one.
-    pub fn settings(&self, rules: Rules, seed: u64) -> GameSettings {
-        GameSettings { rules, limits: self.limits.resolve(), on_fault: FaultPolicy::Forfeit, seed }
+    pub fn settings(&self, rules: Rules, seed: u64) -> Result<GameSettings> {
+        Ok(GameSettings {
+            rules,
+            limits: self.limits.resolve()?,
+            on_fault: FaultPolicy::Forfeit,
+            seed,
+        })
     }
 }

@@ -3,6 +3,7 @@
 use mancala_referee::record::{Clock, Limits};
 
 use super::choice::one_of;
+use crate::support::error::{Error, Result};
 use crate::support::text::{parse_duration_ms, parse_size};
 
 const LEAST_MEMORY: u64 = 8 << 20;
@@ -35,7 +36,7 @@ pub struct LimitArgs {
 }
 
 impl LimitArgs {
-    pub fn resolve(&self) -> Limits {
+    pub fn resolve(&self) -> Result<Limits> {
         let or = |given: Option<Limit>, default| given.map_or(default, |limit| limit.0);
         let mut limits = Limits::default();
         limits.move_time_ms = or(self.move_time, limits.move_time_ms);
@@ -44,7 +45,12 @@ impl LimitArgs {
         limits.start_time_ms = or(self.start_time, limits.start_time_ms);
         limits.clock = self.clock.unwrap_or(limits.clock);
         limits.memory_bytes = or(self.memory, limits.memory_bytes);
-        limits
+        if limits.increment_ms > 0 && limits.game_time_ms.is_none() {
+            return Err(Error::input(
+                "--increment adds to a game clock; set one with --game-time, such as --game-time 10s",
+            ));
+        }
+        Ok(limits)
     }
 }
 

@@ -4,7 +4,6 @@ mod choice;
 mod conditions;
 mod file;
 mod limits;
-mod openings;
 mod rules;
 mod sandbox;
 
@@ -12,6 +11,5 @@ pub use choice::one_of;
 pub use conditions::Conditions;
 pub use file::{ConfigFile, with_settings_file};
 pub use limits::LimitArgs;
-pub use openings::Openings;
 pub use rules::RulesArgs;
 pub use sandbox::SandboxArgs;

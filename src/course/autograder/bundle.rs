@@ -10,7 +10,6 @@ use serde::Serialize;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::{RUBRIC, SETTINGS, STUDENT, Settings};
-use crate::cli::flags::Openings;
 use crate::course::grade::{Measure, Rubric, opponent_of};
 use crate::course::versioned;
 use crate::engine::bots::{self, Bot, BotSpec, Language};
@@ -20,6 +19,7 @@ use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::text::{counted, format_duration};
+use crate::tournament::openings::Openings;
 use crate::tournament::schedule::manifest::{
     BuildStatus, Entrant, FORMAT_VERSION, Format, Manifest, Role,
 };

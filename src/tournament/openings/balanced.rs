@@ -12,7 +12,7 @@ pub const MAX_OPENINGS: usize = 100_000;
 /// An opening is near-even if the search gives neither side a lead of more than this.
 const EVEN_WITHIN: i32 = 1;
 /// After this many tries in a row with nothing new, the board has no more to give.
-const PATIENCE: usize = 400;
+const MAX_MISSES: usize = 400;
 
 /// The start position, then distinct near-even positions with South to move: `count` of them, or
 /// as many as the board has. A longer list begins with the shorter one.
@@ -23,11 +23,11 @@ pub fn balanced(rules: &Rules, seed: u64, count: usize) -> Vec<Position> {
     rules.pie = Pie::Off;
     let mut random = Seeded::new(seed);
     let mut misses = 0;
-    while openings.len() < count.min(MAX_OPENINGS) && misses < PATIENCE {
+    while openings.len() < count.min(MAX_OPENINGS) && misses < MAX_MISSES {
         let moves = 2 + random.below(3 + openings.len().ilog2() as usize / 2 + misses / 20);
         let depth = search_depth(rules.pits(), openings.len());
         misses += 1;
-        if let Some(game) = wander(rules, moves, &mut random)
+        if let Some(game) = after_random_moves(rules, moves, &mut random)
             && tried.insert(*game.position())
             && lookahead::lead(&game, Side::South, depth, (-EVEN_WITHIN - 1, EVEN_WITHIN + 1)).abs()
                 <= EVEN_WITHIN
@@ -55,7 +55,7 @@ fn search_depth(pits: u8, found: usize) -> u8 {
 }
 
 /// The game after some random moves, turned so that South moves, if most of it is still to play.
-fn wander(rules: Rules, moves: usize, random: &mut Seeded) -> Option<Game> {
+fn after_random_moves(rules: Rules, moves: usize, random: &mut Seeded) -> Option<Game> {
     let mut game = Game::new(rules);
     for _ in 0..moves {
         let chosen: Move = game.legal_moves().nth(random.below(game.legal_moves().count()))?;

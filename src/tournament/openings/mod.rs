@@ -1,4 +1,6 @@
-//! The `--openings` flag, and the file that it may name.
+//! The positions that games start from: the usual start, generated ones, or those in a file.
+
+mod balanced;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -7,7 +9,7 @@ use mancala_referee::rules::{Game, Pie, Position, Rules};
 
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, did_you_mean, missing_path, read_text};
-use crate::tournament::schedule::openings::{MAX_OPENINGS, balanced};
+use balanced::{MAX_OPENINGS, balanced};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -85,7 +87,7 @@ fn read(path: &Path, rules: &Rules) -> Result<Vec<Position>> {
             return Err(refusal(&"that game is over already; remove the line"));
         }
         match lines_of.get(&position) {
-            Some(first) => warning!(
+            Some(first) => log::warn!(
                 "{}, line {number} repeats line {first}, so it is used once",
                 path.display()
             ),
