@@ -1,6 +1,9 @@
 //! The parts of the `kalah` referee that other Rust programs may build on: the rules, the
 //! protocol's messages, stored games and the solver.
 //!
+//! Depend on it with `default-features = false`. That keeps all of the library, and leaves out
+//! the `kalah` program and the crates that only it needs.
+//!
 //! ```
 //! use mancala_referee::rules::{Game, Move, Rules};
 //!

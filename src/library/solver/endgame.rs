@@ -133,8 +133,8 @@ fn label(rules: &Rules) -> [u8; 3] {
 
 fn check(cells: &[u8], label: [u8; 3], level: usize) -> [u8; 4] {
     let end_of = |level| positions_up_to(label[0].into(), level) as usize;
-    let mut crc = flate2::Crc::new();
+    let mut crc = crc32fast::Hasher::new();
     crc.update(&label);
     crc.update(&cells[level.checked_sub(1).map_or(0, end_of)..end_of(level)]);
-    crc.sum().to_le_bytes()
+    crc.finalize().to_le_bytes()
 }
