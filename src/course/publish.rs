@@ -1,7 +1,7 @@
 //! `kalah publish`: a copy of a run in which no student can be recognised.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mancala_referee::record::{Fault, GameRecord};
 use serde::Serialize;
@@ -17,7 +17,6 @@ use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Format, Manife
 use crate::tournament::schedule::plan::Plan;
 use crate::tournament::store::lock::RunLock;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
-use crate::web;
 
 /// In the run's own folder: whose each alias is.
 pub const ALIASES: &str = "aliases.csv";
@@ -44,7 +43,11 @@ pub fn is_published(manifest: &Manifest) -> bool {
     manifest.entrants.iter().all(|entrant| entrant.source["kind"] == PUBLISHED)
 }
 
-pub fn publish(run_folder: &Path, out: &Path) -> Result<Published> {
+pub fn publish(
+    run_folder: &Path,
+    out: &Path,
+    write_report: fn(&Run) -> Result<PathBuf>,
+) -> Result<Published> {
     if is_published(read_plan(run_folder)?.manifest()) {
         return Err(Error::input(format!("{} is a published copy already", run_folder.display())));
     }
@@ -57,7 +60,7 @@ pub fn publish(run_folder: &Path, out: &Path) -> Result<Published> {
     write_games(&run, &aliases, &Run::unplayed(out, plan.clone()))?;
     let copy = Run::with_plan(out, plan)?;
     results::write_files(&copy)?;
-    web::write_full_report(&copy)?;
+    write_report(&copy)?;
 
     let entrants = run.manifest().entrants.iter().enumerate();
     let students = entrants.filter(|(_, entrant)| !is_staff(run.manifest(), entrant));

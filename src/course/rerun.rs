@@ -1,7 +1,7 @@
 //! `kalah rerun`: a logged game played again, for an appeal.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mancala_referee::record::{Digest, GameRecord, GameResult, Reason};
 use mancala_referee::rules::{BySide, Move, Side};
@@ -22,7 +22,6 @@ use crate::tournament::store::games::find_game;
 use crate::tournament::store::journal::Journal;
 use crate::tournament::store::lock::RunLock;
 use crate::tournament::store::run::{Run, read_plan};
-use crate::web;
 
 pub struct Options<'a> {
     /// Why the new game replaces the logged one, if it does.
@@ -30,6 +29,8 @@ pub struct Options<'a> {
     pub trace: bool,
     pub sandbox: &'a SandboxSettings,
     pub on_progress: OnProgress<'a>,
+    /// Brings `report.html` up to date after a replacement.
+    pub write_report: fn(&Run) -> Result<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -97,6 +98,9 @@ pub fn rerun(run_folder: &Path, game: &str, options: &Options) -> Result<Rerun> 
     let first_difference = first_difference(&logged, &played.record);
     if options.replace_because.is_some() {
         replace(&mut run, &played)?;
+        if run.is_finished() {
+            (options.write_report)(&run)?;
+        }
     }
     Ok(Rerun {
         game: logged.id,
@@ -158,9 +162,6 @@ fn replace(run: &mut Run, Played { record, output }: &Played) -> Result<()> {
     journal.sync()?;
     *run = Run::open(run.folder())?;
     results::write_files(run)?;
-    if run.is_finished() {
-        web::write_report(run)?;
-    }
     Ok(())
 }
 

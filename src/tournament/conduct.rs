@@ -99,8 +99,8 @@ fn resume_stored(run_folder: &Path, manifest: &mut Manifest) -> Result<Option<Ma
 fn carry_over(stored: Manifest, run: &mut Run) {
     let plays_on = !run.is_finished() || run.games_to_play().next().is_some();
     let is_resized = stored.game_count != run.manifest().game_count;
-    if (plays_on || is_resized) && run.folder().join(review::SHEET).exists() {
-        noteln!("{} will be out of date until `kalah review` is run again.", review::SHEET);
+    if (plays_on || is_resized) && run.folder().join(review::CSV_FILE).exists() {
+        noteln!("{} will be out of date until `kalah review` is run again.", review::CSV_FILE);
     }
     if run.played() == 0 || stored.isolation == run.manifest().isolation {
         return;

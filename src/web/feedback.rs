@@ -1,62 +1,20 @@
 //! A student's page: sections of text and tables, and the student's own games to replay.
 
-use mancala_referee::record::{Digest, GameRecord};
-use mancala_referee::rules::{BySide, Side};
+use mancala_referee::rules::BySide;
 
 use super::assets::Kind;
 use super::data::{self, Row};
-pub use super::html::Cell;
 use super::html::{self, Escaped};
 use super::page::{Page, Part};
 use super::report::DEFAULT_REPORT_BYTES;
 use super::shelf::Shelf;
+use crate::course::grade::page::{Block, Feedback, OwnGame, Section};
 use crate::support::error::Result;
 use crate::support::text::counted;
 use crate::tournament::review::Reviews;
 use crate::tournament::store::run::Outcome;
 
 const WITHHELD: &str = "The details are for that bot's author.";
-
-pub struct Feedback {
-    pub title: String,
-    pub subtitle: String,
-    /// The name of the student's bot.
-    pub bot: String,
-    pub sections: Vec<Section>,
-    pub games: Vec<OwnGame>,
-}
-
-pub struct Section {
-    pub heading: String,
-    pub blocks: Vec<Block>,
-}
-
-pub enum Block {
-    Text(String),
-    /// Set apart in a box.
-    Notice(String),
-    /// A program's words, in a fixed-width font.
-    Output(String),
-    /// One large number.
-    Figure {
-        value: String,
-        label: String,
-    },
-    Table {
-        columns: Vec<String>,
-        rows: Vec<Vec<Cell>>,
-    },
-}
-
-pub struct OwnGame {
-    pub record: GameRecord,
-    /// The student's.
-    pub player: Side,
-    /// The name to show for the other bot.
-    pub opponent: String,
-    /// The id to show and to link by. The real one is a hash over both bots' names.
-    pub shown_id: Digest,
-}
 
 /// The page holds nothing that an opponent wrote, and of its name only [`OwnGame::opponent`].
 pub fn feedback_page(feedback: &Feedback, reviews: Option<&Reviews>) -> Result<Vec<u8>> {

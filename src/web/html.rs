@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Write};
 
+pub use crate::course::grade::page::Cell;
+
 /// Text that stays text, in an element or in a quoted attribute.
 pub struct Escaped<'a>(pub &'a str);
 
@@ -18,18 +20,6 @@ impl Display for Escaped<'_> {
             }
         })
     }
-}
-
-pub enum Cell {
-    Text(String),
-    /// Aligned to the right.
-    Number(String),
-    /// A link into the replay viewer, to the position after this turn.
-    Game {
-        text: String,
-        id: mancala_referee::record::Digest,
-        turn: u32,
-    },
 }
 
 impl Cell {

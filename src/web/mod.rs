@@ -12,6 +12,6 @@ mod selection;
 mod server;
 mod shelf;
 
-pub use feedback::{Block, Cell, Feedback, OwnGame, Section, feedback_page, is_feedback_page};
+pub use feedback::{feedback_page, is_feedback_page};
 pub use report::{DEFAULT_REPORT_BYTES, write_full_report, write_report, write_report_within};
 pub use server::{Access, Lobby, Server};

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use crate::cli::flags::Conditions;
 use crate::cli::output;
+use crate::cli::terminal::review;
 use crate::course::exam;
 use crate::engine::bots::{self, BotSpec};
 use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Exit, Result};
-use crate::tournament::review::wording;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.json {
         marks.iter().try_for_each(output::json)?;
     } else {
-        outln!("{}", wording::exam(&marks));
+        outln!("{}", review::exam(&marks));
     }
     Ok(Exit::Done)
 }

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::cli::output;
 use crate::cli::terminal::table::{self, Column};
 use crate::course::grade::gradebook::{Filled, Request};
+use crate::course::grade::page::PageFormat;
 use crate::course::grade::{self, FEEDBACK, GRADES, Grade, Graded, Move};
 use crate::course::{format_number, listed};
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable, shell_word};
+use crate::web;
 
 const NOTE_CHARACTERS: usize = 60;
 const EXAMPLE: &str = r#"A small rubric; docs/grading.md has every key:
@@ -73,6 +75,7 @@ pub fn run(args: Args) -> Result<Exit> {
         released: args.keep_released.map(|file| file.unwrap_or_else(|| args.run.join(GRADES))),
         allow_unfinished: args.allow_unfinished,
         allow_unverified: args.allow_unverified,
+        page_format: PageFormat { render: web::feedback_page, recognise: web::is_feedback_page },
     };
     let graded = grade::grade(&args.run, &options)?;
     if args.json {

@@ -6,6 +6,7 @@ use crate::cli::output;
 use crate::course::publish::{ALIASES, publish};
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, shell_word};
+use crate::web;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let out = args.out.unwrap_or_else(|| args.run.join("published"));
-    let published = publish(&args.run, &out)?;
+    let published = publish(&args.run, &out, web::write_full_report)?;
     if args.json {
         output::json(&published)?;
         return Ok(Exit::Done);

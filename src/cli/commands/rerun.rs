@@ -45,6 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
         trace: args.trace,
         sandbox: &args.sandbox.resolve(),
         on_progress: &crate::cli::progress::show,
+        write_report: crate::web::write_report,
     };
     let outcome = rerun::rerun(&args.run, &args.game, &options)?;
     if args.json {

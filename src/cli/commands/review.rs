@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::cli::output;
+use crate::cli::{output, progress, terminal};
 use crate::sandbox::{Interrupts, KeepAwake, physical_cores};
-use crate::support::error::{Exit, Result};
-use crate::tournament::review::{self, Effort, wording};
+use crate::support::error::{Error, Exit, Result};
+use crate::tournament::review::{NodeLimit, review_run};
 use crate::tournament::store::run::Run;
 use crate::web;
 
@@ -14,8 +14,8 @@ pub struct Args {
     /// The run folder
     run: PathBuf,
     /// Nodes to search for one position: 500k, 20M or none [default: as before, or 2M]
-    #[arg(long, value_name = "N", value_parser = Effort::parse)]
-    nodes: Option<Effort>,
+    #[arg(long, value_name = "N", value_parser = NodeLimit::parse)]
+    nodes: Option<NodeLimit>,
     /// Games to review at once; the result is the same [default: the physical cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -31,7 +31,11 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let _awake = KeepAwake::start();
     let jobs = args.jobs.map_or_else(physical_cores, usize::from);
-    let reviews = review::conduct(&run, args.nodes, jobs, Interrupts::install())?;
+    let reviews = review_run(&run, args.nodes, jobs, Interrupts::install(), &progress::show);
+    if let Err(Error::Interrupted) = reviews {
+        noteln!("The finished games are saved; the same command goes on from here.");
+    }
+    let reviews = reviews?;
     if run.folder().join("report.html").exists() {
         web::write_report(&run)?;
     }
@@ -42,7 +46,7 @@ pub fn run(args: Args) -> Result<Exit> {
             "bots": reviews.bots(),
         }))?;
     } else {
-        outln!("{}", wording::review(&reviews));
+        outln!("{}", terminal::review::review(&reviews));
     }
     Ok(Exit::Done)
 }

@@ -9,6 +9,8 @@ pub mod listing;
 mod narration;
 pub mod play;
 pub mod replay;
+pub mod review;
+pub mod stdin_positions;
 pub mod stepper;
 pub mod style;
 pub mod table;

@@ -11,7 +11,7 @@ use crate::engine::seeded::Seeded;
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
-use crate::tournament::review::verdict::seen_from;
+use crate::tournament::review::seen_from;
 
 const MOST_STONES: u16 = 36;
 const TABLE_BYTES: u64 = 32 << 20;

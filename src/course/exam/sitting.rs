@@ -13,9 +13,7 @@ use crate::engine::planned_game::GameSettings;
 use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
-use crate::tournament::review::Mistake;
-use crate::tournament::review::summary::keep_if_worst;
-use crate::tournament::review::verdict::Blunder;
+use crate::tournament::review::{BadMove, Blunder, keep_if_worst};
 
 /// A bot that fails to start this many times in a row is not started again.
 const FAILED_STARTS: u32 = 3;
@@ -33,7 +31,7 @@ pub struct Marks {
     pub blunders: u64,
     pub faults: u64,
     pub first_fault: Option<String>,
-    pub worst: Vec<Mistake>,
+    pub worst: Vec<BadMove>,
     answers: Vec<Marked>,
 }
 
@@ -120,7 +118,7 @@ impl Marks {
             self.first_fault.get_or_insert_with(|| format!("{reason} in {position}: {detail}"));
         }
         let mistake =
-            |played| Mistake { game: None, turn: 1, position, played, best, value, lost, blunder };
+            |played| BadMove { game: None, turn: 1, position, played, best, value, lost, blunder };
         keep_if_worst(&mut self.worst, played.filter(|_| lost > 0).map(mistake));
         let fault = answer.as_ref().err().map(|fault| fault.reason);
         self.answers.push(Marked { position, value, best, played, lost, fault });

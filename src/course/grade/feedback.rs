@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use mancala_referee::record::{Digest, GameRecord, Reason};
-use mancala_referee::rules::{Move, Side};
+use mancala_referee::rules::Side;
 
 use super::evidence::Evidence;
 use super::marks::Grade;
+use super::page::{Block, Cell, Feedback, OwnGame, PageFormat, Section};
 use super::rubric::Rubric;
 use crate::course::aliases::Aliases;
 use crate::course::is_staff;
@@ -16,9 +17,8 @@ use crate::course::sheet::format_number;
 use crate::support::atomic;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::{self, counted};
-use crate::tournament::review::Mistake;
+use crate::tournament::review::{BadMove, move_name};
 use crate::tournament::store::lines::LogReader;
-use crate::web::{self, Block, Cell, Feedback, OwnGame, Section};
 
 pub const FEEDBACK: &str = "feedback";
 const MOST_GAMES: usize = 400;
@@ -26,7 +26,12 @@ const MOST_GAMES: usize = 400;
 const MOST_FAULTS_IN_FULL: usize = 5;
 
 /// Writes one page for each grade, and gives their paths.
-pub fn write_pages(rubric: &Rubric, evidence: &Evidence, grades: &[Grade]) -> Result<Vec<PathBuf>> {
+pub fn write_pages(
+    rubric: &Rubric,
+    evidence: &Evidence,
+    grades: &[Grade],
+    format: &PageFormat,
+) -> Result<Vec<PathBuf>> {
     let folder = evidence.run.folder().join(FEEDBACK);
     fs::create_dir_all(&folder).writing(&folder)?;
     let aliases = Aliases::open(evidence.run)?;
@@ -59,13 +64,13 @@ pub fn write_pages(rubric: &Rubric, evidence: &Evidence, grades: &[Grade]) -> Re
             sections,
             games,
         };
-        let page = web::feedback_page(&feedback, evidence.reviews)?;
+        let page = (format.render)(&feedback, evidence.reviews)?;
         if fs::read(&path).ok().as_ref() != Some(&page) {
             atomic::write(&path, &page)?;
         }
         paths.push(path);
     }
-    remove_others(&folder, &taken).map(|()| paths)
+    remove_others(&folder, &taken, format).map(|()| paths)
 }
 
 fn page_name(owner: &str, taken: &mut HashSet<String>) -> String {
@@ -79,10 +84,10 @@ fn page_name(owner: &str, taken: &mut HashSet<String>) -> String {
 }
 
 /// A page from an earlier grading would show a grade that no longer holds.
-fn remove_others(folder: &Path, current: &HashSet<String>) -> Result<()> {
+fn remove_others(folder: &Path, current: &HashSet<String>, format: &PageFormat) -> Result<()> {
     for entry in folder.read_dir().reading(folder)?.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        let is_ours = || fs::read(entry.path()).is_ok_and(|page| web::is_feedback_page(&page));
+        let is_ours = || fs::read(entry.path()).is_ok_and(|page| (format.recognise)(&page));
         if name.ends_with(".html") && !current.contains(&name) && is_ours() {
             fs::remove_file(entry.path()).writing(&entry.path())?;
         }
@@ -233,7 +238,7 @@ impl OwnGames<'_> {
     }
 
     /// Each with its game's place in the plan, and the bot's seat.
-    fn mistakes(&self) -> impl Iterator<Item = (&Mistake, usize, Side)> {
+    fn mistakes(&self) -> impl Iterator<Item = (&BadMove, usize, Side)> {
         let name = &self.evidence.entrant(self.bot).name;
         let review = self.evidence.reviews.and_then(|reviews| reviews.bot(name));
         review.into_iter().flat_map(|review| &review.worst).filter_map(|mistake| {
@@ -244,17 +249,13 @@ impl OwnGames<'_> {
     }
 
     fn worst_moves(&self) -> Option<Section> {
-        let name = |played| match played {
-            Move::Pit(pit) => format!("pit {pit}"),
-            Move::Swap => "the swap".into(),
-        };
-        let row = |(mistake, index, seat): (&Mistake, usize, Side)| {
+        let row = |(mistake, index, seat): (&BadMove, usize, Side)| {
             let cost = counted(mistake.lost, "stone");
             vec![
                 self.link(index, seat, mistake.turn.saturating_sub(1)),
                 Cell::Number(mistake.turn.to_string()),
-                Cell::Text(name(mistake.played)),
-                Cell::Text(name(mistake.best)),
+                Cell::Text(move_name(mistake.played)),
+                Cell::Text(move_name(mistake.best)),
                 Cell::Text(
                     mistake.blunder.map_or(cost.clone(), |it| format!("{cost}, which {it}")),
                 ),

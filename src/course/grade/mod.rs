@@ -6,6 +6,7 @@ pub mod gradebook;
 mod history;
 mod luck;
 mod marks;
+pub mod page;
 mod rubric;
 
 use std::collections::HashSet;
@@ -41,6 +42,7 @@ pub struct Options<'a> {
     pub released: Option<PathBuf>,
     pub allow_unfinished: bool,
     pub allow_unverified: bool,
+    pub page_format: page::PageFormat,
 }
 
 #[derive(Serialize)]
@@ -79,7 +81,7 @@ pub fn grade(run_folder: &Path, options: &Options) -> Result<Graded> {
     let filling = filling.transpose()?;
     let grading = Grading::of(&run, grades);
     let changes = Grading::last(run_folder)?.map(|last| grading.moves_since(&last));
-    let pages = feedback::write_pages(&rubric, &evidence, &grading.grades)?;
+    let pages = feedback::write_pages(&rubric, &evidence, &grading.grades, &options.page_format)?;
     let earlier = grading.write(run_folder, changes.as_deref().unwrap_or_default())?;
     let last_filled = run_folder.join(gradebook::FILLED);
     if filling.is_none() && changes.iter().flatten().next().is_some() && last_filled.exists() {
@@ -138,7 +140,7 @@ fn reviews_for(rubric: &Rubric, run: &Run) -> Result<Option<Reviews>> {
             return Err(rubric.error_at(part, why));
         }
         None if reviews.is_none() => {
-            noteln!("To show students their worst moves, run {command} and grade again.");
+            log::info!("To show students their worst moves, run {command} and grade again.");
         }
         _ => {}
     }

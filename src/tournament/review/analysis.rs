@@ -1,4 +1,4 @@
-//! `kalah solve`'s work: the value of a position and of each move, within a budget.
+//! The value of a position and of each move, within a budget.
 
 use std::time::{Duration, Instant};
 
@@ -9,10 +9,11 @@ use super::verdict::seen_from;
 use crate::engine::endgame_cache;
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
+use crate::support::progress::OnProgress;
 
 /// The part of the budget that goes to the proof. If that fails, the rest goes to bounds and estimates.
 const PROOF_SHARE: f64 = 0.85;
-/// A position gets this many nodes before a table is sought for it.
+/// A position gets this many nodes before an endgame table is loaded or built.
 const FIRST_NODES: u64 = 20_000;
 /// The first table has one cell for this many of the positions that the search could reach.
 const POSITIONS_PER_CELL: u64 = 1 << 15;
@@ -23,68 +24,70 @@ const READING_SPEEDUP: u64 = 12;
 
 /// What may be spent on each position.
 #[derive(Clone, Copy, Debug)]
-pub struct Allowance {
+pub struct SearchLimits {
     pub time: Option<Duration>,
     pub nodes: Option<u64>,
     pub memory: u64,
     pub threads: usize,
 }
 
-/// What is known of one value.
+/// The proven range of a value, and an estimate within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Finding {
+pub struct Bounds {
     pub lower: i32,
     pub upper: i32,
     pub estimate: i32,
 }
 
 pub struct Analysis {
-    pub finding: Finding,
+    pub bounds: Bounds,
     /// It is proven best if the value is proven.
     pub best: Option<Move>,
-    pub moves: Vec<(Move, Finding)>,
+    pub moves: Vec<(Move, Bounds)>,
     pub nodes: u64,
 }
 
-pub struct Analyst {
-    allowance: Allowance,
+pub struct Analyser<'a> {
+    limits: SearchLimits,
     interrupts: Interrupts,
+    on_progress: OnProgress<'a>,
     solver: Solver,
     table: Option<Endgame>,
     /// The size that the table was last chosen by, and the nodes searched since.
-    table_aim: u64,
+    table_target: u64,
     table_nodes: u64,
     began: Instant,
     nodes: u64,
 }
 
-impl Finding {
+impl Bounds {
     pub fn value(&self) -> Option<i32> {
         (self.lower == self.upper).then_some(self.lower)
     }
 
-    fn new(lower: i32, upper: i32, estimate: i32) -> Finding {
-        Finding { lower, upper, estimate: estimate.min(upper).max(lower) }
+    fn new(lower: i32, upper: i32, estimate: i32) -> Bounds {
+        Bounds { lower, upper, estimate: estimate.min(upper).max(lower) }
     }
 }
 
-impl Analyst {
-    pub fn new(allowance: Allowance, interrupts: Interrupts) -> Analyst {
-        let solver = Solver::new(usize::try_from(allowance.memory / 4 * 3).unwrap_or(usize::MAX));
+impl<'a> Analyser<'a> {
+    pub fn new(limits: SearchLimits, interrupts: Interrupts, on_progress: OnProgress<'a>) -> Self {
+        let solver = Solver::new(usize::try_from(limits.memory / 4 * 3).unwrap_or(usize::MAX));
         let began = Instant::now();
-        Analyst {
-            allowance,
+        Analyser {
+            limits,
             interrupts,
+            on_progress,
             solver,
             table: None,
-            table_aim: 0,
+            table_target: 0,
             table_nodes: 0,
             began,
             nodes: 0,
         }
     }
 
-    /// After an interrupt it gives what it has.
+    /// After an interrupt, it returns what is known so far.
     pub fn analyse(&mut self, game: &Game, each_move: bool) -> Result<Analysis> {
         (self.began, self.nodes) = (Instant::now(), 0);
         let whole = self.prove(game)?;
@@ -97,38 +100,38 @@ impl Analyst {
 
         let open = games.iter().filter(|(.., proof)| proof.value().is_none()).count();
         let (slice, mut share) = ((1.0 - PROOF_SHARE) / open.max(1) as f64, PROOF_SHARE);
-        let (mut finding, mut best) = (Finding::new(whole.lower, whole.upper, 0), whole.best);
+        let (mut bounds, mut best) = (Bounds::new(whole.lower, whole.upper, 0), whole.best);
         let mut moves = Vec::new();
         for (played, valued, proof) in games {
-            let (mut found, mut likely) = (Finding::new(proof.lower, proof.upper, 0), proof.best);
+            let (mut found, mut likely) = (Bounds::new(proof.lower, proof.upper, 0), proof.best);
             if proof.value().is_none() {
-                (found, likely) = self.approach(&valued, found, share, slice);
+                (found, likely) = self.narrow(&valued, found, share, slice);
                 share += slice;
             }
             let Some(played) = played else {
-                (finding, best) = (found, likely);
+                (bounds, best) = (found, likely);
                 continue;
             };
             let [one, other, estimate] = [found.lower, found.upper, found.estimate]
                 .map(|value| seen_from(game, &valued, value));
             let floor = if whole.best == Some(played) { whole.lower } else { i32::MIN };
-            let (lower, upper) = (one.min(other).max(floor), one.max(other).min(finding.upper));
-            moves.push((played, Finding::new(lower, upper, estimate)));
+            let (lower, upper) = (one.min(other).max(floor), one.max(other).min(bounds.upper));
+            moves.push((played, Bounds::new(lower, upper, estimate)));
         }
         if let Some(&(played, top)) = moves.iter().max_by_key(|(_, it)| (it.estimate, it.lower))
             && whole.value().is_none()
         {
-            let lower = moves.iter().map(|(_, it)| it.lower).fold(finding.lower, i32::max);
+            let lower = moves.iter().map(|(_, it)| it.lower).fold(bounds.lower, i32::max);
             let upper = moves.iter().map(|(_, it)| it.upper).fold(lower, i32::max);
-            (finding, best) = (Finding::new(lower, upper, top.estimate), Some(played));
+            (bounds, best) = (Bounds::new(lower, upper, top.estimate), Some(played));
         }
-        Ok(Analysis { finding, best, moves, nodes: self.nodes })
+        Ok(Analysis { bounds, best, moves, nodes: self.nodes })
     }
 
-    /// Searches for the value, with a larger table each time that the search has earned one.
+    /// Searches for the value, with a larger endgame table whenever the search drags on.
     fn prove(&mut self, game: &Game) -> Result<Solution> {
         if self.table.take_if(|table| !table.serves(game.rules())).is_some() {
-            (self.table_aim, self.table_nodes) = (0, 0);
+            (self.table_target, self.table_nodes) = (0, 0);
         }
         let mut nodes = FIRST_NODES;
         loop {
@@ -138,32 +141,34 @@ impl Analyst {
             if solution.value().is_some() || solution.nodes < nodes || self.has_spent(PROOF_SHARE) {
                 return Ok(solution);
             }
-            nodes = match self.equip(game) {
+            nodes = match self.grow_table(game) {
                 Err(Error::Interrupted) => return Ok(solution),
                 nodes => nodes?,
             };
         }
     }
 
-    /// Gets the table that is due, and gives the nodes to search before the next is.
-    fn equip(&mut self, game: &Game) -> Result<u64> {
+    /// Switches to a larger endgame table if one would pay off. Returns the nodes to search before
+    /// asking again.
+    fn grow_table(&mut self, game: &Game) -> Result<u64> {
         let (rules, in_play) = (game.rules(), game.position().stones_in_play());
-        let Allowance { time, nodes, memory, threads } = self.allowance;
+        let SearchLimits { time, nodes, memory, threads } = self.limits;
         let by_time =
             time.map_or(u64::MAX, |time| (time.as_secs_f64() * CELLS_PER_SECOND_ALLOWED) as u64);
         let most =
             (memory / 4).min(by_time).min(nodes.map_or(u64::MAX, |nodes| nodes.saturating_mul(4)));
-        let earned = if self.table_nodes >= self.table_aim / 2 { 4 * self.table_aim } else { 0 };
-        let aim = (endgame_cache::positions(rules, in_play) / POSITIONS_PER_CELL)
-            .max(earned)
+        let grown =
+            if self.table_nodes >= self.table_target / 2 { 4 * self.table_target } else { 0 };
+        let target = (endgame_cache::positions(rules, in_play) / POSITIONS_PER_CELL)
+            .max(grown)
             .max(1 << 16)
             .min(most);
-        if aim > self.table_aim {
-            (self.table_aim, self.table_nodes) = (aim, 0);
+        if target > self.table_target {
+            (self.table_target, self.table_nodes) = (target, 0);
             let cached =
-                endgame_cache::cached_bytes(rules).min(aim.saturating_mul(READING_SPEEDUP));
+                endgame_cache::cached_bytes(rules).min(target.saturating_mul(READING_SPEEDUP));
             let stones =
-                endgame_cache::stones_within(rules, aim.max(cached).min(memory / 4), in_play);
+                endgame_cache::stones_within(rules, target.max(cached).min(memory / 4), in_play);
             if let Some(stones) =
                 stones.filter(|_| stones > self.table.as_ref().map(Endgame::stones))
             {
@@ -176,34 +181,38 @@ impl Analyst {
                     stones,
                     threads,
                     &|| interrupts.count() > 0,
-                    &crate::cli::progress::show,
+                    self.on_progress,
                 )?);
                 self.solver.set_endgame(self.table.clone());
             }
         }
-        Ok(if self.table_aim >= most { u64::MAX } else { (self.table_aim / 2).max(FIRST_NODES) })
+        Ok(if self.table_target >= most {
+            u64::MAX
+        } else {
+            (self.table_target / 2).max(FIRST_NODES)
+        })
     }
 
     /// Spends a slice of the budget on an estimate, and on bounds that close in on it from outside.
-    fn approach(
+    fn narrow(
         &mut self,
         game: &Game,
-        known: Finding,
+        known: Bounds,
         from: f64,
         slice: f64,
-    ) -> (Finding, Option<Move>) {
+    ) -> (Bounds, Option<Move>) {
         let estimate = self.with_budget(from + slice / 2.0, u64::MAX, |solver, budget| {
             solver.estimate(game, budget)
         });
         self.nodes += estimate.nodes;
-        let mut found = Finding::new(known.lower, known.upper, estimate.value);
+        let mut found = Bounds::new(known.lower, known.upper, estimate.value);
         while found.value().is_none() && !self.has_spent(from + slice) {
             let (below, above) = (found.estimate - found.lower, found.upper - found.estimate);
             // Each stone costs several times the last, so small steps waste little.
             let target = if below > above { found.lower + 1 } else { found.upper };
             let test = self
                 .search(from + slice, u64::MAX, |solver, budget| solver.test(game, target, budget));
-            found = Finding::new(
+            found = Bounds::new(
                 found.lower.max(test.lower),
                 found.upper.min(test.upper),
                 found.estimate,
@@ -226,29 +235,29 @@ impl Analyst {
         solution
     }
 
-    /// Makes a call that ends after these nodes, or when this share of the allowance is spent.
+    /// Makes a call that ends after these nodes, or when this share of the budget is spent.
     fn with_budget<T>(
         &mut self,
         share: f64,
         nodes: u64,
         call: impl FnOnce(&mut Solver, &Budget<'_>) -> T,
     ) -> T {
-        let (time, nodes_left) = self.limits(share);
+        let (time, nodes_left) = self.remaining(share);
         let (began, interrupts) = (self.began, self.interrupts);
         let stop = move |_| began.elapsed() >= time || interrupts.count() > 0;
-        let budget = Budget::default().threads(self.allowance.threads).nodes(nodes.min(nodes_left));
+        let budget = Budget::default().threads(self.limits.threads).nodes(nodes.min(nodes_left));
         call(&mut self.solver, &budget.until(&stop))
     }
 
     fn has_spent(&self, share: f64) -> bool {
-        let (time, nodes_left) = self.limits(share);
+        let (time, nodes_left) = self.remaining(share);
         self.began.elapsed() >= time || nodes_left == 0 || self.interrupts.count() > 0
     }
 
     /// The time from the start, and the nodes from now, at which this share is spent.
-    fn limits(&self, share: f64) -> (Duration, u64) {
-        let nodes = self.allowance.nodes.map_or(u64::MAX, |nodes| (nodes as f64 * share) as u64);
-        let time = self.allowance.time.map_or(Duration::MAX, |time| time.mul_f64(share));
+    fn remaining(&self, share: f64) -> (Duration, u64) {
+        let nodes = self.limits.nodes.map_or(u64::MAX, |nodes| (nodes as f64 * share) as u64);
+        let time = self.limits.time.map_or(Duration::MAX, |time| time.mul_f64(share));
         (time, nodes.saturating_sub(self.nodes))
     }
 }

@@ -1,20 +1,17 @@
-//! The solver put to use: `solve`, hints, the review of a run and the exam, and the cache of endgame
-//! tables that they share. `docs/solver.md` and `docs/review.md` are the manual.
+//! Comparing moves with perfect play: the value of a position, and the review of a run's games.
+//! `docs/solver.md` and `docs/review.md` are the manual.
 
 mod analysis;
-mod conduct;
-mod judge;
-mod positions;
-mod sheet;
+mod csv_file;
+mod evaluate;
+mod run;
 mod stored;
-pub mod summary;
-pub mod verdict;
-pub mod wording;
+mod summary;
+mod verdict;
 
-pub use analysis::{Allowance, Analysis, Analyst, Finding};
-pub use conduct::{Effort, conduct};
-pub use positions::Positions;
-pub use sheet::FILE as SHEET;
+pub use analysis::{Analyser, Analysis, Bounds, SearchLimits};
+pub use csv_file::CSV_FILE;
+pub use run::{NodeLimit, review_run};
 pub use stored::FILE;
-pub use summary::{BotReview, Mistake, Reviews, Tally};
-pub use verdict::{Choice, Verdict};
+pub use summary::{BadMove, BotReview, MoveCounts, Reviews, keep_if_worst};
+pub use verdict::{Blunder, Choice, Verdict, move_name, seen_from};

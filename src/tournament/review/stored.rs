@@ -39,7 +39,7 @@ pub struct GameValues {
     pub check: Digest,
 }
 
-pub struct Stored {
+pub struct StoredReview {
     pub method: Method,
     games: HashMap<(Digest, u32), GameValues>,
 }
@@ -52,10 +52,10 @@ impl GameValues {
     }
 }
 
-impl Stored {
+impl StoredReview {
     /// The lines of the wanted games, if the folder has a review. All of it can be worked out
     /// again, so a torn or damaged line just leaves its game unreviewed.
-    pub fn read(folder: &Path, wanted: impl Fn(Digest) -> bool) -> Result<Option<Stored>> {
+    pub fn read(folder: &Path, wanted: impl Fn(Digest) -> bool) -> Result<Option<StoredReview>> {
         let path = folder.join(FILE);
         let mut file = match File::open(&path) {
             Err(error)
@@ -88,7 +88,7 @@ impl Stored {
         loop {
             let line = next_line()?;
             if line.is_empty() {
-                return Ok(Some(Stored { method, games }));
+                return Ok(Some(StoredReview { method, games }));
             }
             if let Ok(game) = serde_json::from_slice::<GameValues>(&line)
                 && wanted(game.id)
@@ -98,7 +98,7 @@ impl Stored {
         }
     }
 
-    /// The values of this very game.
+    /// The values of a game, if they were stored for the same moves and are undamaged.
     pub fn of(&self, record: &GameRecord) -> Option<&GameValues> {
         self.games
             .get(&(record.id, record.attempt))

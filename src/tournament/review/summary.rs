@@ -1,22 +1,24 @@
 //! A run's review, read and added up for each bot.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::path::Path;
 
 use mancala_referee::record::{Digest, GameRecord, Step};
 use mancala_referee::rules::{Move, Position};
 use serde::Serialize;
 
-use super::stored::{Method, Stored};
-use super::verdict::{Blunder, Choice, Verdict, verdicts};
+use super::stored::{Method, StoredReview};
+use super::verdict::{Blunder, Choice, Verdict, move_name, verdicts};
 use crate::support::error::Result;
+use crate::support::text::counted;
 use crate::tournament::store::run::Run;
 
 /// How many of its worst moves are kept for each bot.
 const WORST_MOVES: usize = 5;
 
 pub struct Reviews {
-    stored: Stored,
+    stored: StoredReview,
     bots: Vec<BotReview>,
     unreviewed: usize,
 }
@@ -25,19 +27,21 @@ pub struct Reviews {
 pub struct BotReview {
     pub bot: String,
     #[serde(flatten)]
-    pub total: Tally,
+    pub total: MoveCounts,
     pub forced_moves: u64,
     pub substituted_moves: u64,
-    pub opening: Tally,
-    pub middle: Tally,
-    pub endgame: Tally,
+    /// While more than two thirds of the stones are in play.
+    pub opening: MoveCounts,
+    pub middle: MoveCounts,
+    /// While at most one third are.
+    pub endgame: MoveCounts,
     /// The worst first, each position once.
-    pub worst: Vec<Mistake>,
+    pub worst: Vec<BadMove>,
 }
 
 /// Counts of the moves that a bot chose freely. All but `moves` count exact verdicts only.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Tally {
+pub struct MoveCounts {
     pub moves: u64,
     pub exact_moves: u64,
     pub best_moves: u64,
@@ -45,8 +49,9 @@ pub struct Tally {
     pub blunders: u64,
 }
 
+/// A move that is proven to lose stones against perfect play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Mistake {
+pub struct BadMove {
     /// The game's id, unless the position is from an exam.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game: Option<Digest>,
@@ -61,19 +66,11 @@ pub struct Mistake {
     pub blunder: Option<Blunder>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    /// More than two thirds of the stones are in play.
-    Opening,
-    Middle,
-    /// At most one third are.
-    Endgame,
-}
-
 impl Reviews {
     /// The review of a run, if it has one. It may cover only some of the games.
     pub fn load(run: &Run) -> Result<Option<Reviews>> {
-        let Some(stored) = Stored::read(run.folder(), |id| run.index_of(id).is_some())? else {
+        let Some(stored) = StoredReview::read(run.folder(), |id| run.index_of(id).is_some())?
+        else {
             return Ok(None);
         };
         let named = |bot: &str| BotReview { bot: bot.to_owned(), ..BotReview::default() };
@@ -98,9 +95,10 @@ impl Reviews {
         Ok(Some(Reviews { stored, bots, unreviewed }))
     }
 
-    /// The verdicts of one game, without reading the rest of its run. `run` need not be a folder.
+    /// The verdicts of one game, without reading the rest of its run. If `run` is a file of games
+    /// and not a folder, there are none.
     pub fn of_game(run: &Path, record: &GameRecord) -> Result<Option<Vec<Verdict>>> {
-        let stored = Stored::read(run, |id| id == record.id)?;
+        let stored = StoredReview::read(run, |id| id == record.id)?;
         Ok(stored.and_then(|stored| verdicts_in(&stored, record)))
     }
 
@@ -128,7 +126,7 @@ impl Reviews {
     }
 }
 
-fn verdicts_in(stored: &Stored, record: &GameRecord) -> Option<Vec<Verdict>> {
+fn verdicts_in(stored: &StoredReview, record: &GameRecord) -> Option<Vec<Verdict>> {
     Some(verdicts(record, &record.steps().ok()?, stored.of(record)?))
 }
 
@@ -139,53 +137,47 @@ impl BotReview {
             Choice::Substituted => return self.substituted_moves += 1,
             Choice::Free => {}
         }
-        let position = *step.before.position();
+        let (position, played) = (*step.before.position(), step.played);
         self.total.add(verdict);
-        match Phase::of(&position) {
-            Phase::Opening => self.opening.add(verdict),
-            Phase::Middle => self.middle.add(verdict),
-            Phase::Endgame => self.endgame.add(verdict),
+        match (3 * position.stones_in_play(), position.total_stones()) {
+            (thrice, total) if thrice > 2 * total => self.opening.add(verdict),
+            (thrice, total) if thrice > total => self.middle.add(verdict),
+            _ => self.endgame.add(verdict),
         }
-        keep_if_worst(&mut self.worst, Mistake::of(Some(game), position, step.played, verdict));
+        let &Verdict { turn, exact, value, lost, best, blunder, .. } = verdict;
+        let bad = BadMove { game: Some(game), turn, position, played, best, value, lost, blunder };
+        keep_if_worst(&mut self.worst, (exact && lost > 0).then_some(bad));
     }
 }
 
-impl Mistake {
-    /// The mistake in a move, if it is proven to be one.
-    pub fn of(
-        game: Option<Digest>,
-        position: Position,
-        played: Move,
-        verdict: &Verdict,
-    ) -> Option<Mistake> {
-        let &Verdict { turn, exact, value, lost, best, blunder, .. } = verdict;
-        (exact && lost > 0).then_some(Mistake {
-            game,
-            turn,
-            position,
-            played,
-            best,
-            value,
-            lost,
-            blunder,
-        })
+impl fmt::Display for BadMove {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let BadMove { game, turn, position, played, best, lost, blunder, .. } = *self;
+        if let Some(game) = game {
+            write!(f, "game {game:.8}, move {turn}, ")?;
+        }
+        write!(f, "{position}: {} loses {}", move_name(played), counted(lost, "stone"))?;
+        if let Some(blunder) = blunder {
+            write!(f, " and {blunder}")?;
+        }
+        write!(f, "; {} was best", move_name(best))
     }
 }
 
 /// Keeps the worst few: blunders first, then by stones lost, then in the order that they came.
-pub fn keep_if_worst(worst: &mut Vec<Mistake>, mistake: Option<Mistake>) {
-    let Some(mistake) = mistake else { return };
-    worst.push(mistake);
-    worst.sort_by_key(|mistake| Reverse((mistake.blunder.is_some(), mistake.lost)));
+pub fn keep_if_worst(worst: &mut Vec<BadMove>, bad: Option<BadMove>) {
+    let Some(bad) = bad else { return };
+    worst.push(bad);
+    worst.sort_by_key(|bad| Reverse((bad.blunder.is_some(), bad.lost)));
     let mut repeats = 0;
     worst.retain(|kept| {
-        repeats += usize::from(kept.position == mistake.position);
-        kept.position != mistake.position || repeats == 1
+        repeats += usize::from(kept.position == bad.position);
+        kept.position != bad.position || repeats == 1
     });
     worst.truncate(WORST_MOVES);
 }
 
-impl Tally {
+impl MoveCounts {
     pub fn add(&mut self, verdict: &Verdict) {
         self.moves += 1;
         if verdict.exact {
@@ -204,15 +196,5 @@ impl Tally {
     /// Stones lost for each exactly judged move.
     pub fn lost_per_move(&self) -> Option<f64> {
         (self.exact_moves > 0).then(|| self.stones_lost as f64 / self.exact_moves as f64)
-    }
-}
-
-impl Phase {
-    pub fn of(position: &Position) -> Phase {
-        match (3 * position.stones_in_play(), position.total_stones()) {
-            (thrice, total) if thrice > 2 * total => Phase::Opening,
-            (thrice, total) if thrice > total => Phase::Middle,
-            _ => Phase::Endgame,
-        }
     }
 }

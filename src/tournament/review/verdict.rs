@@ -31,7 +31,7 @@ pub enum Choice {
     /// The bot chose among several moves. No other kind earns credit or blame.
     Free,
     Forced,
-    /// A random move stood in for a fault.
+    /// The referee played a random move after a fault.
     Substituted,
 }
 
@@ -45,7 +45,7 @@ pub enum Blunder {
 }
 
 impl Blunder {
-    /// What it is to go from one value to the other.
+    /// The blunder, if any, in a move that takes the mover's value from `before` to `after`.
     pub fn between(before: i32, after: i32) -> Option<Blunder> {
         match (before.signum(), after.signum()) {
             (1, 0) => Some(Blunder::WinToDraw),
@@ -91,7 +91,8 @@ pub fn move_name(played: Move) -> String {
     }
 }
 
-/// The value of one game for the player to move in another, just before or after it.
+/// Converts `value`, which is for the player to move in `valued`, to that for the player to move
+/// in `viewer`.
 pub fn seen_from(viewer: &Game, valued: &Game, value: i32) -> i32 {
     if viewer.player_to_move() == valued.player_to_move() { value } else { -value }
 }

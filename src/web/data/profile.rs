@@ -5,7 +5,7 @@ use mancala_referee::rules::{Move, Side};
 use serde::Serialize;
 
 use super::{short_id, shown};
-use crate::tournament::review::{BotReview, Mistake, Reviews, Tally};
+use crate::tournament::review::{BadMove, BotReview, MoveCounts, Reviews};
 use crate::tournament::store::run::Run;
 
 #[derive(Serialize)]
@@ -20,7 +20,7 @@ pub struct Profile {
 #[derive(Serialize)]
 struct Quality {
     #[serde(flatten)]
-    total: Tally,
+    total: MoveCounts,
     worst: Vec<WorstMove>,
 }
 
@@ -106,7 +106,7 @@ impl Profile {
 impl Quality {
     fn of(review: &BotReview) -> Quality {
         let worst = review.worst.iter().filter_map(|mistake| {
-            let Mistake { game, turn, played, best, lost, blunder, .. } = *mistake;
+            let BadMove { game, turn, played, best, lost, blunder, .. } = *mistake;
             let blunder = blunder.map(|kind| kind.to_string());
             Some(WorstMove { at: Moment::new(game?, turn), played, best, lost, blunder })
         });

@@ -12,13 +12,13 @@ const MAX_LINE_BYTES: usize = 4096;
 
 /// Each line that has a position, with its number. A thread reads them, so that a wait for input
 /// can be interrupted.
-pub struct Positions {
+pub struct StdinPositions {
     lines: Receiver<Result<(u64, String)>>,
     interrupts: Interrupts,
 }
 
-impl Positions {
-    pub fn from_stdin(interrupts: Interrupts) -> Positions {
+impl StdinPositions {
+    pub fn new(interrupts: Interrupts) -> StdinPositions {
         let (sender, lines) = sync_channel(64);
         std::thread::spawn(move || {
             let mut input = io::stdin().lock();
@@ -34,11 +34,11 @@ impl Positions {
                 }
             }
         });
-        Positions { lines, interrupts }
+        StdinPositions { lines, interrupts }
     }
 }
 
-impl Iterator for Positions {
+impl Iterator for StdinPositions {
     type Item = Result<(u64, String)>;
 
     fn next(&mut self) -> Option<Self::Item> {

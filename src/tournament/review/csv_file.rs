@@ -1,15 +1,14 @@
-//! `review.csv`.
+//! `review.csv`, with a row for each bot.
 
 use std::io;
 use std::path::Path;
 
-use super::wording::mistake_line;
-use super::{BotReview, Reviews, Tally};
+use super::{BotReview, MoveCounts, Reviews};
 use crate::support::atomic;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::spreadsheet_cell;
 
-pub const FILE: &str = "review.csv";
+pub const CSV_FILE: &str = "review.csv";
 const COUNTS: [&str; 5] = ["moves", "exact_moves", "best_moves", "stones_lost", "blunders"];
 const EXTRAS: [&str; 4] =
     ["best_share", "stones_lost_per_move", "forced_moves", "substituted_moves"];
@@ -19,7 +18,7 @@ pub fn write(folder: &Path, reviews: &Reviews) -> Result<()> {
         .map(|phase| COUNTS.map(|count| format!("{phase}_{count}")));
     let plain = ["bot"].into_iter().chain(COUNTS).chain(EXTRAS).map(String::from);
     let header = plain.chain(by_phase.concat()).chain(["worst_moves".into()]).collect();
-    let path = folder.join(FILE);
+    let path = folder.join(CSV_FILE);
     atomic::write_with(&path, |file| {
         let mut writer = csv::Writer::from_writer(file);
         let mut rows = std::iter::once(header).chain(reviews.bots().iter().map(row));
@@ -31,7 +30,7 @@ pub fn write(folder: &Path, reviews: &Reviews) -> Result<()> {
 }
 
 fn row(bot: &BotReview) -> Vec<String> {
-    let counts = |it: Tally| {
+    let counts = |it: MoveCounts| {
         [it.moves, it.exact_moves, it.best_moves, it.stones_lost, it.blunders]
             .map(|count| count.to_string())
     };
@@ -41,6 +40,6 @@ fn row(bot: &BotReview) -> Vec<String> {
     cells.extend([bot.total.best_share(), bot.total.lost_per_move()].map(ratio));
     cells.extend([bot.forced_moves, bot.substituted_moves].map(|count| count.to_string()));
     cells.extend([bot.opening, bot.middle, bot.endgame].into_iter().flat_map(counts));
-    cells.push(bot.worst.iter().map(mistake_line).collect::<Vec<_>>().join(" | "));
+    cells.push(bot.worst.iter().map(ToString::to_string).collect::<Vec<_>>().join(" | "));
     cells
 }

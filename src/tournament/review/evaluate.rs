@@ -1,4 +1,4 @@
-//! Valuing every position of one game, from its end backward.
+//! Finding the value of every position of one game, from its end backward.
 //!
 //! Nothing here reads a clock or uses a second thread, and each game gets a new solver. So the result
 //! depends on the game and the method alone.
@@ -37,7 +37,7 @@ impl Method {
     }
 }
 
-pub fn judge(
+pub fn evaluate_game(
     record: &GameRecord,
     method: &Method,
     table: Option<&Endgame>,
@@ -50,14 +50,14 @@ pub fn judge(
     solver.set_endgame(table.cloned());
     let nodes = method.nodes.unwrap_or(u64::MAX);
     let proof = Budget::default().nodes(nodes).until(stop);
-    let glance = Budget::default().nodes((nodes / 200).clamp(500, 20_000));
+    let quick = Budget::default().nodes((nodes / 200).clamp(500, 20_000));
 
     let mut exact_from_turn = steps.len() as u32 + 2;
     let (mut values, mut best) = (Vec::new(), Vec::new());
     if let Some(last) = steps.last() {
         let value = solver.solve(&last.after, &proof).value();
         exact_from_turn -= u32::from(value.is_some());
-        values.push(value.unwrap_or_else(|| solver.estimate(&last.after, &glance).value));
+        values.push(value.unwrap_or_else(|| solver.estimate(&last.after, &quick).value));
     }
     for step in steps.iter().rev() {
         let as_played = seen_from(&step.before, &step.after, values[values.len() - 1]);
@@ -68,7 +68,7 @@ pub fn judge(
             exact_from_turn = step.turn;
             (solution.lower, solution.best)
         } else {
-            let estimate = solver.estimate(&step.before, &glance);
+            let estimate = solver.estimate(&step.before, &quick);
             (estimate.value, estimate.best)
         };
         let better = found.filter(|&found| found != step.played && value > as_played);

@@ -1,20 +1,19 @@
-//! Values, reviews and exams as people read them.
+//! What `solve`, `review` and `exam` print.
 
 use std::fmt::Write;
 
 use indicatif::HumanCount;
 use mancala_referee::rules::Game;
 
-use super::verdict::move_name;
-use super::{Analysis, Finding, Mistake, Reviews, Tally};
-use crate::cli::terminal::table::{Column, render};
+use super::table::{Column, render};
 use crate::course::exam::Marks;
 use crate::support::text::{counted, printable, printable_lines};
+use crate::tournament::review::{Analysis, Bounds, MoveCounts, Reviews, move_name};
 
 /// How many of each bot's worst moves the terminal shows. The files have more.
 const WORST_SHOWN: usize = 3;
 
-pub fn analysis(game: &Game, Analysis { finding, best, moves, .. }: &Analysis) -> String {
+pub fn analysis(game: &Game, Analysis { bounds, best, moves, .. }: &Analysis) -> String {
     let mover = game.position().mover();
     let result = |value: i32| match value {
         0 => "it is a draw".to_owned(),
@@ -23,7 +22,7 @@ pub fn analysis(game: &Game, Analysis { finding, best, moves, .. }: &Analysis) -
     };
     let best_move = best.map(move_name).unwrap_or_default();
     let mut text = format!("{}\n", game.position());
-    text += &match finding.value() {
+    text += &match bounds.value() {
         Some(value) if game.is_over() => format!("The game is over: {}.", result(value)),
         Some(value) if game.swap_pending() && value < 0 => {
             format!(
@@ -39,16 +38,16 @@ pub fn analysis(game: &Game, Analysis { finding, best, moves, .. }: &Analysis) -
         None => format!(
             "Not solved: the value for {mover} is proven to be from {} to {}.\n\
              An estimate, not proven: {}, with {best_move}.",
-            signed(finding.lower),
-            signed(finding.upper),
-            signed(finding.estimate)
+            signed(bounds.lower),
+            signed(bounds.upper),
+            signed(bounds.estimate)
         ),
     };
     if !moves.is_empty() {
-        let rows = moves.iter().map(|(played, found @ Finding { lower, upper, estimate })| {
+        let rows = moves.iter().map(|(played, found @ Bounds { lower, upper, estimate })| {
             match found.value() {
                 Some(value) => {
-                    let remark = if finding.value() == Some(value) { "best" } else { "" };
+                    let remark = if bounds.value() == Some(value) { "best" } else { "" };
                     [played.to_string(), signed(value), remark.into()]
                 }
                 None => {
@@ -69,18 +68,19 @@ pub fn review(reviews: &Reviews) -> String {
     let columns: Vec<_> =
         [Column::Left("Bot")].into_iter().chain(headings.map(Column::Right)).collect();
     let rows = reviews.bots().iter().map(|bot| {
-        let Tally { moves, exact_moves, stones_lost, blunders, .. } = bot.total;
+        let MoveCounts { moves, exact_moves, stones_lost, blunders, .. } = bot.total;
         let [moves, exact, lost, blunders] =
             [moves, exact_moves, stones_lost, blunders].map(|count| HumanCount(count).to_string());
         let best = bot.total.best_share().map_or("-".into(), percent);
         let rates = [bot.total, bot.opening, bot.middle, bot.endgame]
-            .map(|tally| tally.lost_per_move().map_or("-".into(), |lost| format!("{lost:.2}")));
+            .map(|counts| counts.lost_per_move().map_or("-".into(), |lost| format!("{lost:.2}")));
         [bot.bot.clone(), moves, exact, best, lost, blunders].into_iter().chain(rates)
     });
     let mut text = render(&columns, rows);
-    let sum =
-        |count: fn(&Tally) -> u64| reviews.bots().iter().map(|bot| count(&bot.total)).sum::<u64>();
-    let (moves, exact) = (sum(|tally| tally.moves), sum(|tally| tally.exact_moves));
+    let sum = |count: fn(&MoveCounts) -> u64| {
+        reviews.bots().iter().map(|bot| count(&bot.total)).sum::<u64>()
+    };
+    let (moves, exact) = (sum(|counts| counts.moves), sum(|counts| counts.exact_moves));
     let effort = reviews.method().nodes.map_or("no limit on nodes".into(), |nodes| {
         format!("{} a position", counted(nodes, "node"))
     });
@@ -94,18 +94,16 @@ pub fn review(reviews: &Reviews) -> String {
     );
     for bot in reviews.bots().iter().filter(|bot| !bot.worst.is_empty()) {
         let _ = write!(text, "\n\nWorst moves of {}:", printable(&bot.bot));
-        text.extend(
-            bot.worst.iter().take(WORST_SHOWN).map(|it| format!("\n  {}", mistake_line(it))),
-        );
+        text.extend(bot.worst.iter().take(WORST_SHOWN).map(|it| format!("\n  {it}")));
     }
     text
 }
 
-pub fn exam(sitters: &[Marks]) -> String {
+pub fn exam(results: &[Marks]) -> String {
     let headings = ["Score", "Positions", "Best", "Lost", "Blunders", "Faults"];
     let columns: Vec<_> =
         [Column::Left("Bot")].into_iter().chain(headings.map(Column::Right)).collect();
-    let rows = sitters.iter().map(|it| {
+    let rows = results.iter().map(|it| {
         let counts = [it.positions, it.best_moves, it.stones_lost, it.blunders, it.faults];
         [it.bot.clone(), format!("{:.1}", it.score)]
             .into_iter()
@@ -114,29 +112,17 @@ pub fn exam(sitters: &[Marks]) -> String {
     let mut text = render(&columns, rows);
     text += "\n\nThe score is 100 for the best move in every position, and 0 for the worst. A fault counts as\n\
              the worst move. Lost is the stones given away; a blunder throws away a win or a draw.";
-    for Marks { bot, worst, first_fault, .. } in sitters {
+    for Marks { bot, worst, first_fault, .. } in results {
         if let Some(fault) = first_fault {
             let _ =
                 write!(text, "\n\nFirst fault of {}, {}", printable(bot), printable_lines(fault));
         }
         if !worst.is_empty() {
             let _ = write!(text, "\n\nWorst moves of {}:", printable(bot));
-            text.extend(worst.iter().map(|it| format!("\n  {}", mistake_line(it))));
+            text.extend(worst.iter().map(|it| format!("\n  {it}")));
         }
     }
     text
-}
-
-pub(super) fn mistake_line(mistake: &Mistake) -> String {
-    let Mistake { game, turn, position, played, best, lost, blunder, .. } = *mistake;
-    format!(
-        "{}{position}: {} loses {}{}; {} was best",
-        game.map(|game| format!("game {game:.8}, move {turn}, ")).unwrap_or_default(),
-        move_name(played),
-        counted(lost, "stone"),
-        blunder.map(|blunder| format!(" and {blunder}")).unwrap_or_default(),
-        move_name(best)
-    )
 }
 
 fn signed(value: i32) -> String {

@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::fs::{File, TryLockError};
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::judge::judge;
-use super::stored::{FILE, GameValues, Method, Stored};
-use super::{Reviews, sheet};
+use rayon::prelude::*;
+
+use super::evaluate::evaluate_game;
+use super::stored::{FILE, GameValues, Method, StoredReview};
+use super::{CSV_FILE, Reviews, csv_file};
 use crate::engine::endgame_cache;
 use crate::sandbox::Interrupts;
 use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
-use crate::support::progress::Progress;
+use crate::support::progress::{OnProgress, Progress};
 use crate::support::text::counted;
 use crate::tournament::store::run::Run;
 
@@ -21,58 +23,55 @@ const LOCK: &str = ".review.lock";
 
 /// The nodes allowed for one position, or none for no limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Effort(pub Option<u64>);
+pub struct NodeLimit(pub Option<u64>);
 
-impl Effort {
-    pub const DEFAULT: Effort = Effort(Some(2_000_000));
+impl NodeLimit {
+    pub const DEFAULT: NodeLimit = NodeLimit(Some(2_000_000));
 
     /// Reads `5000000`, `5M`, `200k` or `none`.
-    pub fn parse(text: &str) -> Result<Effort, String> {
+    pub fn parse(text: &str) -> Result<NodeLimit, String> {
         let text = text.trim().to_lowercase().replace('_', "");
         let (digits, scale) = [('k', 1_000), ('m', 1_000_000), ('g', 1_000_000_000)]
             .into_iter()
             .find_map(|(unit, scale)| Some((text.strip_suffix(unit)?, scale)))
             .unwrap_or((&text, 1));
         match digits.parse::<u64>().ok().and_then(|count| count.checked_mul(scale)) {
-            _ if text == "none" => Ok(Effort(None)),
-            Some(nodes @ 1..) => Ok(Effort(Some(nodes))),
+            _ if text == "none" => Ok(NodeLimit(None)),
+            Some(nodes @ 1..) => Ok(NodeLimit(Some(nodes))),
             _ => Err("write a whole number above 0, such as 500000, 500k or 20M, or none".into()),
         }
     }
 }
 
-/// Completes a run's review, and writes its files. With no effort given, it keeps that of the
+/// Completes a run's review, and writes its files. With no node limit given, it keeps that of the
 /// review that is there.
-pub fn conduct(
+pub fn review_run(
     run: &Run,
-    effort: Option<Effort>,
+    node_limit: Option<NodeLimit>,
     jobs: usize,
     interrupts: Interrupts,
+    on_progress: OnProgress<'_>,
 ) -> Result<Reviews> {
     let _lock = lock(run)?;
-    let earlier = Stored::read(run.folder(), |_| false)?.map(|stored| stored.method);
-    let Effort(nodes) =
-        effort.or(earlier.map(|method| Effort(method.nodes))).unwrap_or(Effort::DEFAULT);
+    let earlier = StoredReview::read(run.folder(), |_| false)?.map(|stored| stored.method);
+    let NodeLimit(nodes) =
+        node_limit.or(earlier.map(|method| NodeLimit(method.nodes))).unwrap_or(NodeLimit::DEFAULT);
     let method = Method::new(&run.manifest().settings.rules, nodes);
     if earlier.is_some_and(|earlier| earlier != method) {
-        noteln!(
+        log::info!(
             "The earlier review had another effort or release, so every game is reviewed anew."
         );
     }
-    let pending = tidy(run, &method)?;
+    let pending = compact(run, &method)?;
     if !pending.is_empty() {
         // Its figures no longer describe the run.
-        let _ = std::fs::remove_file(run.folder().join(sheet::FILE));
-        judge_all(run, &method, &pending, jobs, interrupts).inspect_err(|error| {
-            if matches!(error, Error::Interrupted) {
-                noteln!("The finished games are saved; the same command goes on from here.");
-            }
-        })?;
-        tidy(run, &method)?;
+        let _ = std::fs::remove_file(run.folder().join(CSV_FILE));
+        evaluate_games(run, &method, &pending, jobs, interrupts, on_progress)?;
+        compact(run, &method)?;
     }
     let reviews =
         Reviews::load(run)?.ok_or_else(|| Error::Host(format!("{FILE} was removed meanwhile")))?;
-    sheet::write(run.folder(), &reviews)?;
+    csv_file::write(run.folder(), &reviews)?;
     Ok(reviews)
 }
 
@@ -91,8 +90,9 @@ fn lock(run: &Run) -> Result<File> {
 
 /// Rewrites the file with the lines that still hold, in plan order. It gives the offsets of the other
 /// games, with the repeats of one game together.
-fn tidy(run: &Run, method: &Method) -> Result<Vec<Vec<u64>>> {
-    let stored = Stored::read(run.folder(), |_| true)?.filter(|stored| stored.method == *method);
+fn compact(run: &Run, method: &Method) -> Result<Vec<Vec<u64>>> {
+    let stored =
+        StoredReview::read(run.folder(), |_| true)?.filter(|stored| stored.method == *method);
     let path = run.folder().join(FILE);
     let (mut pending, mut places) = (Vec::<Vec<u64>>::new(), HashMap::new());
     atomic::write_with(&path, |file| {
@@ -112,12 +112,13 @@ fn tidy(run: &Run, method: &Method) -> Result<Vec<Vec<u64>>> {
     Ok(pending)
 }
 
-fn judge_all(
+fn evaluate_games(
     run: &Run,
     method: &Method,
     pending: &[Vec<u64>],
     jobs: usize,
     interrupts: Interrupts,
+    on_progress: OnProgress<'_>,
 ) -> Result<()> {
     let table = (method.endgame_stones > 0)
         .then(|| {
@@ -126,7 +127,7 @@ fn judge_all(
                 method.endgame_stones,
                 jobs,
                 &|| interrupts.count() > 0,
-                &crate::cli::progress::show,
+                on_progress,
             )
         })
         .transpose()?;
@@ -134,41 +135,31 @@ fn judge_all(
     let file = Mutex::new(File::options().append(true).open(&path).writing(&path)?);
     let games = counted(pending.iter().map(Vec::len).sum::<usize>(), "game");
     let (task, total) = (&format!("Reviewing {games}"), pending.len() as u64);
-    let (taken, done, failed) = (AtomicUsize::new(0), AtomicU64::new(0), AtomicBool::new(false));
-    let stop = |_| interrupts.count() > 0 || failed.load(Relaxed);
-    let work = || {
+    let (done, first_error) = (AtomicU64::new(0), OnceLock::new());
+    let stop = |_| interrupts.count() > 0 || first_error.get().is_some();
+    let evaluate = |repeats: &[u64]| -> Result<()> {
         let mut reader = run.reader()?;
-        while let Some(repeats) = pending.get(taken.fetch_add(1, Relaxed)) {
-            let mut last: Option<GameValues> = None;
-            for &offset in repeats {
-                let record = reader.record_at(offset)?;
-                let values = match last.filter(|last| last.check == last.check_for(&record)) {
-                    Some(same) => GameValues { id: record.id, attempt: record.attempt, ..same },
-                    None => judge(&record, method, table.as_ref(), &stop)?,
-                };
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.write_all(&line(&values)?).writing(&path)?;
-                last = Some(values);
-            }
-            crate::cli::progress::show(Progress {
-                task,
-                done: done.fetch_add(1, Relaxed) + 1,
-                total,
-            });
+        let mut last: Option<GameValues> = None;
+        for &offset in repeats {
+            let record = reader.record_at(offset)?;
+            let values = match last.filter(|last| last.check == last.check_for(&record)) {
+                Some(same) => GameValues { id: record.id, attempt: record.attempt, ..same },
+                None => evaluate_game(&record, method, table.as_ref(), &stop)?,
+            };
+            let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+            file.write_all(&line(&values)?).writing(&path)?;
+            last = Some(values);
         }
+        on_progress(Progress { task, done: done.fetch_add(1, Relaxed) + 1, total });
         Ok(())
     };
-    let mut errors: Vec<Error> = std::thread::scope(|scope| {
-        let job = || work().inspect_err(|_| failed.store(true, Relaxed));
-        let jobs: Vec<_> = (0..jobs.min(pending.len())).map(|_| scope.spawn(job)).collect();
-        let ends = jobs
-            .into_iter()
-            .map(|job| job.join().unwrap_or_else(|_| Err(Error::host("a review job failed"))));
-        ends.filter_map(Result::err).collect()
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(pending.len())).build();
+    pool.map_err(Error::host)?.install(|| {
+        // The other jobs stop too, and say only that they were interrupted.
+        let fail = |error| drop(first_error.set(error));
+        let _ = pending.iter().par_bridge().try_for_each(|repeats| evaluate(repeats).map_err(fail));
     });
-    // The jobs that a failure stopped say only that they were interrupted.
-    errors.sort_by_key(|error| matches!(error, Error::Interrupted));
-    errors.into_iter().next().map_or(Ok(()), Err)
+    first_error.into_inner().map_or(Ok(()), Err)
 }
 
 fn line(value: &impl serde::Serialize) -> Result<Vec<u8>> {
