@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mancala_referee::record::Reason;
 
-use super::workers::{PlayOptions, play_games, play_until};
+use super::workers::{OnEvent, PlayOptions, Workers};
 use super::{Field, RunArgs, folder, preview, resume};
 use crate::engine::bots::{self, Bot};
 use crate::sandbox::{self, Interrupts, Launcher};
@@ -19,7 +19,11 @@ use crate::tournament::store::run::{Run, read_plan, write_plan};
 use crate::tournament::{cluster, results, review};
 use crate::web;
 
-pub fn conduct(args: &RunArgs, field: &Field) -> Result<()> {
+pub fn conduct<P: FnMut(super::Event<'_>)>(
+    args: &RunArgs,
+    field: &Field,
+    printer: fn(&Path, bool) -> P,
+) -> Result<()> {
     field.check(args)?;
     let identified = bots::identify(&[&field.players[..], &field.opponents].concat())?;
     if let Some(out) =
@@ -63,13 +67,10 @@ pub fn conduct(args: &RunArgs, field: &Field) -> Result<()> {
     let interrupts = Interrupts::install();
     write_plan(&run_folder, run.plan())?;
     preview::announce(&run, args);
-    let options = PlayOptions {
-        jobs: args.jobs(),
-        fresh_processes: args.fresh_processes,
-        trace: args.trace,
-        interrupts,
-    };
-    let played = play(&mut run, args, &bots, &launcher, &options);
+    let options =
+        PlayOptions { jobs: args.jobs(), fresh_processes: args.fresh_processes, trace: args.trace };
+    let workers = Workers { bots: &bots, launcher: &launcher, options, interrupts };
+    let played = play(&mut run, args, &workers, &mut printer(&run_folder, args.trace));
     // Whatever stopped the games, the standings so far are worth having.
     let published = publish(&run, args);
     if matches!(played, Err(Error::Interrupted | Error::Host(_))) {
@@ -132,23 +133,17 @@ fn note_builds(manifest: &mut Manifest, bots: &[Bot]) {
     }
 }
 
-fn play(
-    run: &mut Run,
-    args: &RunArgs,
-    bots: &[Bot],
-    launcher: &Launcher,
-    options: &PlayOptions,
-) -> Result<()> {
+fn play(run: &mut Run, args: &RunArgs, workers: &Workers, on_event: OnEvent) -> Result<()> {
     let cores = sandbox::physical_cores();
-    if options.jobs > cores && !args.slurm.slurm {
+    if workers.options.jobs > cores && !args.slurm.slurm {
         log::warn!(
             "--jobs {} is more than this machine's {}, so bots will slow each other down",
-            options.jobs,
+            workers.options.jobs,
             counted(cores, "core")
         );
     }
     if let Some(test) = run.manifest().sprt {
-        return play_sequential_test(run, test, bots, launcher, options);
+        return play_sequential_test(run, test, workers, on_event);
     }
     loop {
         if args.slurm.slurm {
@@ -157,7 +152,7 @@ fn play(
             let share = args.shard.map(|shard| shard.share_of(run.plan()));
             let is_ours = |&game: &usize| share.as_ref().is_none_or(|holds| holds(game));
             let wanted = run.games_to_play().filter(is_ours).collect();
-            play_games(run, wanted, bots, launcher, options)?;
+            workers.play(run, wanted, None, on_event)?;
         }
         if run.manifest().swiss.is_none() || run.is_finished() {
             return Ok(());
@@ -173,25 +168,16 @@ fn play(
 fn play_sequential_test(
     run: &mut Run,
     test: Sprt,
-    bots: &[Bot],
-    launcher: &Launcher,
-    options: &PlayOptions,
+    workers: &Workers,
+    on_event: OnEvent,
 ) -> Result<()> {
-    let (mut state, mut games, mut decided) = (SprtState::new(test), 0, false);
-    let mut enough = |run: &Run| {
-        while !decided
-            && games + 1 < run.plan().game_count()
-            && let Some((first, second)) = run.outcome(games).zip(run.outcome(games + 1))
-        {
-            decided = state.add_pair(first, second).is_some();
-            games += 2;
-        }
-        decided
-    };
-    if !enough(run) {
-        let wanted = run.missing().collect();
-        play_until(run, wanted, bots, launcher, options, Some(&mut enough))?;
+    let mut state = SprtState::new(test);
+    if !state.catch_up(run) {
+        let (wanted, mut state) = (run.missing().collect(), state.clone());
+        workers.play(run, wanted, Some(Box::new(move |run| state.catch_up(run))), on_event)?;
     }
+    state.catch_up(run);
+    let games = state.games();
     replan(run, |manifest| {
         manifest.games = games as u32;
         manifest.openings.truncate(games / 2);

@@ -6,9 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
-use mancala_referee::record::Stall;
+use mancala_referee::record::{GameRecord, Stall};
 
-use super::ledger::{self, Enough, Ledger};
 use super::queue::Queue;
 use crate::engine::bots::Bot;
 use crate::engine::game::{self, Arena, ArenaOptions, Played, TRIES, Try};
@@ -17,17 +16,44 @@ use crate::support::error::{Error, IoContext, Result};
 use crate::support::layout;
 use crate::support::text::counted;
 use crate::tournament::schedule::plan::Plan;
+use crate::tournament::store::artifacts;
 use crate::tournament::store::journal::Journal;
 use crate::tournament::store::run::Run;
 
 /// Games are synced to disk in groups this far apart, and reported only after that.
 const BETWEEN_SYNCS: Duration = Duration::from_millis(200);
 
-#[derive(Clone, Copy)]
+/// What happens while games are played. Events come on the thread that asked for the games.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// A game is safe on disk.
+    Saved(&'a GameRecord),
+    /// How many of the run's games are played.
+    Progress { done: u64, total: u64 },
+    /// This many games, which the host spoiled twice, are now played alone.
+    Retrying(usize),
+    /// An interrupt has come, and the running games are being finished.
+    Stopping,
+}
+
+pub type OnEvent<'a> = &'a mut dyn FnMut(Event<'_>);
+
+/// Says after each game whether the run has played enough.
+pub type StopRule = Box<dyn FnMut(&Run) -> bool + Send>;
+
+#[derive(Clone, Copy, Debug)]
 pub struct PlayOptions {
     pub jobs: usize,
     pub fresh_processes: bool,
     pub trace: bool,
+}
+
+/// All that it takes to play a run's games on this machine.
+pub struct Workers<'a> {
+    /// In the order of the run's entrants.
+    pub bots: &'a [Bot],
+    pub launcher: &'a Launcher,
+    pub options: PlayOptions,
     /// After one interrupt no game starts; after two, running games are dropped.
     pub interrupts: Interrupts,
 }
@@ -35,105 +61,91 @@ pub struct PlayOptions {
 /// A game to play, and the tries at it that the host has spoiled.
 type Pending = (usize, Vec<Stall>);
 
-struct Crew<'a> {
+/// What the workers share while they play.
+struct Shared<'a> {
+    workers: &'a Workers<'a>,
     plan: Plan,
     folder: PathBuf,
-    bots: &'a [Bot],
-    launcher: &'a Launcher,
-    options: PlayOptions,
-    ledger: Mutex<Ledger<'a>>,
+    log: Mutex<Log<'a>>,
     stalled: Mutex<Vec<Pending>>,
     halted: AtomicBool,
 }
 
-/// Plays the games with these numbers and appends them to the run's log. The caller holds the
-/// run's lock, and `bots` are in the order of the run's entrants.
-pub fn play_games(
-    run: &mut Run,
-    wanted: Vec<usize>,
-    bots: &[Bot],
-    launcher: &Launcher,
-    options: &PlayOptions,
-) -> Result<()> {
-    play_until(run, wanted, bots, launcher, options, None)
-}
-
-pub(super) fn play_until<'a>(
+struct Log<'a> {
     run: &'a mut Run,
-    mut wanted: Vec<usize>,
-    bots: &'a [Bot],
-    launcher: &'a Launcher,
-    options: &PlayOptions,
-    enough: Option<Enough<'a>>,
-) -> Result<()> {
-    let (plan, folder) = (run.plan().clone(), run.folder().to_owned());
-    let manifest = plan.manifest();
-    run.refresh()?;
-    let journal = Journal::open(&folder, run.read_to())?;
-    std::fs::create_dir_all(folder.join(layout::LOGS)).writing(&folder.join(layout::LOGS))?;
-    if wanted.is_empty() {
-        return Ok(());
-    }
-    game::admit(bots, &manifest.settings.rules, &manifest.openings)?;
-    sandbox::raise_descriptor_limit();
-    let _awake = KeepAwake::start();
-
-    let unpaired = manifest.total_games().saturating_sub(manifest.game_count);
-    let done_before = run.played().min(plan.game_count() - wanted.len()) as u64;
-    let total = done_before + wanted.len() as u64 + unpaired;
-    let progress = |written: u64| {
-        crate::cli::progress::show_games(done_before + written, total, !options.trace)
-    };
-    let (sync, jobs) = (journal.syncer()?, options.jobs.min(wanted.len()));
-    // Pairings with the same sum share no bot, so all bots advance together: the table so far and
-    // the time left both mean something.
-    wanted.sort_by_cached_key(|&game| {
-        let players = plan.slot(game).players;
-        ((players.south + players.north) % bots.len()) as u16
-    });
-    // A sequential test needs its pairs in plan order, so nobody may run far ahead.
-    let queue =
-        Queue::new(wanted, manifest.games as usize, jobs, if enough.is_some() { 1 } else { 64 });
-    let (ledger, options) = (Mutex::new(Ledger::new(run, journal, enough)), *options);
-    let crew = Crew {
-        plan,
-        folder,
-        bots,
-        launcher,
-        options,
-        ledger,
-        stalled: Mutex::default(),
-        halted: AtomicBool::new(false),
-    };
-
-    let cores = sandbox::claim_cores(jobs);
-    crew.supervise(&cores, &progress, &sync, |arena| {
-        let games = std::iter::from_fn(|| queue.take()).flatten();
-        crew.play_all(arena, games.map(|&game| (game, Vec::new())), TRIES - 1)
-    })?;
-    let last_tries = std::mem::take(&mut *locked(&crew.stalled));
-    if !last_tries.is_empty() && !crew.is_ending() {
-        noteln!(
-            "This machine stalled twice in {}, which will now be played alone.",
-            counted(last_tries.len(), "game")
-        );
-        crew.supervise(&cores[..1], &progress, &sync, |arena| {
-            crew.play_all(arena, last_tries.iter().cloned(), TRIES)
-        })?;
-    }
-    crew.conclude()
+    journal: Journal,
+    stop_rule: Option<StopRule>,
+    unsynced: Vec<GameRecord>,
+    done: u64,
+    total: u64,
 }
 
-impl Crew<'_> {
-    /// Runs `work` once on each core, and meanwhile syncs the log and shows progress.
+impl Workers<'_> {
+    /// Plays the games with these numbers, or as many as the stop rule wants, and appends them to
+    /// the run's log. The caller holds the run's lock.
+    pub fn play(
+        &self,
+        run: &mut Run,
+        mut wanted: Vec<usize>,
+        stop_rule: Option<StopRule>,
+        on_event: OnEvent<'_>,
+    ) -> Result<()> {
+        let (plan, folder) = (run.plan().clone(), run.folder().to_owned());
+        let manifest = plan.manifest();
+        run.refresh()?;
+        let journal = Journal::open(&folder, run.read_to())?;
+        std::fs::create_dir_all(folder.join(layout::LOGS)).writing(&folder.join(layout::LOGS))?;
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        game::admit(self.bots, &manifest.settings.rules, &manifest.openings)?;
+        sandbox::raise_descriptor_limit();
+        let _awake = KeepAwake::start();
+
+        let unpaired = manifest.total_games().saturating_sub(manifest.game_count);
+        let done = run.played().min(plan.game_count() - wanted.len()) as u64;
+        let total = done + wanted.len() as u64 + unpaired;
+        let (sync, jobs) = (journal.syncer()?, self.options.jobs.min(wanted.len()));
+        // Pairings with the same sum share no bot, so all bots advance together: the table so far
+        // and the time left both mean something.
+        wanted.sort_by_cached_key(|&game| {
+            let players = plan.slot(game).players;
+            ((players.south + players.north) % self.bots.len()) as u16
+        });
+        // A stop rule takes the games in plan order, so nobody may run far ahead.
+        let largest_share = if stop_rule.is_some() { 1 } else { 64 };
+        let queue = Queue::new(wanted, manifest.games as usize, jobs, largest_share);
+        let log = Mutex::new(Log { run, journal, stop_rule, unsynced: Vec::new(), done, total });
+        let (stalled, halted) = Default::default();
+        let shared = Shared { workers: self, plan, folder, log, stalled, halted };
+
+        let cores = sandbox::claim_cores(jobs);
+        shared.supervise(&cores, on_event, &sync, |arena| {
+            let games = std::iter::from_fn(|| queue.take()).flatten();
+            shared.play_all(arena, games.map(|&game| (game, Vec::new())), TRIES - 1)
+        })?;
+        let last_tries = std::mem::take(&mut *locked(&shared.stalled));
+        if !last_tries.is_empty() && !shared.is_ending() {
+            on_event(Event::Retrying(last_tries.len()));
+            shared.supervise(&cores[..1], on_event, &sync, |arena| {
+                shared.play_all(arena, last_tries.iter().cloned(), TRIES)
+            })?;
+        }
+        shared.conclude()
+    }
+}
+
+impl Shared<'_> {
+    /// Runs `work` once on each core, and meanwhile syncs the log and reports what is in it.
     fn supervise(
         &self,
         cores: &[Option<Core>],
-        progress: &dyn Fn(u64),
+        on_event: OnEvent<'_>,
         sync: &dyn Fn() -> Result<()>,
         work: impl Fn(&mut Arena<'_>) -> Result<()> + Sync,
     ) -> Result<()> {
-        let PlayOptions { fresh_processes, trace, interrupts, .. } = self.options;
+        let Workers { launcher, options, interrupts, .. } = *self.workers;
+        let PlayOptions { fresh_processes, trace, .. } = options;
         let arena_options = ArenaOptions { trace, fresh_processes, interrupts: Some(interrupts) };
         let (report, reports) = mpsc::channel();
         std::thread::scope(|scope| {
@@ -142,7 +154,7 @@ impl Crew<'_> {
                 let worker = move || {
                     // On the bots' own core, a move needs no other core to wake up.
                     core.iter().for_each(Core::pin_current_thread);
-                    let outcome = Arena::new(self.launcher, core.as_ref(), arena_options)
+                    let outcome = Arena::new(launcher, core.as_ref(), arena_options)
                         .and_then(|mut arena| work(&mut arena));
                     let _ = own_report.send(outcome);
                 };
@@ -155,26 +167,25 @@ impl Crew<'_> {
             }
             drop(report);
 
-            let (mut failure, mut synced, mut warned) = (None, 0, false);
+            let (mut failure, mut warned) = (None, false);
             loop {
                 let news = reports.recv_timeout(BETWEEN_SYNCS);
                 let all_done = matches!(news, Err(mpsc::RecvTimeoutError::Disconnected));
-                let (written, notices) = {
-                    let mut ledger = locked(&self.ledger);
-                    (ledger.written, std::mem::take(&mut ledger.notices))
+                let (games, progress) = {
+                    let Log { unsynced, done, total, .. } = &mut *locked(&self.log);
+                    (std::mem::take(unsynced), Event::Progress { done: *done, total: *total })
                 };
-                let on_disk =
-                    if std::mem::replace(&mut synced, written) < written { sync() } else { Ok(()) };
+                let on_disk = if games.is_empty() { Ok(()) } else { sync() };
+                if on_disk.is_ok() {
+                    games.iter().for_each(|record| on_event(Event::Saved(record)));
+                }
                 if let Err(error) = news.unwrap_or(Ok(())).and(on_disk) {
                     self.halted.store(true, Ordering::Relaxed);
                     failure.get_or_insert(error);
                 }
-                notices.iter().for_each(|notice| noteln!("{notice}"));
-                progress(written as u64);
+                on_event(progress);
                 if interrupts.count() == 1 && !all_done && !std::mem::replace(&mut warned, true) {
-                    noteln!(
-                        "Finishing the games that are running. Press Ctrl-C again to drop them.",
-                    );
+                    on_event(Event::Stopping);
                 }
                 if all_done {
                     return failure.map_or(Ok(()), Err);
@@ -193,14 +204,14 @@ impl Crew<'_> {
         for (game, mut stalls) in games.take_while(|_| !self.is_ending()) {
             let (planned, players) = (self.plan.game(game), self.plan.slot(game).players);
             loop {
-                match arena.play(players.map(|entrant| &self.bots[entrant]), &planned)? {
+                match arena.play(players.map(|entrant| &self.workers.bots[entrant]), &planned)? {
                     Try::Played(mut played) => {
                         played.record.stalls = stalls;
-                        self.enter(game, &mut played)?;
+                        self.save(game, *played)?;
                         break;
                     }
                     Try::Stalled(stall) => {
-                        ledger::save_stall(&self.folder, &planned.blank_record(), &stall)?;
+                        artifacts::save_stall(&self.folder, &planned.blank_record(), &stall)?;
                         stalls.push(stall);
                     }
                 }
@@ -213,28 +224,33 @@ impl Crew<'_> {
         Ok(())
     }
 
-    fn enter(&self, game: usize, played: &mut Played) -> Result<()> {
+    fn save(&self, game: usize, mut played: Played) -> Result<()> {
         // The only games that a run plays a second time are those lost to a build that now works.
-        if let Some(earlier) = locked(&self.ledger).run.outcome(game) {
+        if let Some(earlier) = locked(&self.log).run.outcome(game) {
             played.record.attempt = earlier.attempt.saturating_add(1);
             played.record.replaced_because =
                 Some("the bot could not be built before, and now can".into());
         }
-        ledger::save_output(&self.folder, played)?;
+        artifacts::save_output(&self.folder, &played)?;
         let line = played.record.to_line();
-        if locked(&self.ledger).enter(&played.record, &line)? {
+        let log = &mut *locked(&self.log);
+        let offset = log.journal.append(&line)?;
+        log.run.count_appended(&played.record, offset, line.len());
+        log.unsynced.push(played.record);
+        log.done += 1;
+        if log.stop_rule.as_mut().is_some_and(|is_enough| is_enough(log.run)) {
             self.halted.store(true, Ordering::Relaxed);
         }
         Ok(())
     }
 
     fn is_ending(&self) -> bool {
-        self.halted.load(Ordering::Relaxed) || self.options.interrupts.count() > 0
+        self.halted.load(Ordering::Relaxed) || self.workers.interrupts.count() > 0
     }
 
     fn conclude(&self) -> Result<()> {
         let unplayed = locked(&self.stalled);
-        if self.options.interrupts.count() > 0 {
+        if self.workers.interrupts.count() > 0 {
             return Err(Error::Interrupted);
         }
         if unplayed.is_empty() || self.is_ending() {

@@ -37,6 +37,6 @@ pub fn run(args: Args) -> Result<Exit> {
         folders: Vec::new(),
         as_typed,
     };
-    tournament::conduct(&args.run, &field)?;
+    tournament::conduct(&args.run, &field, super::tournament::events::printer)?;
     Ok(Exit::Done)
 }

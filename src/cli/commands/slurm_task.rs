@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::tournament::events;
 use crate::cli::flags::SandboxArgs;
 use crate::engine::bots;
 use crate::sandbox::{self, Interrupts, Launcher};
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable};
 use crate::tournament::cluster::Task;
-use crate::tournament::{PlayOptions, play_games};
+use crate::tournament::{PlayOptions, Workers};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,12 +40,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let bots =
         bots::restore(&task.whole_run, &manifest.entrants, &launcher, &crate::cli::progress::show)?;
     task.check_builds(&bots)?;
-    let options = PlayOptions {
-        jobs: task.jobs,
-        fresh_processes: args.fresh_processes,
-        trace: false,
-        interrupts: Interrupts::install(),
-    };
-    play_games(&mut task.part, task.games, &bots, &launcher, &options)?;
+    let options =
+        PlayOptions { jobs: task.jobs, fresh_processes: args.fresh_processes, trace: false };
+    let workers =
+        Workers { bots: &bots, launcher: &launcher, options, interrupts: Interrupts::install() };
+    let mut print = events::printer(task.part.folder(), false);
+    workers.play(&mut task.part, task.games, None, &mut print)?;
     Ok(Exit::Done)
 }

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::belongings;
 use super::union::{Conflict, OnDamage, Union};
 use crate::support::error::{Error, Result};
 use crate::support::layout;
 use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Format, Manifest};
 use crate::tournament::schedule::plan::Plan;
-use crate::tournament::store::folder;
 use crate::tournament::store::lock::RunLock;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
+use crate::tournament::store::{artifacts, folder};
 
 const BOTS_NAMED: usize = 5;
 
@@ -43,7 +42,7 @@ pub fn merge(parts: &[PathBuf], out: &Path) -> Result<Merged> {
     }
     let plan = Plan::new(manifest).map_err(Error::input)?;
 
-    parts.iter().try_for_each(|part| belongings::copy_bots(part, out))?;
+    parts.iter().try_for_each(|part| artifacts::copy_bots(part, out))?;
     write_plan(out, &plan)?;
     let changes = union.write_into(out)?;
     let run = Run::with_plan(out, plan)?;

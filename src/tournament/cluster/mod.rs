@@ -1,6 +1,5 @@
 //! Playing one run on many machines: joining its parts, and handing them to Slurm.
 
-mod belongings;
 mod merge;
 mod slurm;
 mod union;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use mancala_referee::record::{Digest, GameRecord};
 use serde::Serialize;
 
-use super::belongings;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::counted;
 use crate::support::{atomic, layout};
+use crate::tournament::store::artifacts;
 use crate::tournament::store::journal::Journal;
 use crate::tournament::store::lines::{Bookmark, LogReader};
 use crate::tournament::store::run::Outcome;
@@ -95,8 +95,8 @@ impl Union {
             lines.extend_from_slice(line);
             Ok(())
         })?;
-        belongings::add_lines(&logs.join(SET_ASIDE), &lines)?;
-        belongings::join_stalls(&self.folders[1..], target)?;
+        artifacts::add_lines(&logs.join(SET_ASIDE), &lines)?;
+        artifacts::join_stalls(&self.folders[1..], target)?;
         if rewritten {
             let path = target.join(layout::GAMES);
             atomic::write_with(&path, |file| {
@@ -134,7 +134,7 @@ impl Union {
         self.for_each_line(entries, |part, record, line| {
             if part != TARGET {
                 let [from, to] = [part, TARGET].map(|part| &self.folders[part as usize]);
-                belongings::copy_output(record, from, to)?;
+                artifacts::copy_output(record, from, to)?;
             }
             write(line)
         })

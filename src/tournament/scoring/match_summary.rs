@@ -81,14 +81,9 @@ impl Verdict {
 }
 
 impl SprtSummary {
-    /// Takes the pairs in plan order, as far as the first that is not yet played.
     fn of(run: &Run, test: Sprt) -> SprtSummary {
         let mut state = SprtState::new(test);
-        let pairs = (0..run.plan().game_count() / 2)
-            .map_while(|pair| run.outcome(2 * pair).zip(run.outcome(2 * pair + 1)));
-        for (as_south, as_north) in pairs {
-            state.add_pair(as_south, as_north);
-        }
+        state.catch_up(run);
         SprtSummary {
             test,
             llr: state.llr(),

@@ -6,7 +6,7 @@ use super::elo::{bisect, expected_score};
 use super::samples::{Histogram, SeenGames, histogram};
 use crate::support::error::{Error, Result};
 use crate::tournament::schedule::manifest::Sprt;
-use crate::tournament::store::run::Outcome;
+use crate::tournament::store::run::{Outcome, Run};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Sequential test")]
@@ -72,11 +72,30 @@ pub struct SprtState {
     seen: SeenGames,
     pair_counts: [f64; 5],
     llr: f64,
+    games: usize,
 }
 
 impl SprtState {
     pub fn new(test: Sprt) -> SprtState {
-        SprtState { test, seen: SeenGames::default(), pair_counts: [0.0; 5], llr: 0.0 }
+        SprtState { test, seen: SeenGames::default(), pair_counts: [0.0; 5], llr: 0.0, games: 0 }
+    }
+
+    /// Takes the run's further pairs in plan order, as far as the decision or the first that is
+    /// not yet played, and says whether the test is decided.
+    pub fn catch_up(&mut self, run: &Run) -> bool {
+        while self.decision().is_none()
+            && self.games + 1 < run.plan().game_count()
+            && let Some((first, second)) = run.outcome(self.games).zip(run.outcome(self.games + 1))
+        {
+            self.add_pair(first, second);
+            self.games += 2;
+        }
+        self.decision().is_some()
+    }
+
+    /// The games of the run that have been taken.
+    pub fn games(&self) -> usize {
+        self.games
     }
 
     /// Takes the next pair of the plan: the first bot's game as South, then its game as North.

@@ -1,5 +1,6 @@
 //! The run folder on disk. `run.json` and `games.jsonl` are the truth; all else derives from them.
 
+pub mod artifacts;
 pub mod folder;
 pub mod games;
 pub mod journal;

@@ -1,15 +1,38 @@
-//! The files that travel with a part's games: what the bots printed, and the bots themselves.
+//! The files beside a run's log: what the bots printed, the host's stalls, and the bots themselves.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io::{self, ErrorKind};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use mancala_referee::record::GameRecord;
+use mancala_referee::record::{GameRecord, Stall};
 use mancala_referee::rules::Side;
 
+use crate::engine::game::Played;
 use crate::support::error::{IoContext, Result};
 use crate::support::{atomic, layout};
+
+/// Saves what the bots printed. It comes before the record, so no record points to a lost file.
+pub fn save_output(run_folder: &Path, played: &Played) -> Result<()> {
+    for player in Side::BOTH.into_iter().filter(|&player| !played.output[player].is_empty()) {
+        let path = layout::bot_log(run_folder, &played.record, player);
+        fs::write(&path, &played.output[player]).writing(&path)?;
+    }
+    Ok(())
+}
+
+/// Notes a try that the host spoiled, since the game may never get a record.
+pub fn save_stall(run_folder: &Path, game: &GameRecord, stall: &Stall) -> Result<()> {
+    let path = stalls_of(run_folder);
+    let at = format!("{:.3}", jiff::Timestamp::now());
+    let line = serde_json::json!({"game": game.id, "bot": game.name(stall.player), "stall": stall, "at": at});
+    let file = File::options().create(true).append(true).open(&path);
+    file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes())).writing(&path)
+}
+
+fn stalls_of(folder: &Path) -> PathBuf {
+    folder.join(layout::LOGS).join(layout::STALLS)
+}
 
 /// Makes the target's output of this game the same as the part's, which may be none.
 pub fn copy_output(record: &GameRecord, part: &Path, target: &Path) -> Result<()> {
@@ -23,7 +46,6 @@ pub fn copy_output(record: &GameRecord, part: &Path, target: &Path) -> Result<()
 }
 
 pub fn join_stalls(parts: &[PathBuf], target: &Path) -> Result<()> {
-    let stalls_of = |folder: &Path| folder.join(layout::LOGS).join(layout::STALLS);
     let mut lines = Vec::new();
     for path in parts.iter().map(|part| stalls_of(part)) {
         lines.extend(unless_absent(fs::read(&path)).reading(&path)?.unwrap_or_default());

@@ -1,5 +1,7 @@
 //! `kalah tournament`.
 
+pub mod events;
+
 use std::path::{Path, PathBuf};
 
 use crate::cli::flags::one_of;
@@ -75,7 +77,7 @@ pub fn run(args: Args) -> Result<Exit> {
         folders: args.bots.clone(),
         as_typed: args.as_typed(),
     };
-    tournament::conduct(&args.run, &field)?;
+    tournament::conduct(&args.run, &field, events::printer)?;
     Ok(Exit::Done)
 }
 
