@@ -15,7 +15,7 @@ use crate::cli::output;
 use crate::support::{error, text};
 
 fn main() -> ExitCode {
-    sandbox::divert_if_helper();
+    sandbox::run_if_helper();
     sandbox::survive_file_size_limit();
     output::install_logger();
     let result = cli::run().and_then(|exit| output::finish().map(|()| exit));

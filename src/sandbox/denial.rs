@@ -86,12 +86,12 @@ fn names_a_file_that_we_can_see(stderr: &str) -> bool {
 mod tests {
     use super::*;
     use crate::sandbox::SandboxSettings;
-    use crate::sandbox::isolation::Offer;
+    use crate::sandbox::isolation::Available;
     use crate::sandbox::settings::Mode;
 
     fn explained(protections: &[Protection], stderr: &str) -> Option<String> {
-        let offer = Offer { protections: protections.to_vec(), ..Offer::default() };
-        let isolation = Isolation::new(Mode::Auto, offer, SandboxSettings::default().quota);
+        let available = Available { protections: protections.to_vec(), ..Available::default() };
+        let isolation = Isolation::new(Mode::Auto, available, SandboxSettings::default().quota);
         explain(&isolation, &Ending::Status(1), stderr)
     }
 

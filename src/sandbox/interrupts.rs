@@ -1,4 +1,4 @@
-//! Counting Ctrl-C and its kin. Bots are in groups of their own, so they never get ours.
+//! Counting Ctrl-C and similar signals. Bots are in groups of their own, so they never get ours.
 
 use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -48,7 +48,7 @@ impl Protection {
 
 /// What a system's probe found.
 #[derive(Clone, Debug, Default)]
-pub struct Offer {
+pub struct Available {
     pub mechanisms: Vec<&'static str>,
     pub protections: Vec<Protection>,
     /// Why something is missing.
@@ -56,9 +56,9 @@ pub struct Offer {
 }
 
 #[cfg(not(target_os = "linux"))]
-impl Offer {
-    pub fn only_on_linux() -> Offer {
-        Offer { causes: vec!["it needs Linux".into()], ..Offer::default() }
+impl Available {
+    pub fn only_on_linux() -> Available {
+        Available { causes: vec!["it needs Linux".into()], ..Available::default() }
     }
 }
 
@@ -75,15 +75,15 @@ pub struct Isolation {
 }
 
 impl Isolation {
-    pub(super) fn new(mode: Mode, offer: Offer, quota: Quota) -> Isolation {
+    pub(super) fn new(mode: Mode, available: Available, quota: Quota) -> Isolation {
         let label = match mode {
             Mode::Off => "off".to_owned(),
-            _ if offer.mechanisms.is_empty() => "none".to_owned(),
-            _ => offer.mechanisms.join("+"),
+            _ if available.mechanisms.is_empty() => "none".to_owned(),
+            _ => available.mechanisms.join("+"),
         };
         let (protections, missing) =
-            Protection::ALL.iter().partition(|wanted| offer.protections.contains(wanted));
-        Isolation { mode, label, protections, missing, causes: offer.causes, quota }
+            Protection::ALL.iter().partition(|wanted| available.protections.contains(wanted));
+        Isolation { mode, label, protections, missing, causes: available.causes, quota }
     }
 
     /// The mechanisms in use, such as `namespaces+landlock+seccomp`, or `none`, or `off`.

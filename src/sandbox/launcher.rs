@@ -5,20 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
+use super::build::{self, BuildOutcome};
 use super::isolation::Protection;
 use super::program::{Invocation, inherited_environment};
 use super::scratch::QuotaWatch;
 use super::settings::{Mode, Quota};
 use super::system::Spawner;
-use super::{Child, Completed, Core, Ending, Isolation, Program, SandboxSettings, denial, run};
+use super::{Child, Core, Ending, Isolation, Program, SandboxSettings, denial};
 use crate::support::error::{Error, IoContext, Result};
 
 const CONTAINER_RECIPE: &str = "docs/sandbox.md has a recipe, under \"In a container\"";
 
 #[derive(Clone)]
-pub struct Launcher(Arc<Shared>);
+pub struct Launcher(Arc<LauncherState>);
 
-struct Shared {
+struct LauncherState {
     spawner: Spawner,
     isolation: Isolation,
     environment: Vec<(OsString, OsString)>,
@@ -31,7 +32,7 @@ pub struct Launch<'a> {
     pub quota: Quota,
     #[cfg_attr(
         not(target_os = "linux"),
-        expect(dead_code, reason = "only Linux has two measures")
+        expect(dead_code, reason = "only Linux measures more exactly near the limit")
     )]
     pub memory: Option<u64>,
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux pins"))]
@@ -44,22 +45,22 @@ impl Launch<'_> {
         Invocation::new(self.program, self.environment)
     }
 
-    /// Processes are always counted. What it writes to the host's disk is, if `disk_too`.
-    pub fn quota_watch(&self, disk_too: bool, scratch: Option<&Path>) -> QuotaWatch {
+    /// Watches the number of processes and, with `limit_disk`, what is written to the host's disk.
+    pub fn quota_watch(&self, limit_disk: bool, scratch: Option<&Path>) -> QuotaWatch {
         let written = scratch.map(Path::to_owned).into_iter().chain(self.program.writable.clone());
-        QuotaWatch::new(self.quota, written.filter(|_| disk_too).collect())
+        QuotaWatch::new(self.quota, written.filter(|_| limit_disk).collect())
     }
 }
 
 impl Launcher {
-    /// Probes the system, says once what it lacks, and refuses that under `--sandbox require`.
+    /// Probes the system, and warns once of what it lacks, or fails under `--sandbox require`.
     pub fn new(settings: &SandboxSettings) -> Result<Launcher> {
-        static SAID: Once = Once::new();
+        static WARNED: Once = Once::new();
         let mode = settings.mode;
         let shared =
             settings.allow_read.iter().map(|path| shared_path(path)).collect::<Result<_>>()?;
-        let (spawner, offer) = Spawner::probe(mode != Mode::Off, settings.quota, shared)?;
-        let isolation = Isolation::new(mode, offer, settings.quota);
+        let (spawner, available) = Spawner::probe(mode != Mode::Off, settings.quota, shared)?;
+        let isolation = Isolation::new(mode, available, settings.quota);
         match (mode, isolation.shortfall()) {
             (Mode::Require, Some(shortfall)) => {
                 return Err(Error::input(format!(
@@ -67,11 +68,11 @@ impl Launcher {
                      Use --sandbox auto to accept that, or a container ({CONTAINER_RECIPE})."
                 )));
             }
-            (Mode::Auto, Some(shortfall)) => SAID.call_once(|| log::warn!("{shortfall}")),
+            (Mode::Auto, Some(shortfall)) => WARNED.call_once(|| log::warn!("{shortfall}")),
             _ => {}
         }
         let environment = inherited_environment(&settings.allow_env);
-        Ok(Launcher(Arc::new(Shared {
+        Ok(Launcher(Arc::new(LauncherState {
             spawner,
             isolation,
             environment,
@@ -114,17 +115,17 @@ impl Launcher {
         memory: Option<u64>,
         core: Option<&Core>,
     ) -> Result<Child> {
-        let Shared { spawner, isolation, environment, .. } = &*self.0;
+        let LauncherState { spawner, isolation, environment, .. } = &*self.0;
         let launch = Launch { program, quota: isolation.quota, memory, core, environment };
         spawner.spawn_bot(&launch).trying_to("start a bot")
     }
 
     /// Runs a build to its end, or to the time limit.
-    pub fn run(&self, program: &Program, time_limit: Duration) -> Result<Completed> {
-        let Shared { spawner, isolation, environment, .. } = &*self.0;
-        let (quota, memory) = (isolation.quota.for_builds(), Some(run::BUILD_MEMORY));
+    pub fn run(&self, program: &Program, time_limit: Duration) -> Result<BuildOutcome> {
+        let LauncherState { spawner, isolation, environment, .. } = &*self.0;
+        let (quota, memory) = (isolation.quota.for_builds(), Some(build::BUILD_MEMORY));
         let launch = Launch { program, quota, memory, core: None, environment };
-        run::to_end(|| spawner.spawn_build(&launch), time_limit).trying_to("run a build")
+        build::run(|| spawner.spawn_build(&launch), time_limit).trying_to("run a build")
     }
 
     /// A sentence for the ruling, if the sandbox probably caused this crash.

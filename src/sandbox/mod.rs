@@ -1,8 +1,9 @@
 //! Starting, watching and ending bots. `docs/sandbox.md` and `docs/platforms.md` say what holds.
 //!
-//! The folders `linux`, `macos` and `windows` are twins: each supplies the same few types as
-//! `system`, and the files beside them build the one interface on top.
+//! The folders `linux`, `macos` and `windows` each supply the same few types, as the module
+//! `system`. The files beside them build one interface on top of those.
 
+mod build;
 mod child;
 mod denial;
 mod ending;
@@ -10,14 +11,13 @@ mod interrupts;
 mod isolation;
 mod launcher;
 mod program;
-mod run;
 mod scratch;
 mod settings;
 
+#[cfg(not(target_os = "linux"))]
+mod not_linux;
 #[cfg(unix)]
 mod unix;
-#[cfg(not(target_os = "linux"))]
-mod unpinned;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
@@ -30,9 +30,8 @@ pub use interrupts::Interrupts;
 pub use isolation::Isolation;
 pub use launcher::Launcher;
 pub use program::{Program, SCRATCH_PLACEHOLDER};
-pub use run::Completed;
 pub use settings::{Mode, Quota, SandboxSettings};
 pub use system::{
-    Core, KeepAwake, ThreadWait, claim_cores, divert_if_helper, host_name, physical_cores,
-    raise_descriptor_limit, survive_file_size_limit,
+    Core, KeepAwake, ThreadWait, claim_cores, host_name, physical_cores, raise_descriptor_limit,
+    run_if_helper, survive_file_size_limit,
 };

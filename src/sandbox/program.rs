@@ -32,9 +32,9 @@ const INHERITED: &[&str] = &[
 ];
 
 #[cfg(unix)]
-const NAMING_SCRATCH: &[&str] = &["KALAH_SCRATCH", "TMPDIR", "HOME"];
+const SCRATCH_VARIABLES: &[&str] = &["KALAH_SCRATCH", "TMPDIR", "HOME"];
 #[cfg(windows)]
-const NAMING_SCRATCH: &[&str] = &["KALAH_SCRATCH", "TMPDIR", "HOME", "TEMP", "TMP"];
+const SCRATCH_VARIABLES: &[&str] = &["KALAH_SCRATCH", "TMPDIR", "HOME", "TEMP", "TMP"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
@@ -68,7 +68,8 @@ pub fn inherited_environment(allowed: &[String]) -> Vec<(OsString, OsString)> {
 
 impl Invocation {
     pub fn new(program: &Program, inherited: &[(OsString, OsString)]) -> Invocation {
-        let scratch = NAMING_SCRATCH.iter().map(|&name| (name.into(), SCRATCH_PLACEHOLDER.into()));
+        let scratch =
+            SCRATCH_VARIABLES.iter().map(|&name| (name.into(), SCRATCH_PLACEHOLDER.into()));
         let env: BTreeMap<_, _> =
             scratch.chain(inherited.iter().chain(&program.env).cloned()).collect();
         Invocation {

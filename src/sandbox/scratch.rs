@@ -38,7 +38,7 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         if std::fs::remove_dir_all(&self.0).is_err() {
             #[cfg(unix)]
-            open_up(&self.0);
+            make_removable(&self.0);
             let _ = std::fs::remove_dir_all(&self.0);
         }
     }
@@ -46,7 +46,7 @@ impl Drop for Scratch {
 
 /// Go, for one, leaves folders that not even their owner may change.
 #[cfg(unix)]
-fn open_up(root: &Path) {
+fn make_removable(root: &Path) {
     let mut pending = vec![root.to_owned()];
     while let Some(folder) = pending.pop() {
         if folder.symlink_metadata().is_ok_and(|found| found.is_dir()) {
@@ -70,7 +70,7 @@ impl QuotaWatch {
     }
 
     /// Why a bot with this many threads in all must be ended, if it must.
-    pub fn breach(&mut self, threads: usize) -> Option<Ending> {
+    pub fn over_quota(&mut self, threads: usize) -> Option<Ending> {
         let Quota { scratch_bytes, max_processes } = self.quota;
         if threads > max_processes as usize {
             return Some(Ending::TooManyProcesses(max_processes));

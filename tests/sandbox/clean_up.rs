@@ -68,7 +68,7 @@ fn scenario_29_no_bot_survives_a_killed_referee() {
 }
 
 #[test]
-fn without_a_sandbox_a_bot_that_kills_or_stops_its_warden_only_hurts_itself() {
+fn without_a_sandbox_a_bot_that_kills_or_stops_its_supervisor_only_hurts_itself() {
     let Some(lab) = Lab::without(FULL) else { return };
     for signal in ["SIGKILL", "SIGSTOP"] {
         let act = format!("os.kill(os.getppid(), signal.{signal}) or linger()");
@@ -125,7 +125,7 @@ fn kill_and_resume(kills: u32, games_per_pairing: u32) {
         hits += u32::from(referee.0.try_wait().unwrap().is_none());
         drop(referee);
         eventually("no bot is left", || lab.survivors().is_empty());
-        eventually("no warden is left", || helpers.iter().all(|&pid| parent_of(pid).is_none()));
+        eventually("no supervisor is left", || helpers.iter().all(|&pid| parent_of(pid).is_none()));
     }
     assert_eq!(hits, kills, "the run ended too soon for this test");
     lab.kalah(&line("killed")).succeeds();

@@ -12,7 +12,7 @@ mod builds;
 mod clean_up;
 mod cores;
 mod fallbacks;
+mod isolation;
 mod limits;
 mod ordinary;
 mod probe;
-mod walls;

@@ -130,7 +130,7 @@ public class Bot {
 }
 
 #[test]
-fn bots_that_take_turns_in_one_warden_each_see_their_own_folder() {
+fn bots_that_take_turns_in_one_supervisor_each_see_their_own_folder() {
     let Some(lab) = Lab::without(FULL) else { return };
     for name in ["a", "b", "c"] {
         lab.bot(&format!("class/{name}"), &format!("assert read('name') == b'{name}'\nplay()"));

@@ -23,14 +23,14 @@ pub struct Lab {
 pub type Reports = BTreeMap<String, Value>;
 
 impl Lab {
-    /// Skips the test if Python is missing, or the system lacks a means that is to stay on.
+    /// Skips the test if Python is missing, or the system lacks a mechanism that is to stay on.
     pub fn without(without: &'static str) -> Option<Lab> {
         let lab = Lab { workspace: Workspace::new(), without };
         lab.kalah("match house:first house:first --games 1 --out probed").succeeds();
         let label = lab.workspace.games("probed")[0]["isolation"].to_string();
-        let lacks = |means: &&str| !without.contains(means) && !label.contains(means);
+        let lacks = |name: &&str| !without.contains(name) && !label.contains(name);
         let usable = match ["namespaces", "landlock", "seccomp"].into_iter().find(lacks) {
-            Some(means) => support::skip(&format!("this system offers no {means}")),
+            Some(name) => support::skip(&format!("this system offers no {name}")),
             None => support::installed(&["python3"]),
         };
         usable.then_some(lab)

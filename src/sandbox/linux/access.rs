@@ -45,7 +45,7 @@ const DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/full", "/dev/random",
 /// People keep their own work here, in containers above all.
 const NOT_SYSTEM: &[&str] = &["/usr/src", "/usr/local/src"];
 pub const SHARED_MEMORY: &str = "/dev/shm";
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Right {
@@ -139,7 +139,7 @@ impl Policy {
         }
         let changes_something = |&(path, &right): &(&PathBuf, &Right)| {
             let above = path.ancestors().skip(1).find_map(|above| own.rights.get(above));
-            // Without a view of its own, a program gets some rights to the host's shared memory.
+            // Without mounts of its own, a program gets some rights to the host's shared memory.
             let default = if path.starts_with(SHARED_MEMORY) { None } else { Some(Right::Hidden) };
             Some(right) != above.copied().or(default)
         };
@@ -154,7 +154,7 @@ impl Policy {
 /// Like `canonicalize`, but it notes each link that it follows, and the end need not exist.
 fn real_path(path: &Path, links: &mut BTreeSet<(PathBuf, PathBuf)>) -> Option<PathBuf> {
     let mut rest = std::path::absolute(path).ok()?;
-    'links: for _ in 0..MOST_LINKS {
+    'links: for _ in 0..MAX_LINKS {
         let mut real = PathBuf::new();
         let mut components = rest.components();
         while let Some(component) = components.next() {

@@ -1,4 +1,4 @@
-//! What the referee and a warden say to each other, over a socket that also carries descriptors.
+//! The messages between the referee and a supervisor, on a socket that also carries descriptors.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
@@ -19,14 +19,15 @@ use super::procfs::Pid;
 use crate::sandbox::program::Invocation;
 use crate::sandbox::settings::Quota;
 
-/// The argument that makes `kalah` a warden.
-pub const WARDEN_ARGUMENT: &str = "__warden";
+/// The argument that makes `kalah` a supervisor. It keeps its first name, because a run that
+/// outlasts an upgrade starts the new binary with it.
+pub const SUPERVISOR_ARGUMENT: &str = "__warden";
 /// The user and the group that a program started by root runs as.
 pub const NOBODY: u32 = 65_534;
 
-/// The means of isolation in use.
+/// The isolation mechanisms in use.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Means {
+pub struct Mechanisms {
     /// False under `--sandbox off`.
     pub enabled: bool,
     pub namespaces: bool,
@@ -37,10 +38,10 @@ pub struct Means {
     pub as_nobody: bool,
 }
 
-/// The first message to a warden, which holds for its whole life.
+/// The first message to a supervisor, which holds for its whole life.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Charter {
-    pub means: Means,
+pub struct Config {
+    pub mechanisms: Mechanisms,
     pub quota: Quota,
     pub for_builds: bool,
     pub temp_folder: OsString,
@@ -53,11 +54,11 @@ pub struct Job {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Order {
+pub enum Request {
     /// Comes with the three pipes. `None` repeats the last job.
     Start(Option<Job>),
     /// Sets up an empty sandbox, to learn whether that works here.
-    Rehearse,
+    Probe,
     /// Gets no answer.
     Pause,
     Resume,
@@ -69,8 +70,8 @@ pub enum Order {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Report {
-    /// The warden's own process id.
-    Born(Pid),
+    /// The supervisor's own process id.
+    Forked(Pid),
     /// With the CPU time of all earlier programs, and the scratch folder if it is a new one on the
     /// host.
     Started {
@@ -80,7 +81,7 @@ pub enum Report {
     /// The one report that comes unasked.
     Exited(Exit),
     Done,
-    /// The warden's last word. An exhausted host may do better another time.
+    /// The supervisor's last message. An exhausted host may do better another time.
     Failed {
         why: String,
         exhausted: bool,
@@ -91,12 +92,12 @@ pub enum Report {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Exit {
     pub wait_status: i32,
-    /// It was the last process, and the warden has cleared up unasked.
+    /// It was the last process, and the supervisor has cleared up unasked.
     pub cleared: bool,
 }
 
 /// Shorter messages are padded to this, so that one call reads all of one and none of the next.
-const LEAST_FRAME: usize = 160;
+const MIN_FRAME: usize = 160;
 const HEADER: usize = size_of::<u32>();
 
 type Control = [MaybeUninit<u8>; rustix::cmsg_space!(ScmRights(3))];
@@ -106,12 +107,12 @@ pub fn send(
     message: &impl Serialize,
     descriptors: &[BorrowedFd<'_>],
 ) -> io::Result<()> {
-    let mut frame = Vec::with_capacity(LEAST_FRAME);
+    let mut frame = Vec::with_capacity(MIN_FRAME);
     frame.resize(HEADER, 0);
     serde_json::to_writer(&mut frame, message)?;
     let length = u32::try_from(frame.len()).map_err(io::Error::other)?;
     frame[..HEADER].copy_from_slice(&length.to_ne_bytes());
-    frame.resize(frame.len().max(LEAST_FRAME), 0);
+    frame.resize(frame.len().max(MIN_FRAME), 0);
     let mut space: Control = [MaybeUninit::uninit(); _];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !descriptors.is_empty() {
@@ -128,7 +129,7 @@ pub fn receive<T: DeserializeOwned>(
     mut socket: &UnixStream,
     flags: RecvFlags,
 ) -> io::Result<(T, Vec<OwnedFd>)> {
-    let mut frame = vec![0; LEAST_FRAME];
+    let mut frame = vec![0; MIN_FRAME];
     let mut space: Control = [MaybeUninit::uninit(); _];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let flags = flags | RecvFlags::CMSG_CLOEXEC;
@@ -138,7 +139,7 @@ pub fn receive<T: DeserializeOwned>(
     socket.read_exact(&mut frame[received.bytes..])?;
     let length = u32::from_ne_bytes(std::array::from_fn(|at| frame[at])) as usize;
     frame.resize(length.max(HEADER), 0);
-    socket.read_exact(frame.get_mut(LEAST_FRAME..).unwrap_or_default())?;
+    socket.read_exact(frame.get_mut(MIN_FRAME..).unwrap_or_default())?;
     let descriptors = match control.drain().next() {
         Some(RecvAncillaryMessage::ScmRights(descriptors)) => descriptors.collect(),
         _ => Vec::new(),

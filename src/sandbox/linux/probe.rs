@@ -1,28 +1,28 @@
-//! Finding out which means of isolation work here, by using them.
+//! Finding out which isolation mechanisms work here, by using them.
 
 use std::io;
 
 use rustix::thread::CapabilitySet;
 
-use super::cell::Cell;
-use super::channel::{Charter, Means, NOBODY};
-use crate::sandbox::isolation::{Offer, Protection};
+use super::channel::{Config, Mechanisms, NOBODY};
+use super::handle::Handle;
+use crate::sandbox::isolation::{Available, Protection};
 use crate::support::error::{Error, IoContext, Result};
 
-/// Switches means off, to try the fallbacks: a list of names, with commas between them.
+/// Switches mechanisms off, to try the fallbacks: a list of names, with commas between them.
 const WITHOUT: &str = "KALAH_SANDBOX_WITHOUT";
 /// From this version on, each user namespace counts its own processes.
-const LEAST_KERNEL: [u32; 2] = [5, 14];
+const MIN_KERNEL: [u32; 2] = [5, 14];
 /// Version 1 forbids moving a file between folders, which compilers do.
-const LEAST_LANDLOCK: i32 = 2;
+const MIN_LANDLOCK: i32 = 2;
 pub const LANDLOCK_WITH_TRUNCATION: i32 = 3;
 pub const LANDLOCK_WITH_SIGNALS: i32 = 6;
 pub const LANDLOCK_WITH_UNIX_SOCKETS: i32 = 9;
 
-/// Lowers the charter's means to the best that work, and returns the cell that proved them.
-pub fn best_means(charter: &mut Charter) -> Result<(Cell, Offer)> {
+/// Lowers `config` to the best mechanisms that work, and returns the supervisor that proved them.
+pub fn best_mechanisms(config: &mut Config) -> Result<(Handle, Available)> {
     let mut causes = Vec::new();
-    let wanted = wanted_means(&mut causes)?;
+    let wanted = wanted_mechanisms(&mut causes)?;
     let mut failures = Vec::new();
     for (namespaces, seccomp) in [(true, true), (false, true), (true, false), (false, false)] {
         if namespaces && !wanted.namespaces || seccomp && !wanted.seccomp {
@@ -30,12 +30,12 @@ pub fn best_means(charter: &mut Charter) -> Result<(Cell, Offer)> {
         }
         // We must be able to measure its memory, which a namespace's owner always may.
         let as_nobody = wanted.as_nobody && (namespaces || has(CapabilitySet::SYS_PTRACE));
-        charter.means = Means { namespaces, seccomp, as_nobody, ..wanted };
-        match Cell::open(charter).and_then(Cell::rehearsed) {
-            Ok(cell) => {
+        config.mechanisms = Mechanisms { namespaces, seccomp, as_nobody, ..wanted };
+        match Handle::open(config).and_then(Handle::probed) {
+            Ok(handle) => {
                 failures.dedup();
                 causes.append(&mut failures);
-                return Ok((cell, offer(charter.means, causes)));
+                return Ok((handle, available(config.mechanisms, causes)));
             }
             // A host that is out of something for the moment must not weaken the whole run.
             Err(error) if error.kind() != io::ErrorKind::Other => {
@@ -47,31 +47,33 @@ pub fn best_means(charter: &mut Charter) -> Result<(Cell, Offer)> {
     Err(Error::host(failures.pop().unwrap_or_default()))
 }
 
-fn wanted_means(causes: &mut Vec<String>) -> Result<Means> {
-    let mut means = Means {
+fn wanted_mechanisms(causes: &mut Vec<String>) -> Result<Mechanisms> {
+    let mut mechanisms = Mechanisms {
         enabled: true,
-        namespaces: kernel_version() >= LEAST_KERNEL,
+        namespaces: kernel_version() >= MIN_KERNEL,
         landlock: landlock_version(),
         seccomp: true,
         as_nobody: can_become_nobody(),
     };
-    if !means.namespaces {
+    if !mechanisms.namespaces {
         causes.push("Linux is older than 5.14".into());
     }
-    if means.landlock < LEAST_LANDLOCK {
+    if mechanisms.landlock < MIN_LANDLOCK {
         causes.push("Landlock is off or too old".into());
     }
-    if is_root() && !means.as_nobody {
+    if is_root() && !mechanisms.as_nobody {
         causes.push("root cannot become another user".into());
     }
     let without = std::env::var(WITHOUT).unwrap_or_default();
     for name in without.split(',').map(str::trim).filter(|name| !name.is_empty()) {
         let version = name.strip_prefix("landlock-").and_then(|it| it.parse::<u8>().ok());
         match (name, version) {
-            ("namespaces", _) => means.namespaces = false,
-            ("seccomp", _) => means.seccomp = false,
-            ("landlock", _) => means.landlock = 0,
-            (_, Some(version)) => means.landlock = means.landlock.min(i32::from(version) - 1),
+            ("namespaces", _) => mechanisms.namespaces = false,
+            ("seccomp", _) => mechanisms.seccomp = false,
+            ("landlock", _) => mechanisms.landlock = 0,
+            (_, Some(version)) => {
+                mechanisms.landlock = mechanisms.landlock.min(i32::from(version) - 1)
+            }
             _ => {
                 return Err(Error::input(format!(
                     "{WITHOUT} names `{name}`; it takes namespaces, landlock, landlock-N and seccomp"
@@ -82,14 +84,14 @@ fn wanted_means(causes: &mut Vec<String>) -> Result<Means> {
     if !without.trim().is_empty() {
         causes.push(format!("{WITHOUT} is {without}"));
     }
-    if means.landlock < LEAST_LANDLOCK {
-        means.landlock = 0;
+    if mechanisms.landlock < MIN_LANDLOCK {
+        mechanisms.landlock = 0;
     }
-    Ok(means)
+    Ok(mechanisms)
 }
 
-fn offer(means: Means, causes: Vec<String>) -> Offer {
-    let Means { namespaces, landlock, seccomp, as_nobody, .. } = means;
+fn available(mechanisms: Mechanisms, causes: Vec<String>) -> Available {
+    let Mechanisms { namespaces, landlock, seccomp, as_nobody, .. } = mechanisms;
     let holds = |protection: &Protection| match protection {
         Protection::Files => {
             namespaces || landlock >= LANDLOCK_WITH_TRUNCATION || landlock > 0 && seccomp
@@ -101,9 +103,9 @@ fn offer(means: Means, causes: Vec<String>) -> Offer {
         Protection::Processes => namespaces && (as_nobody || !is_root()),
         Protection::Cores => seccomp,
     };
-    let mechanisms = [("namespaces", namespaces), ("landlock", landlock > 0), ("seccomp", seccomp)];
-    Offer {
-        mechanisms: mechanisms.iter().filter(|(_, used)| *used).map(|&(name, _)| name).collect(),
+    let names = [("namespaces", namespaces), ("landlock", landlock > 0), ("seccomp", seccomp)];
+    Available {
+        mechanisms: names.iter().filter(|(_, used)| *used).map(|&(name, _)| name).collect(),
         protections: Protection::ALL.into_iter().filter(holds).collect(),
         causes,
     }

@@ -70,19 +70,19 @@ impl Stat {
 
 /// One thread's time on a CPU, and in the queue for one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Schedule {
+pub struct SchedStat {
     pub ran: Duration,
     pub waited: Duration,
 }
 
-impl Schedule {
-    pub fn of(process: Pid, thread: Pid) -> Option<Schedule> {
-        Schedule::parse(&read(&format!("/proc/{process}/task/{thread}/schedstat"))?)
+impl SchedStat {
+    pub fn of(process: Pid, thread: Pid) -> Option<SchedStat> {
+        SchedStat::parse(&read(&format!("/proc/{process}/task/{thread}/schedstat"))?)
     }
 
-    fn parse(text: &str) -> Option<Schedule> {
+    fn parse(text: &str) -> Option<SchedStat> {
         let mut times = text.split(' ').map(|field| field.parse().ok().map(Duration::from_nanos));
-        Some(Schedule { ran: times.next()??, waited: times.next()?? })
+        Some(SchedStat { ran: times.next()??, waited: times.next()?? })
     }
 }
 
@@ -98,7 +98,7 @@ impl ThreadWait {
         let mut buffer = [0; 80];
         let length = self.0.as_ref().and_then(|file| file.read_at(&mut buffer, 0).ok());
         let text = std::str::from_utf8(&buffer[..length.unwrap_or(0)]).unwrap_or_default();
-        Schedule::parse(text).unwrap_or_default().waited
+        SchedStat::parse(text).unwrap_or_default().waited
     }
 
     /// The calling thread's own CPU time.
@@ -115,12 +115,6 @@ pub fn cpu_time(process: Pid) -> Option<Duration> {
     // SAFETY: `time` is a valid place for the result.
     let found = unsafe { libc::clock_gettime(clock, &raw mut time) } == 0;
     found.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
-}
-
-/// A negative id names a group. A process that is gone already is no error.
-pub fn signal(process: Pid, signal: libc::c_int) {
-    // SAFETY: the call takes no memory.
-    unsafe { libc::kill(process, signal) };
 }
 
 /// The first id and the count of each range of users (`uid_map`) or groups (`gid_map`) that exist.

@@ -1,4 +1,4 @@
-//! The processes of one running program, reached through its warden.
+//! The processes of one running program, reached through its supervisor.
 
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
@@ -10,28 +10,28 @@ use rustix::net::RecvFlags;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-use super::cell::Cell;
-use super::channel::{self, Exit, Order, Report};
-use super::meter::Meter;
-use super::procfs;
-use super::spawner::Afterwards;
+use super::channel::{self, Exit, Report, Request};
+use super::handle::Handle;
+use super::spawner::Disposal;
+use super::usage::Meter;
 use crate::sandbox::scratch::QuotaWatch;
+use crate::sandbox::unix::kill;
 use crate::sandbox::{Ending, Usage};
 
 pub struct Tree {
     /// Gone once the tree has been dropped.
-    cell: Option<AsyncFd<Cell>>,
+    handle: Option<AsyncFd<Handle>>,
     meter: Meter,
     watch: QuotaWatch,
-    afterwards: Afterwards,
+    disposal: Disposal,
     ending: Option<Ending>,
     /// The quota that we are killing it for.
-    breach: Option<Ending>,
+    over_quota: Option<Ending>,
     paused: bool,
     cleared: bool,
 }
 
-impl AsRawFd for Cell {
+impl AsRawFd for Handle {
     fn as_raw_fd(&self) -> RawFd {
         self.socket.as_raw_fd()
     }
@@ -39,20 +39,20 @@ impl AsRawFd for Cell {
 
 impl Tree {
     pub(super) fn new(
-        cell: Cell,
+        handle: Handle,
         meter: Meter,
         watch: QuotaWatch,
-        afterwards: Afterwards,
+        disposal: Disposal,
     ) -> io::Result<Tree> {
-        // SAFETY: the cell owns its socket, and never replaces it.
-        let cell = Some(unsafe { AsyncFd::register_with_interest(cell, Interest::READABLE) }?);
+        // SAFETY: the handle owns its socket, and never replaces it.
+        let handle = Some(unsafe { AsyncFd::register_with_interest(handle, Interest::READABLE) }?);
         Ok(Tree {
-            cell,
+            handle,
             meter,
             watch,
-            afterwards,
+            disposal,
             ending: None,
-            breach: None,
+            over_quota: None,
             paused: false,
             cleared: false,
         })
@@ -63,7 +63,7 @@ impl Tree {
             if let Some(ending) = self.ending {
                 return Poll::Ready(ending);
             }
-            match self.cell.as_ref().map(|cell| cell.poll_read_ready(cx)) {
+            match self.handle.as_ref().map(|handle| handle.poll_read_ready(cx)) {
                 Some(readiness) => match ready!(readiness) {
                     Ok(mut guard) => guard.clear_ready(),
                     Err(_) => self.ending = Some(Ending::Signal(libc::SIGKILL)),
@@ -76,10 +76,10 @@ impl Tree {
 
     pub fn try_exit(&mut self) -> Option<Ending> {
         if self.ending.is_none() {
-            match channel::receive(&self.cell.as_ref()?.get_ref().socket, RecvFlags::DONTWAIT) {
+            match channel::receive(&self.handle.as_ref()?.get_ref().socket, RecvFlags::DONTWAIT) {
                 Ok((Report::Exited(exit), _)) => self.note_exit(exit),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                _ => self.note_lost_warden(),
+                _ => self.note_lost_supervisor(),
             }
         }
         self.ending
@@ -87,60 +87,60 @@ impl Tree {
 
     pub fn usage(&mut self) -> Usage {
         let (usage, threads) = self.meter.usage();
-        if let Some(breach) = self.watch.breach(threads) {
-            self.breach = Some(breach);
-            self.tell(&Order::Kill);
+        if let Some(over_quota) = self.watch.over_quota(threads) {
+            self.over_quota = Some(over_quota);
+            self.notify(&Request::Kill);
         }
         usage
     }
 
     pub fn pause(&mut self) {
         if !std::mem::replace(&mut self.paused, true) {
-            self.tell(&Order::Pause);
+            self.notify(&Request::Pause);
         }
     }
 
     pub fn resume(&mut self) {
         if std::mem::take(&mut self.paused) {
-            self.ask(&Order::Resume);
+            self.request(&Request::Resume);
         }
     }
 
-    /// If the warden is gone, `try_exit` finds that out.
-    fn tell(&self, order: &Order) {
-        let _ = self.cell.as_ref().map(|cell| cell.get_ref().send(order, &[]));
+    /// If the supervisor is gone, `try_exit` finds that out.
+    fn notify(&self, request: &Request) {
+        let _ = self.handle.as_ref().map(|handle| handle.get_ref().send(request, &[]));
     }
 
-    /// Returns whether the order was carried out.
-    fn ask(&mut self, order: &Order) -> bool {
-        let Some(cell) = self.cell.as_ref().map(AsyncFd::get_ref) else { return false };
+    /// Returns whether the request was carried out.
+    fn request(&mut self, request: &Request) -> bool {
+        let Some(handle) = self.handle.as_ref().map(AsyncFd::get_ref) else { return false };
         let mut exit = None;
-        let done = cell.send(order, &[]).and_then(|()| cell.await_done(&mut exit)).is_ok();
+        let done = handle.send(request, &[]).and_then(|()| handle.await_done(&mut exit)).is_ok();
         exit.into_iter().for_each(|exit| self.note_exit(exit));
         if !done {
-            self.note_lost_warden();
+            self.note_lost_supervisor();
         }
         done
     }
 
     fn note_exit(&mut self, Exit { wait_status, cleared }: Exit) {
         self.cleared = cleared;
-        self.ending = self.breach.or(Some(ExitStatus::from_raw(wait_status).into()));
+        self.ending = self.over_quota.or(Some(ExitStatus::from_raw(wait_status).into()));
     }
 
-    /// The main process dies with its warden. Outside a namespace, the rest are left to us.
-    fn note_lost_warden(&mut self) {
-        self.meter.known_processes().for_each(|pid| procfs::signal(pid, libc::SIGKILL));
+    /// The main process dies with its supervisor. Outside a namespace, the rest are left to us.
+    fn note_lost_supervisor(&mut self) {
+        self.meter.known_processes().for_each(|pid| kill(pid, libc::SIGKILL));
         self.ending.get_or_insert(Ending::Signal(libc::SIGKILL));
     }
 }
 
 impl Drop for Tree {
     fn drop(&mut self) {
-        if (self.cleared || self.ask(&Order::Clear))
-            && let Some(cell) = self.cell.take()
+        if (self.cleared || self.request(&Request::Clear))
+            && let Some(handle) = self.handle.take()
         {
-            self.afterwards.dispose_of(cell.into_inner());
+            self.disposal.apply(handle.into_inner());
         }
     }
 }

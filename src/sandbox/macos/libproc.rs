@@ -6,7 +6,7 @@ use std::time::Duration;
 
 pub type Pid = libc::pid_t;
 
-const MOST_PROCESSES: usize = 4096;
+const MAX_PROCESSES: usize = 4096;
 
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
@@ -54,17 +54,11 @@ pub fn children(parent: Pid) -> Vec<Pid> {
 }
 
 fn list(ask: unsafe extern "C" fn(Pid, *mut c_void, c_int) -> c_int, about: Pid) -> Vec<Pid> {
-    let mut pids = vec![0; MOST_PROCESSES];
+    let mut pids = vec![0; MAX_PROCESSES];
     // SAFETY: the call is told the buffer's size.
     unsafe { ask(about, pids.as_mut_ptr().cast(), size_of_val(&pids[..]) as c_int) };
     pids.retain(|&pid| pid > 0);
     pids
-}
-
-/// A negative id names a group.
-pub fn signal(process: Pid, signal: c_int) {
-    // SAFETY: the call takes no memory.
-    unsafe { libc::kill(process, signal) };
 }
 
 /// A tick is a nanosecond on Intel, but not on Apple's own processors.

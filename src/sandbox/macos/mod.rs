@@ -8,20 +8,21 @@ use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use tree::Tree;
 use watchdog::Watchdog;
-pub use watchdog::divert_if_helper;
+pub use watchdog::run_if_helper;
 
 use super::Child;
-use super::isolation::Offer;
+use super::isolation::Available;
 use super::launcher::Launch;
+pub use super::not_linux::{Core, ThreadWait, claim_cores, physical_cores};
 use super::scratch::Scratch;
 use super::settings::Quota;
-use super::unix::{Inhibitor, is_host_failure, thread_cpu_time};
-pub use super::unix::{Pipes, host_name, raise_descriptor_limit, survive_file_size_limit};
-pub use super::unpinned::{Core, claim_cores, physical_cores};
+use super::unix::is_host_failure;
+pub use super::unix::{
+    KeepAwake, Pipes, host_name, raise_descriptor_limit, survive_file_size_limit, thread_cpu_time,
+};
 use crate::support::error::{IoContext, Result};
 
 pub struct Spawner {
@@ -30,9 +31,9 @@ pub struct Spawner {
 }
 
 impl Spawner {
-    pub fn probe(sandbox: bool, _: Quota, _shared: Vec<PathBuf>) -> Result<(Spawner, Offer)> {
+    pub fn probe(sandbox: bool, _: Quota, _shared: Vec<PathBuf>) -> Result<(Spawner, Available)> {
         let watchdog = Arc::new(Watchdog::start().trying_to("start the watchdog")?);
-        Ok((Spawner { watchdog, limits_scratch: sandbox }, Offer::only_on_linux()))
+        Ok((Spawner { watchdog, limits_scratch: sandbox }, Available::only_on_linux()))
     }
 
     /// Nothing can be hidden here.
@@ -61,30 +62,9 @@ impl Spawner {
     }
 }
 
-/// Keeps the machine from idle sleep until dropped. A closed lid still sends it to sleep.
-pub struct KeepAwake {
-    _inhibitor: Inhibitor,
-}
-
-impl KeepAwake {
-    pub fn start() -> KeepAwake {
-        KeepAwake { _inhibitor: Inhibitor::start("/usr/bin/caffeinate", &["-i"]) }
-    }
-}
-
-/// macOS does not tell one thread's wait for a CPU.
-pub struct ThreadWait(());
-
-impl ThreadWait {
-    pub fn open() -> ThreadWait {
-        ThreadWait(())
-    }
-
-    pub fn total(&self) -> Duration {
-        Duration::ZERO
-    }
-
-    pub fn cpu(&self) -> Duration {
-        thread_cpu_time()
-    }
+/// The command that keeps the machine from idle sleep. A closed lid still sends it to sleep.
+pub(super) fn keep_awake_command() -> std::process::Command {
+    let mut command = std::process::Command::new("/usr/bin/caffeinate");
+    command.arg("-i");
+    command
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::libproc::{self, Pid, Sample};
 use super::watchdog::Watchdog;
 use crate::sandbox::scratch::{QuotaWatch, Scratch};
+use crate::sandbox::unix::kill;
 use crate::sandbox::{Ending, Usage};
 
 pub struct Tree {
@@ -21,7 +22,7 @@ pub struct Tree {
     usage: Usage,
     sampled_at: Instant,
     watch: QuotaWatch,
-    breach: Option<Ending>,
+    over_quota: Option<Ending>,
     paused: bool,
     _scratch: Scratch,
     watchdog: Arc<Watchdog>,
@@ -44,7 +45,7 @@ impl Tree {
             usage: Usage::default(),
             sampled_at: Instant::now(),
             watch,
-            breach: None,
+            over_quota: None,
             paused: false,
             _scratch: scratch,
             watchdog,
@@ -56,19 +57,20 @@ impl Tree {
             return Poll::Ready(Ending::Status(Ending::CANNOT_RUN_STATUS));
         };
         let ending = pin!(main.wait()).poll(cx);
-        ending
-            .map(|it| self.breach.unwrap_or(it.map_or(Ending::Signal(libc::SIGKILL), Ending::from)))
+        ending.map(|it| {
+            self.over_quota.unwrap_or(it.map_or(Ending::Signal(libc::SIGKILL), Ending::from))
+        })
     }
 
     pub fn try_exit(&mut self) -> Option<Ending> {
         let Some(main) = &mut self.main else {
             return Some(Ending::Status(Ending::CANNOT_RUN_STATUS));
         };
-        Some(self.breach.unwrap_or(main.try_wait().ok()??.into()))
+        Some(self.over_quota.unwrap_or(main.try_wait().ok()??.into()))
     }
 
     pub fn usage(&mut self) -> Usage {
-        let queued = self.survey();
+        let queued = self.scan();
         let total = |part: fn(&Sample) -> Duration| self.known.values().map(part).sum::<Duration>();
         let cpu = total(|it| it.cpu) + self.gone_cpu.max(total(|it| it.reaped_cpu));
         let ran = cpu.saturating_sub(self.usage.cpu);
@@ -80,8 +82,10 @@ impl Tree {
             runnable: self.known.values().any(|it| it.running),
             memory: self.known.values().map(|it| it.memory).sum(),
         };
-        if let Some(breach) = self.watch.breach(self.known.values().map(|it| it.threads).sum()) {
-            self.breach = Some(breach);
+        if let Some(over_quota) =
+            self.watch.over_quota(self.known.values().map(|it| it.threads).sum())
+        {
+            self.over_quota = Some(over_quota);
             self.signal_all(libc::SIGKILL);
         }
         self.usage
@@ -118,8 +122,8 @@ impl Tree {
         found
     }
 
-    /// Returns how long its threads were running or queued since the last survey.
-    fn survey(&mut self) -> Duration {
+    /// Returns how long its threads were running or queued since the last scan.
+    fn scan(&mut self) -> Duration {
         let found = self.find_all();
         let mut queued = Duration::ZERO;
         for (pid, now) in &found {
@@ -135,7 +139,7 @@ impl Tree {
         // Found first, because a dead parent no longer leads to its children.
         let found = self.find_all();
         let group = self.group.map(|group| -group);
-        group.into_iter().chain(found.into_keys()).for_each(|it| libproc::signal(it, signal));
+        group.into_iter().chain(found.into_keys()).for_each(|it| kill(it, signal));
     }
 }
 

@@ -6,8 +6,9 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::libproc::{self, Pid};
+use super::libproc::Pid;
 use crate::sandbox::scratch::Scratch;
+use crate::sandbox::unix::kill;
 
 const ARGUMENT: &str = "__watchdog";
 
@@ -52,7 +53,7 @@ impl Drop for Watchdog {
 }
 
 /// Becomes the watchdog and never returns, if this process was started as one.
-pub fn divert_if_helper() {
+pub fn run_if_helper() {
     let mut arguments = std::env::args_os().skip(1);
     if arguments.next().is_none_or(|argument| argument != ARGUMENT) {
         return;
@@ -64,7 +65,7 @@ pub fn divert_if_helper() {
             _ => groups.remove(&number.saturating_neg()),
         };
     }
-    groups.into_iter().for_each(|group| libproc::signal(-group, libc::SIGKILL));
+    groups.into_iter().for_each(|group| kill(-group, libc::SIGKILL));
     drop(arguments.next().and_then(|path| Scratch::adopt(path.into())));
     std::process::exit(0);
 }

@@ -16,6 +16,12 @@ pub fn thread_cpu_time() -> std::time::Duration {
     time.try_into().unwrap_or_default()
 }
 
+/// A negative id names a group. A process that is gone already is no error.
+pub fn kill(process: libc::pid_t, signal: libc::c_int) {
+    // SAFETY: the call takes no memory.
+    unsafe { libc::kill(process, signal) };
+}
+
 /// Many jobs need more descriptors than the usual soft limit of 256 or 1,024.
 pub fn raise_descriptor_limit() {
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
@@ -42,21 +48,21 @@ pub fn is_host_failure(error: &io::Error) -> bool {
     matches!(error.raw_os_error(), Some(EAGAIN | EIO | EMFILE | ENFILE | ENOMEM | ETXTBSY))
 }
 
-/// Keeps the machine awake through a helper that runs `cat`, and so ends when we do.
-pub struct Inhibitor(Option<std::process::Child>);
+/// Keeps the machine awake until dropped. The helper runs `cat` on a pipe, so it ends when we do.
+pub struct KeepAwake(Option<std::process::Child>);
 
-impl Inhibitor {
-    pub fn start(program: &str, arguments: &[&str]) -> Inhibitor {
+impl KeepAwake {
+    pub fn start() -> KeepAwake {
         use std::os::unix::process::CommandExt;
-        use std::process::{Command, Stdio};
-        let mut command = Command::new(program);
-        command.args(arguments).arg("cat").process_group(0);
+        use std::process::Stdio;
+        let mut command = super::system::keep_awake_command();
+        command.arg("cat").process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Inhibitor(command.spawn().ok())
+        KeepAwake(command.spawn().ok())
     }
 }
 
-impl Drop for Inhibitor {
+impl Drop for KeepAwake {
     fn drop(&mut self) {
         if let Some(helper) = &mut self.0 {
             let _ = helper.kill();

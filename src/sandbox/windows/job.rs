@@ -20,7 +20,7 @@ use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_QUERY_INFORMATION, PROCESS_SUSPEND_RESUME, PROCESS_VM_READ,
 };
 
-const MOST_PROCESSES: usize = 1024;
+const MAX_PROCESSES: usize = 1024;
 
 // The documented way goes thread by thread, through a snapshot of the whole machine.
 #[link(name = "ntdll")]
@@ -41,7 +41,7 @@ pub struct Member {
 struct IdList {
     assigned: u32,
     listed: u32,
-    ids: [usize; MOST_PROCESSES],
+    ids: [usize; MAX_PROCESSES],
 }
 
 impl Job {
@@ -95,7 +95,7 @@ impl Job {
     }
 
     pub fn members(&self) -> Vec<Member> {
-        let mut list = IdList { assigned: 0, listed: 0, ids: [0; MOST_PROCESSES] };
+        let mut list = IdList { assigned: 0, listed: 0, ids: [0; MAX_PROCESSES] };
         // SAFETY: that class is such a list.
         unsafe { self.query(JobObjectBasicProcessIdList, &mut list) };
         let rights = PROCESS_QUERY_INFORMATION | PROCESS_VM_READ | PROCESS_SUSPEND_RESUME;

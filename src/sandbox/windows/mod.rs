@@ -23,11 +23,11 @@ use windows_sys::Win32::System::Threading::{
 };
 
 use super::Child;
-use super::isolation::Offer;
+use super::isolation::Available;
 use super::launcher::Launch;
+pub use super::not_linux::{Core, ThreadWait, claim_cores, physical_cores};
 use super::scratch::Scratch;
 use super::settings::Quota;
-pub use super::unpinned::{Core, claim_cores, physical_cores};
 use crate::support::error::Result;
 use job::Job;
 
@@ -36,8 +36,8 @@ pub struct Spawner {
 }
 
 impl Spawner {
-    pub fn probe(sandbox: bool, _: Quota, _shared: Vec<PathBuf>) -> Result<(Spawner, Offer)> {
-        Ok((Spawner { limits_scratch: sandbox }, Offer::only_on_linux()))
+    pub fn probe(sandbox: bool, _: Quota, _shared: Vec<PathBuf>) -> Result<(Spawner, Available)> {
+        Ok((Spawner { limits_scratch: sandbox }, Available::only_on_linux()))
     }
 
     /// Nothing can be hidden here.
@@ -81,7 +81,7 @@ fn is_host_failure(error: &io::Error) -> bool {
 }
 
 /// Job objects need no helper.
-pub fn divert_if_helper() {}
+pub fn run_if_helper() {}
 
 /// Windows has no such limit.
 pub fn raise_descriptor_limit() {}
@@ -111,25 +111,12 @@ impl Drop for KeepAwake {
     }
 }
 
-/// Windows does not tell a thread's wait for a CPU.
-pub struct ThreadWait(());
-
-impl ThreadWait {
-    pub fn open() -> ThreadWait {
-        ThreadWait(())
-    }
-
-    pub fn total(&self) -> Duration {
-        Duration::ZERO
-    }
-
-    pub fn cpu(&self) -> Duration {
-        let mut times = [FILETIME::default(); 4];
-        let [created, ended, kernel, user] = &mut times;
-        // SAFETY: each pointer is a valid place for one time.
-        unsafe { GetThreadTimes(GetCurrentThread(), created, ended, kernel, user) };
-        let ticks =
-            |time: &FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
-        Duration::from_nanos((ticks(kernel) + ticks(user)) * 100)
-    }
+pub fn thread_cpu_time() -> Duration {
+    let mut times = [FILETIME::default(); 4];
+    let [created, ended, kernel, user] = &mut times;
+    // SAFETY: each pointer is a valid place for one time.
+    unsafe { GetThreadTimes(GetCurrentThread(), created, ended, kernel, user) };
+    let ticks =
+        |time: &FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
+    Duration::from_nanos((ticks(kernel) + ticks(user)) * 100)
 }

@@ -9,21 +9,21 @@ use std::time::{Duration, SystemTime};
 
 use crate::sandbox::Stream;
 
-const MOST_UNREAD_BYTES: usize = 64 << 10;
-const MOST_UNWRITTEN_LINES: usize = 256;
+const MAX_UNREAD_BYTES: usize = 64 << 10;
+const MAX_UNWRITTEN_LINES: usize = 256;
 /// How long an exit waits for the ends of pipes that a child of the bot may be holding open.
-const LAST_WORDS_WAIT: Duration = Duration::from_millis(50);
+const FINAL_OUTPUT_WAIT: Duration = Duration::from_millis(50);
 
 pub struct Pipes {
     stdin: Option<SyncSender<Vec<u8>>>,
-    outputs: [Arc<Inbox>; 2],
+    outputs: [Arc<Output>; 2],
 }
 
 /// Lets an exit be reported only after what was written before it.
-pub struct LastWords([Arc<Inbox>; 2]);
+pub struct FinalOutput([Arc<Output>; 2]);
 
 #[derive(Default)]
-struct Inbox {
+struct Output {
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -44,18 +44,18 @@ impl Pipes {
     /// Also returns the bot's stdin, stdout and stderr.
     pub(super) fn open() -> io::Result<(Pipes, (PipeReader, PipeWriter, PipeWriter))> {
         let (bot_stdin, mut to_bot) = io::pipe()?;
-        let (stdin, lines) = sync_channel::<Vec<u8>>(MOST_UNWRITTEN_LINES);
+        let (stdin, lines) = sync_channel::<Vec<u8>>(MAX_UNWRITTEN_LINES);
         background(move || drop(lines.iter().try_for_each(|line| to_bot.write_all(&line))))?;
-        let (stdout, bot_stdout) = Inbox::open()?;
-        let (stderr, bot_stderr) = Inbox::open()?;
+        let (stdout, bot_stdout) = Output::open()?;
+        let (stderr, bot_stderr) = Output::open()?;
         Ok((
             Pipes { stdin: Some(stdin), outputs: [stdout, stderr] },
             (bot_stdin, bot_stdout, bot_stderr),
         ))
     }
 
-    pub(super) fn last_words(&self) -> LastWords {
-        LastWords(self.outputs.clone())
+    pub(super) fn final_output(&self) -> FinalOutput {
+        FinalOutput(self.outputs.clone())
     }
 
     pub fn try_write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -92,25 +92,29 @@ impl Pipes {
 
 impl Drop for Pipes {
     fn drop(&mut self) {
-        self.outputs.iter().for_each(|inbox| inbox.change(|state| state.closed = true));
+        self.outputs.iter().for_each(|output| output.change(|state| state.closed = true));
     }
 }
 
-impl LastWords {
+impl FinalOutput {
     pub fn wait(&self) {
-        for inbox in &self.0 {
-            drop(inbox.changed.wait_timeout_while(inbox.lock(), LAST_WORDS_WAIT, |it| !it.closed));
+        for output in &self.0 {
+            drop(
+                output
+                    .changed
+                    .wait_timeout_while(output.lock(), FINAL_OUTPUT_WAIT, |it| !it.closed),
+            );
         }
     }
 }
 
-impl Inbox {
-    fn open() -> io::Result<(Arc<Inbox>, PipeWriter)> {
+impl Output {
+    fn open() -> io::Result<(Arc<Output>, PipeWriter)> {
         let (reader, writer) = io::pipe()?;
-        let inbox = Arc::new(Inbox::default());
-        let filled = Arc::clone(&inbox);
+        let output = Arc::new(Output::default());
+        let filled = Arc::clone(&output);
         background(move || filled.fill_from(reader))?;
-        Ok((inbox, writer))
+        Ok((output, writer))
     }
 
     fn fill_from(&self, mut pipe: PipeReader) {
@@ -120,7 +124,7 @@ impl Inbox {
                 state.unread.extend(&buffer[..length]);
                 state.written_at = Some(SystemTime::now());
             });
-            let is_full = |it: &mut State| it.unread.len() >= MOST_UNREAD_BYTES && !it.closed;
+            let is_full = |it: &mut State| it.unread.len() >= MAX_UNREAD_BYTES && !it.closed;
             if self.changed.wait_while(self.lock(), is_full).is_ok_and(|state| state.closed) {
                 return;
             }

@@ -17,7 +17,7 @@ pub struct Tree {
     exit: oneshot::Receiver<Ending>,
     ending: Option<Ending>,
     watch: QuotaWatch,
-    breach: Option<Ending>,
+    over_quota: Option<Ending>,
     suspended: Vec<Member>,
     _scratch: Scratch,
 }
@@ -32,10 +32,10 @@ impl Tree {
         pipes: &Pipes,
     ) -> io::Result<Tree> {
         let (sender, exit) = oneshot::channel();
-        let last_words = pipes.last_words();
+        let final_output = pipes.final_output();
         background(move || {
             let status = main.and_then(|mut main| main.wait().ok());
-            last_words.wait();
+            final_output.wait();
             let _ =
                 sender.send(status.map_or(Ending::Status(Ending::CANNOT_RUN_STATUS), Ending::from));
         })?;
@@ -44,7 +44,7 @@ impl Tree {
             exit,
             ending: None,
             watch,
-            breach: None,
+            over_quota: None,
             suspended: Vec::new(),
             _scratch: scratch,
         })
@@ -53,22 +53,22 @@ impl Tree {
     pub fn poll_exit(&mut self, cx: &mut Context<'_>) -> Poll<Ending> {
         if self.ending.is_none() {
             let ending = ready!(std::pin::Pin::new(&mut self.exit).poll(cx));
-            self.ending = self.breach.or(Some(ending.unwrap_or(Ending::Status(1))));
+            self.ending = self.over_quota.or(Some(ending.unwrap_or(Ending::Status(1))));
         }
         self.ending.map_or(Poll::Pending, Poll::Ready)
     }
 
     pub fn try_exit(&mut self) -> Option<Ending> {
         if self.ending.is_none() {
-            self.ending = Some(self.breach.unwrap_or(self.exit.try_recv().ok()?));
+            self.ending = Some(self.over_quota.unwrap_or(self.exit.try_recv().ok()?));
         }
         self.ending
     }
 
     pub fn usage(&mut self) -> Usage {
         let members = self.job.members();
-        if let Some(breach) = self.watch.breach(members.len()) {
-            self.breach = Some(breach);
+        if let Some(over_quota) = self.watch.over_quota(members.len()) {
+            self.over_quota = Some(over_quota);
             self.job.kill();
         }
         let memory = members.iter().map(Member::memory).sum();

@@ -14,17 +14,17 @@ const WATCH_EVERY: Duration = Duration::from_millis(50);
 const READS_AT_A_TIME: usize = 128;
 
 #[derive(Clone, Debug)]
-pub struct Completed {
+pub struct BuildOutcome {
     /// `None` if it ran out of time.
     pub ending: Option<Ending>,
     /// The start and the end of stdout and stderr together.
     pub output: String,
 }
 
-pub fn to_end(
+pub fn run(
     spawn: impl FnOnce() -> io::Result<Child> + Send,
     time_limit: Duration,
-) -> io::Result<Completed> {
+) -> io::Result<BuildOutcome> {
     let work = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async { Ok(watch(spawn()?, time_limit).await) })
@@ -36,10 +36,10 @@ pub fn to_end(
     })
 }
 
-async fn watch(mut child: Child, time_limit: Duration) -> Completed {
+async fn watch(mut child: Child, time_limit: Duration) -> BuildOutcome {
     child.close_stdin();
     let started = Instant::now();
-    let mut output = Output::default();
+    let mut output = CappedOutput::default();
     let mut timer = tokio::time::interval(WATCH_EVERY);
     timer.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     let ending = poll_fn(|cx| {
@@ -58,17 +58,17 @@ async fn watch(mut child: Child, time_limit: Duration) -> Completed {
     })
     .await;
     output.drain(&mut child);
-    Completed { ending, output: output.into_text() }
+    BuildOutcome { ending, output: output.into_text() }
 }
 
 #[derive(Default)]
-struct Output {
+struct CappedOutput {
     kept: Vec<u8>,
     left_out: usize,
     closed: [bool; 2],
 }
 
-impl Output {
+impl CappedOutput {
     fn poll_both(&mut self, child: &mut Child, cx: &mut Context<'_>) {
         let mut buffer = [0; 8192];
         for stream in [Stream::Stdout, Stream::Stderr] {
@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn long_output_keeps_its_start_and_its_end() {
-        let mut output = Output::default();
+        let mut output = CappedOutput::default();
         output.push(b"first");
         (0..100).for_each(|_| output.push(&[b'.'; 8192]));
         output.push(b"last");

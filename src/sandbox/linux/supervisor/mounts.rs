@@ -28,8 +28,8 @@ const STANDARD_LINKS: [(&str, &str); 4] = [
 ];
 const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 
-/// The warden stands in it until it is dropped, which also frees the scratch folder.
-pub struct View {
+/// The supervisor stays in the namespace until this is dropped, which frees the scratch folder.
+pub struct Mounts {
     host_mounts: File,
     pub scratch: PathBuf,
     untouched: Option<Fingerprint>,
@@ -38,22 +38,22 @@ pub struct View {
 /// The free blocks and files, and the mode and change time of each writable folder.
 type Fingerprint = (u64, u64, Vec<(u32, i64, i64)>);
 
-impl View {
-    pub fn enter(host_mounts: &File, access: &Access, scratch_bytes: u64) -> io::Result<View> {
+impl Mounts {
+    pub fn enter(host_mounts: &File, access: &Access, scratch_bytes: u64) -> io::Result<Mounts> {
         let name = format!("/kalah-scratch-{:08x}", getrandom::u32().unwrap_or_default());
-        let mut view =
-            View { host_mounts: host_mounts.try_clone()?, scratch: name.into(), untouched: None };
+        let mut mounts =
+            Mounts { host_mounts: host_mounts.try_clone()?, scratch: name.into(), untouched: None };
         start_empty_root().map_err(failed_to("mount in a user namespace"))?;
-        view.mount_scratch(scratch_bytes).map_err(failed_to("mount a scratch folder"))?;
+        mounts.mount_scratch(scratch_bytes).map_err(failed_to("mount a scratch folder"))?;
         fs::create_dir("proc")?;
         mount("proc", "proc", "proc", PLAIN | MountFlags::RDONLY, None)
             .map_err(failed_to("mount a private /proc"))?;
-        furnish(access)?;
+        mount_entries(access)?;
         rustix::process::pivot_root(".", ".")
             .and_then(|()| unmount(".", UnmountFlags::DETACH))
             .map_err(failed_to("change the root folder"))?;
-        view.untouched = view.fingerprint();
-        Ok(view)
+        mounts.untouched = mounts.fingerprint();
+        Ok(mounts)
     }
 
     pub fn is_untouched(&self) -> bool {
@@ -88,16 +88,16 @@ impl View {
     }
 }
 
-impl Drop for View {
+impl Drop for Mounts {
     fn drop(&mut self) {
-        // The next view would be made from this one, so there is no going on.
+        // The next namespace would be made from this one, so the supervisor must end.
         if rustix::thread::move_into_link_name_space(self.host_mounts.as_fd(), None).is_err() {
             std::process::exit(1);
         }
     }
 }
 
-/// Afterwards absolute paths still lead to the host's files, and relative ones into the view.
+/// Afterwards absolute paths still lead to the host's files, and relative ones into the new root.
 fn start_empty_root() -> io::Result<()> {
     // SAFETY: only the mounts are unshared, and the process has one thread.
     checked(unsafe { libc::unshare(libc::CLONE_NEWNS) })?;
@@ -114,7 +114,7 @@ fn inside(path: &Path) -> &Path {
     path.strip_prefix("/").unwrap_or(path)
 }
 
-fn furnish(access: &Access) -> io::Result<()> {
+fn mount_entries(access: &Access) -> io::Result<()> {
     let mut entries: BTreeMap<_, _> = access.entries().collect();
     // The folders that lead to something below /tmp must not be writable like /tmp itself.
     let needed = access.entries().map(|(path, _)| path).chain(access.links().map(|(link, _)| link));

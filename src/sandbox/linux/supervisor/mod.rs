@@ -1,11 +1,11 @@
-//! The warden: a single-threaded process that runs one program at a time for the referee.
+//! The supervisor: a single-threaded process that runs one program at a time for the referee.
 
-mod birth;
 mod exec;
-mod filter;
+mod init;
+mod mounts;
+mod prepare;
 mod ruleset;
-mod stage;
-mod view;
+mod seccomp;
 
 use std::fmt::Display;
 use std::io;
@@ -16,26 +16,28 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::RecvFlags;
 
-use super::channel::{self, Charter, Exit, Job, Order, Report, WARDEN_ARGUMENT};
-use super::meter::{signal_descendants, stop_descendants};
-use super::procfs::{self, Pid};
+use super::channel::{self, Config, Exit, Job, Report, Request, SUPERVISOR_ARGUMENT};
+use super::procfs::Pid;
+use super::usage::{signal_descendants, stop_descendants};
 use crate::sandbox::Ending;
-use crate::sandbox::unix::is_host_failure;
-use birth::Inheritance;
-use stage::Stage;
+use crate::sandbox::unix::{is_host_failure, kill};
+use exec::LaunchError;
+use init::Resources;
+use prepare::Prepared;
 
-/// Becomes a warden and never returns, if this process was started as one.
-pub fn divert_if_helper() {
-    if std::env::args_os().nth(1).is_none_or(|argument| argument != WARDEN_ARGUMENT) {
+/// Becomes a supervisor and never returns, if this process was started as one.
+pub fn run_if_helper() {
+    if std::env::args_os().nth(1).is_none_or(|argument| argument != SUPERVISOR_ARGUMENT) {
         return;
     }
     // SAFETY: nothing else in this process uses stdin.
     let socket = unsafe { UnixStream::from_raw_fd(0) };
-    let outcome = channel::receive(&socket, RecvFlags::empty()).and_then(|(charter, _)| {
-        let inheritance = birth::become_warden(&socket, &charter)?;
-        let mut warden = Warden { charter, inheritance, job: None, stage: None, main: None };
-        let served = warden.serve(&socket);
-        warden.kill_all();
+    let outcome = channel::receive(&socket, RecvFlags::empty()).and_then(|(config, _)| {
+        let resources = init::become_supervisor(&socket, &config)?;
+        let mut supervisor =
+            Supervisor { config, resources, job: None, prepared: None, main: None };
+        let served = supervisor.serve(&socket);
+        supervisor.kill_all();
         served
     });
     if let Err(error) = outcome {
@@ -45,55 +47,55 @@ pub fn divert_if_helper() {
     std::process::exit(0);
 }
 
-struct Warden {
-    charter: Charter,
-    inheritance: Inheritance,
+struct Supervisor {
+    config: Config,
+    resources: Resources,
     job: Option<Job>,
-    stage: Option<Stage>,
+    prepared: Option<Prepared>,
     /// The program's first process, until it has been waited for.
     main: Option<Pid>,
 }
 
-impl Warden {
-    /// Ends with an error at the latest when the referee is gone.
+impl Supervisor {
+    /// Answers the referee until something fails, or the referee closes the socket.
     fn serve(&mut self, socket: &UnixStream) -> io::Result<()> {
         let report = |report| channel::send(socket, &report, &[]);
         report(Report::Done)?;
         loop {
-            let sources = [socket.as_fd(), self.inheritance.child_signals.as_fd()];
+            let sources = [socket.as_fd(), self.resources.child_signals.as_fd()];
             let mut events = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
             rustix::io::retry_on_intr(|| poll(&mut events, None))?;
-            let [ordered, bereaved] = events.map(|event| !event.revents().is_empty());
-            if bereaved && let (Some(status), any_left) = self.reap() {
+            let [has_message, child_ended] = events.map(|event| !event.revents().is_empty());
+            if child_ended && let (Some(status), any_left) = self.reap() {
                 report(self.exit_report(status, any_left))?;
             }
-            if !ordered {
+            if !has_message {
                 continue;
             }
             match channel::receive(socket, RecvFlags::empty())? {
-                (Order::Start(job), pipes) => {
+                (Request::Start(job), pipes) => {
                     report(self.start(job, pipes)?)?;
                     if self.main.is_none() {
                         report(self.exit_report(Ending::CANNOT_RUN_STATUS << 8, false))?;
                     }
                 }
-                (Order::Rehearse, _) => {
-                    Stage::rehearse(&self.charter, &self.inheritance)?;
+                (Request::Probe, _) => {
+                    Prepared::probe(&self.config, &self.resources)?;
                     report(Report::Done)?;
                 }
-                (Order::Pause, _) => self.signal_all(libc::SIGSTOP),
-                (Order::Resume, _) => {
+                (Request::Pause, _) => self.signal_all(libc::SIGSTOP),
+                (Request::Resume, _) => {
                     self.signal_all(libc::SIGCONT);
                     report(Report::Done)?;
                 }
-                (Order::Kill, _) => {
+                (Request::Kill, _) => {
                     if let Some(status) = self.kill_all() {
                         report(self.exit_report(status, false))?;
                     }
                 }
-                (Order::Clear, _) => {
+                (Request::Clear, _) => {
                     self.kill_all();
-                    self.clear_stage();
+                    self.discard_if_changed();
                     report(Report::Done)?;
                 }
             }
@@ -104,45 +106,46 @@ impl Warden {
         let pipes = <[OwnedFd; 3]>::try_from(pipes)
             .map_err(|_| io::Error::from_raw_os_error(libc::EMFILE))?;
         if job.is_some() {
-            (self.job, self.stage) = (job, None);
+            (self.job, self.prepared) = (job, None);
         }
         let job = self.job.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
-        let is_new = self.stage.is_none();
-        let stage = match &mut self.stage {
-            Some(stage) => stage,
-            empty => empty.insert(Stage::set(&self.charter, &self.inheritance, job, &pipes[1])?),
+        let is_new = self.prepared.is_none();
+        let prepared = match &mut self.prepared {
+            Some(prepared) => prepared,
+            empty => empty.insert(Prepared::new(&self.config, &self.resources, job, &pipes[1])?),
         };
         let reaped_cpu = reaped_cpu();
-        match stage.launch(&self.charter, &pipes)? {
+        match prepared.launch(&self.config, &pipes) {
             Ok(pid) => self.main = Some(pid),
-            Err(error) => {
+            Err(LaunchError::Host(error)) => return Err(error),
+            Err(LaunchError::CannotRun(error)) => {
                 let _ = rustix::io::write(&pipes[2], job.invocation.cannot_run(&error).as_bytes());
             }
         }
         Ok(Report::Started {
             reaped_cpu,
-            scratch: stage.host_scratch().filter(|_| is_new).map(Into::into),
+            scratch: prepared.host_scratch().filter(|_| is_new).map(Into::into),
         })
     }
 
     fn exit_report(&mut self, wait_status: i32, any_left: bool) -> Report {
         if !any_left {
-            self.clear_stage();
+            self.discard_if_changed();
         }
         Report::Exited(Exit { wait_status, cleared: !any_left })
     }
 
-    fn clear_stage(&mut self) {
-        self.stage.take_if(|stage| !stage.is_untouched());
+    fn discard_if_changed(&mut self) {
+        self.prepared.take_if(|prepared| !prepared.is_untouched());
     }
 
     fn signal_all(&self, signal: libc::c_int) {
         let own = std::process::id().cast_signed();
-        // Only the first process of a namespace may say "everyone" and mean just its own.
-        if self.charter.means.namespaces && own == 1 {
-            procfs::signal(-1, signal);
+        // The id -1 is every process, which is safe only in a namespace of our own.
+        if self.config.mechanisms.namespaces && own == 1 {
+            kill(-1, signal);
         } else if signal == libc::SIGSTOP {
-            self.main.into_iter().for_each(|group| procfs::signal(-group, signal));
+            self.main.into_iter().for_each(|group| kill(-group, signal));
             stop_descendants(own);
         } else {
             signal_descendants(own, signal);
@@ -162,18 +165,19 @@ impl Warden {
                 return main_status;
             }
             match group.take() {
-                Some(group) => procfs::signal(-group, libc::SIGKILL),
+                Some(group) => kill(-group, libc::SIGKILL),
                 None => self.signal_all(libc::SIGKILL),
             }
-            let mut deaths = [PollFd::new(&self.inheritance.child_signals, PollFlags::IN)];
-            let _ = poll(&mut deaths, Some(&RETRY_AFTER));
+            let mut exits = [PollFd::new(&self.resources.child_signals, PollFlags::IN)];
+            let _ = poll(&mut exits, Some(&RETRY_AFTER));
         }
     }
 
-    /// Waits for the dead. Returns the main process's status if it was one, and whether any live.
+    /// Collects the children that have ended. Returns the main process's status if it was one of
+    /// them, and whether any child is left.
     fn reap(&mut self) -> (Option<i32>, bool) {
         let mut signal = [0; size_of::<libc::signalfd_siginfo>()];
-        let _ = rustix::io::read(&self.inheritance.child_signals, &mut signal);
+        let _ = rustix::io::read(&self.resources.child_signals, &mut signal);
         let mut main_status = None;
         loop {
             let mut status = 0;
@@ -203,7 +207,7 @@ fn checked(result: impl Into<i64>) -> io::Result<i64> {
     }
 }
 
-/// Names the step that failed, and keeps apart a host that is exhausted from one that refuses.
+/// Names the step that failed, and tells an exhausted host (`ResourceBusy`) from a refusal.
 fn failed_to<E: Into<io::Error>>(step: impl Display) -> impl FnOnce(E) -> io::Error {
     move |error| {
         let error = error.into();

@@ -1,4 +1,4 @@
-//! From a fresh `kalah` process to a warden, with all that its programs will inherit.
+//! Turns a fresh `kalah` process into a supervisor, and sets up what its programs will inherit.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -9,80 +9,81 @@ use rustix::mount::MountPropagationFlags;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::CapabilitiesSecureBits;
 
-use super::super::channel::{self, Charter, Means, Report};
+use super::super::channel::{self, Config, Mechanisms, Report};
 use super::super::procfs::{self, Pid};
-use super::{checked, failed_to, filter};
+use super::{checked, failed_to, seccomp};
 
 const NAMESPACES: libc::c_int = libc::CLONE_NEWUSER
     | libc::CLONE_NEWPID
     | libc::CLONE_NEWNS
     | libc::CLONE_NEWIPC
     | libc::CLONE_NEWNET;
-const MOST_DESCRIPTORS: u64 = 4096;
+const MAX_DESCRIPTORS: u64 = 4096;
 
-pub struct Inheritance {
+pub struct Resources {
     /// Readable when a child has ended.
     pub child_signals: OwnedFd,
-    /// The mount namespace that still shows the host's files, from which each view is made.
+    /// The mount namespace that still shows the host's files, from which each program's is made.
     pub host_mounts: Option<File>,
 }
 
 /// Returns in a new process, a child of the referee. The calling process ends, or returns an error.
-pub fn become_warden(socket: &UnixStream, charter: &Charter) -> io::Result<Inheritance> {
+pub fn become_supervisor(socket: &UnixStream, config: &Config) -> io::Result<Resources> {
     for leaked in procfs::own_descriptors().into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: this process has opened none of them.
         unsafe { libc::close(leaked) };
     }
-    let child_signals = take_over_signals()?;
-    fork_beside_ourselves(socket, charter.means)?;
+    let child_signals = block_signals()?;
+    fork_sibling(socket, config.mechanisms)?;
     // Its process group keeps the terminal's signals away. A session of its own would also be a
-    // scheduling group, which makes every move dearer.
+    // scheduling group, which makes every move slower.
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-    rustix::thread::set_name(c"kalah-warden")?;
+    rustix::thread::set_name(c"kalah-sandbox")?;
     std::env::set_current_dir("/")?;
-    let host_mounts = charter.means.namespaces.then(keep_host_mounts).transpose()?;
-    if charter.means.enabled {
-        restrict(charter)?;
+    let host_mounts = config.mechanisms.namespaces.then(open_host_mounts).transpose()?;
+    if config.mechanisms.enabled {
+        restrict(config)?;
     }
-    Ok(Inheritance { child_signals, host_mounts })
+    Ok(Resources { child_signals, host_mounts })
 }
 
-fn fork_beside_ourselves(socket: &UnixStream, means: Means) -> io::Result<()> {
-    let (mut gate, mut opener) = io::pipe()?;
-    let flags = libc::CLONE_PARENT | libc::SIGCHLD | if means.namespaces { NAMESPACES } else { 0 };
+fn fork_sibling(socket: &UnixStream, mechanisms: Mechanisms) -> io::Result<()> {
+    let (mut ready_reader, mut ready_writer) = io::pipe()?;
+    let flags =
+        libc::CLONE_PARENT | libc::SIGCHLD | if mechanisms.namespaces { NAMESPACES } else { 0 };
     // SAFETY: with no new stack this is a fork, and the process has one thread.
     let forked =
         checked(unsafe { libc::syscall(libc::SYS_clone, flags as libc::c_ulong, 0, 0, 0, 0) });
-    let step = if means.namespaces { "create user namespaces" } else { "start a process" };
-    let warden = forked.map_err(failed_to(step))? as Pid;
-    if warden == 0 {
-        drop(opener);
-        return gate.read_exact(&mut [0]).map_err(|_| std::process::exit(0));
+    let step = if mechanisms.namespaces { "create user namespaces" } else { "start a process" };
+    let pid = forked.map_err(failed_to(step))? as Pid;
+    if pid == 0 {
+        drop(ready_writer);
+        return ready_reader.read_exact(&mut [0]).map_err(|_| std::process::exit(0));
     }
-    channel::send(socket, &Report::Born(warden), &[])?;
-    if means.namespaces {
-        map_users(warden, means.as_nobody).map_err(failed_to("use user namespaces"))?;
+    channel::send(socket, &Report::Forked(pid), &[])?;
+    if mechanisms.namespaces {
+        map_users(pid, mechanisms.as_nobody).map_err(failed_to("use user namespaces"))?;
     }
-    opener.write_all(&[1])?;
+    ready_writer.write_all(&[1])?;
     std::process::exit(0)
 }
 
-/// Everyone keeps their number. Only root may map other users than itself.
-fn map_users(warden: Pid, everyone: bool) -> io::Result<()> {
+/// Maps each user and group id to itself. Only root may map ids other than its own.
+fn map_users(pid: Pid, all_users: bool) -> io::Result<()> {
     let own = [rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw()];
-    if !everyone {
-        std::fs::write(format!("/proc/{warden}/setgroups"), "deny")?;
+    if !all_users {
+        std::fs::write(format!("/proc/{pid}/setgroups"), "deny")?;
     }
     for (map, own) in ["uid_map", "gid_map"].into_iter().zip(own) {
-        let ranges = if everyone { procfs::own_id_ranges(map) } else { vec![(own, 1)] };
+        let ranges = if all_users { procfs::own_id_ranges(map) } else { vec![(own, 1)] };
         let lines = ranges.iter().map(|(first, count)| format!("{first} {first} {count}\n"));
-        std::fs::write(format!("/proc/{warden}/{map}"), lines.collect::<String>())?;
+        std::fs::write(format!("/proc/{pid}/{map}"), lines.collect::<String>())?;
     }
     Ok(())
 }
 
-/// Programs start with every signal at its default. The warden itself ends only with its socket.
-fn take_over_signals() -> io::Result<OwnedFd> {
+/// Programs start with every signal at its default. The supervisor ends only with its socket.
+fn block_signals() -> io::Result<OwnedFd> {
     // SAFETY: the set is initialised before use, and no handler of ours is needed any more.
     unsafe {
         let mut set = std::mem::zeroed();
@@ -99,33 +100,33 @@ fn take_over_signals() -> io::Result<OwnedFd> {
     }
 }
 
-fn keep_host_mounts() -> io::Result<File> {
+fn open_host_mounts() -> io::Result<File> {
     let one_way = MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC;
     rustix::mount::mount_change("/", one_way).map_err(failed_to("mount in a user namespace"))?;
     File::open("/proc/self/ns/mnt")
 }
 
-fn restrict(charter: &Charter) -> io::Result<()> {
+fn restrict(config: &Config) -> io::Result<()> {
     let lower = |resource, limit: u64| {
         let limit = Some(getrlimit(resource).maximum.map_or(limit, |most| most.min(limit)));
         setrlimit(resource, Rlimit { current: limit, maximum: limit })
     };
     // One byte, unlike none, also stops a core dump that would be piped to a crash reporter.
     lower(Resource::Core, 1)?;
-    lower(Resource::Nofile, MOST_DESCRIPTORS)?;
-    if charter.for_builds || !charter.means.namespaces {
-        lower(Resource::Fsize, charter.quota.scratch_bytes)?;
+    lower(Resource::Nofile, MAX_DESCRIPTORS)?;
+    if config.for_builds || !config.mechanisms.namespaces {
+        lower(Resource::Fsize, config.quota.scratch_bytes)?;
     }
     // If memory runs out all the same, the kernel should take a bot and not the referee.
     let _ = std::fs::write("/proc/self/oom_score_adj", "800");
-    if charter.means.as_nobody {
+    if config.mechanisms.as_nobody {
         let _ = rustix::thread::set_thread_groups(&[]);
         rustix::thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP)
             .map_err(failed_to("prepare to leave root"))?;
     }
     rustix::thread::set_no_new_privs(true)?;
-    if charter.means.seccomp {
-        filter::install(charter).map_err(failed_to("install a seccomp filter"))?;
+    if config.mechanisms.seccomp {
+        seccomp::install(config).map_err(failed_to("install a seccomp filter"))?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The system calls that a program may not make. The warden takes the filter once, and its
+//! The system calls that a program may not make. The supervisor takes the filter once, and its
 //! programs inherit it, which saves compiling it at every launch.
 
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use seccompiler::{
     sock_filter,
 };
 
-use super::super::channel::{Charter, Means};
+use super::super::channel::{Config, Mechanisms};
 use super::super::probe::{LANDLOCK_WITH_TRUNCATION, LANDLOCK_WITH_UNIX_SOCKETS};
 
 /// Kernel objects that would outlive a game or escape the memory count, and kernel attack surface.
@@ -133,8 +133,8 @@ impl Calls {
     }
 }
 
-pub fn install(charter: &Charter) -> io::Result<()> {
-    let Means { namespaces, landlock, .. } = charter.means;
+pub fn install(config: &Config) -> io::Result<()> {
+    let Mechanisms { namespaces, landlock, .. } = config.mechanisms;
     let [mut refused, mut absent, mut ignored] = <[Calls; 3]>::default();
     refused.always(REFUSED);
     absent.always(ABSENT);
@@ -169,10 +169,10 @@ pub fn install(charter: &Charter) -> io::Result<()> {
 }
 
 /// The filter that stands in for read-only mounts, if one must. It is taken at each launch,
-/// because the warden itself needs these calls. So does a build, to make its output executable.
-pub fn for_launch(charter: &Charter) -> io::Result<Option<BpfProgram>> {
-    let Means { namespaces, landlock, seccomp, .. } = charter.means;
-    if namespaces || landlock == 0 || !seccomp || charter.for_builds {
+/// because the supervisor itself needs these calls. So does a build, to make its output executable.
+pub fn for_launch(config: &Config) -> io::Result<Option<BpfProgram>> {
+    let Mechanisms { namespaces, landlock, seccomp, .. } = config.mechanisms;
+    if namespaces || landlock == 0 || !seccomp || config.for_builds {
         return Ok(None);
     }
     let mut ignored = Calls::default();

@@ -1,4 +1,4 @@
-//! The launch itself: a child that borrows the warden's memory, gives up its rights and executes.
+//! Starts a program as `vfork` does: the child shares our memory, drops its rights and executes.
 
 use std::cell::Cell;
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
@@ -12,7 +12,7 @@ use std::time::Duration;
 use rustix::process::{Gid, Resource, Rlimit, Signal, Uid, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::super::channel::{Charter, NOBODY};
+use super::super::channel::{Config, NOBODY};
 use super::super::procfs::{self, Pid};
 use super::{checked, failed_to};
 use crate::sandbox::program::Invocation;
@@ -23,111 +23,121 @@ const STACK_BYTES: usize = 64 << 10;
 const SHARED_PROCESS_HEADROOM: u64 = 2048;
 const BUSY_FILE_RETRIES: u32 = 100;
 
-/// `None` if a string holds a zero byte, which no program can be given.
-pub struct Exec(Option<Strings>);
-
-/// What a program enters at its launch, on top of what it inherits from the warden.
-pub struct Walls {
+/// What is applied to a program at its launch, on top of what it inherits from the supervisor.
+pub struct Restrictions {
     pub ruleset: Option<OwnedFd>,
     pub filter: Option<seccompiler::BpfProgram>,
 }
 
-struct Strings {
+/// A program's arguments, environment and folder, as the system calls take them.
+pub struct Exec {
     argv: Vec<CString>,
     env: Vec<CString>,
     folder: CString,
 }
 
 /// What the child reads, and where it leaves its failure.
-struct Plan<'a> {
-    strings: &'a Strings,
+struct ChildContext<'a> {
+    exec: &'a Exec,
     argv: Vec<*const c_char>,
     env: Vec<*const c_char>,
     pipes: &'a [OwnedFd; 3],
-    walls: &'a Walls,
+    restrictions: &'a Restrictions,
     max_processes: Option<u64>,
     as_nobody: bool,
     capabilities: Option<CapabilitySet>,
-    failure: Cell<Option<Failure>>,
+    failure: Cell<Option<ChildFailure>>,
 }
 
-enum Failure {
+#[derive(Debug, thiserror::Error)]
+pub enum LaunchError {
+    /// The program's own fault: its file cannot be executed.
+    #[error(transparent)]
+    CannotRun(io::Error),
+    #[error(transparent)]
+    Host(#[from] io::Error),
+}
+
+enum ChildFailure {
     Confining(io::Error),
     Executing(io::Error),
 }
 
 impl Exec {
-    pub fn new(invocation: &Invocation, scratch: &Path) -> Exec {
+    /// `None` if there are no arguments, or a string holds a zero byte.
+    pub fn new(invocation: &Invocation, scratch: &Path) -> Option<Exec> {
         let text = |text: OsString| CString::new(text.into_vec()).ok();
         let entry = |(name, value): (&OsString, OsString)| {
             text([name.as_os_str(), "=".as_ref(), &value].into_iter().collect())
         };
-        let strings = || {
-            Some(Strings {
-                argv: invocation.argv(scratch).map(text).collect::<Option<_>>()?,
-                env: invocation.env(scratch).map(entry).collect::<Option<_>>()?,
-                folder: text(invocation.folder().into())?,
-            })
+        let exec = Exec {
+            argv: invocation.argv(scratch).map(text).collect::<Option<_>>()?,
+            env: invocation.env(scratch).map(entry).collect::<Option<_>>()?,
+            folder: text(invocation.folder().into())?,
         };
-        Exec(strings().filter(|strings| !strings.argv.is_empty()))
+        (!exec.argv.is_empty()).then_some(exec)
     }
 
     pub fn launch(
         &self,
-        charter: &Charter,
-        walls: &Walls,
+        config: &Config,
+        restrictions: &Restrictions,
         pipes: &[OwnedFd; 3],
-    ) -> io::Result<io::Result<Pid>> {
-        let Some(strings) = &self.0 else { return Ok(Err(io::ErrorKind::InvalidInput.into())) };
+    ) -> Result<Pid, LaunchError> {
         let pointers = |strings: &[CString]| {
             strings.iter().map(|it| it.as_ptr()).chain([std::ptr::null()]).collect()
         };
-        let plan = Plan {
-            strings,
-            argv: pointers(&strings.argv),
-            env: pointers(&strings.env),
+        let context = ChildContext {
+            exec: self,
+            argv: pointers(&self.argv),
+            env: pointers(&self.env),
             pipes,
-            walls,
-            max_processes: process_limit(charter),
-            as_nobody: charter.means.as_nobody,
-            capabilities: charter.means.enabled.then(|| kept_capabilities(charter)),
+            restrictions,
+            max_processes: process_limit(config),
+            as_nobody: config.mechanisms.as_nobody,
+            capabilities: config.mechanisms.enabled.then(|| kept_capabilities(config)),
             failure: Cell::new(None),
         };
         let mut retries = 0..BUSY_FILE_RETRIES;
         loop {
-            let pid = plan.spawn().map_err(failed_to("start a process"))?;
-            let Some(failure) = plan.failure.take() else { return Ok(Ok(pid)) };
-            rustix::process::waitpid(rustix::process::Pid::from_raw(pid), WaitOptions::empty())?;
+            let pid = context.spawn().map_err(failed_to("start a process"))?;
+            let Some(failure) = context.failure.take() else { return Ok(pid) };
+            rustix::process::waitpid(rustix::process::Pid::from_raw(pid), WaitOptions::empty())
+                .map_err(io::Error::from)?;
             match failure {
                 // A file that was just built stays busy while a new process shares its descriptor.
-                Failure::Executing(error)
+                ChildFailure::Executing(error)
                     if error.kind() == io::ErrorKind::ExecutableFileBusy
                         && retries.next().is_some() =>
                 {
                     std::thread::sleep(Duration::from_millis(10));
                 }
-                Failure::Executing(error) if !is_host_failure(&error) => return Ok(Err(error)),
-                Failure::Executing(error) => return Err(error),
-                Failure::Confining(error) => return Err(failed_to("enter the sandbox")(error)),
+                ChildFailure::Executing(error) if !is_host_failure(&error) => {
+                    return Err(LaunchError::CannotRun(error));
+                }
+                ChildFailure::Executing(error) => return Err(error.into()),
+                ChildFailure::Confining(error) => {
+                    return Err(failed_to("enter the sandbox")(error).into());
+                }
             }
         }
     }
 }
 
-fn process_limit(charter: &Charter) -> Option<u64> {
-    let quota = u64::from(charter.quota.max_processes);
-    let limit = match charter.means {
-        means if !means.enabled => return None,
-        // The warden counts too, if it is the same user.
-        means if means.namespaces => quota + u64::from(!means.as_nobody),
+fn process_limit(config: &Config) -> Option<u64> {
+    let quota = u64::from(config.quota.max_processes);
+    let limit = match config.mechanisms {
+        mechanisms if !mechanisms.enabled => return None,
+        // The supervisor counts too, if it is the same user.
+        mechanisms if mechanisms.namespaces => quota + u64::from(!mechanisms.as_nobody),
         _ => procfs::task_count()? + quota + SHARED_PROCESS_HEADROOM,
     };
     Some(rustix::process::getrlimit(Resource::Nproc).maximum.map_or(limit, |most| most.min(limit)))
 }
 
 /// What root starts must still reach root's files, which the mounts and Landlock then restrict.
-fn kept_capabilities(charter: &Charter) -> CapabilitySet {
-    let wanted = match (rustix::process::geteuid().is_root(), charter.for_builds) {
+fn kept_capabilities(config: &Config) -> CapabilitySet {
+    let wanted = match (rustix::process::geteuid().is_root(), config.for_builds) {
         (false, _) => return CapabilitySet::empty(),
         (true, false) => CapabilitySet::DAC_OVERRIDE,
         (true, true) => CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER,
@@ -135,15 +145,15 @@ fn kept_capabilities(charter: &Charter) -> CapabilitySet {
     rustix::thread::capabilities(None).map_or(CapabilitySet::empty(), |own| own.permitted & wanted)
 }
 
-impl Plan<'_> {
+impl ChildContext<'_> {
     /// Returns once the child has executed the program, or has ended.
     fn spawn(&self) -> io::Result<Pid> {
-        extern "C" fn child(plan: *mut c_void) -> c_int {
-            // SAFETY: the warden, which owns the plan, stands still until this child is done.
-            let plan = unsafe { &*plan.cast::<Plan<'_>>() };
-            plan.failure.set(Some(match plan.confine() {
-                Ok(()) => Failure::Executing(plan.execute()),
-                Err(error) => Failure::Confining(error),
+        extern "C" fn child(context: *mut c_void) -> c_int {
+            // SAFETY: the supervisor, which owns the context, is suspended meanwhile.
+            let context = unsafe { &*context.cast::<ChildContext<'_>>() };
+            context.failure.set(Some(match context.confine() {
+                Ok(()) => ChildFailure::Executing(context.execute()),
+                Err(error) => ChildFailure::Confining(error),
             }));
             1
         }
@@ -151,9 +161,9 @@ impl Plan<'_> {
         let mut stack = [MaybeUninit::<u128>::uninit(); STACK_BYTES / size_of::<u128>()];
         let top = stack.as_mut_ptr_range().end.cast();
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-        let plan = std::ptr::from_ref(self).cast_mut().cast();
+        let context = std::ptr::from_ref(self).cast_mut().cast();
         // SAFETY: the child has a stack of its own, and makes system calls only.
-        checked(unsafe { libc::clone(child, top, flags, plan) }).map(|pid| pid as Pid)
+        checked(unsafe { libc::clone(child, top, flags, context) }).map(|pid| pid as Pid)
     }
 
     fn confine(&self) -> io::Result<()> {
@@ -176,13 +186,13 @@ impl Plan<'_> {
                 rustix::thread::configure_capability_in_ambient_set(capability, true)?;
             }
         }
-        if let Some(ruleset) = &self.walls.ruleset {
+        if let Some(ruleset) = &self.restrictions.ruleset {
             // SAFETY: the call takes a descriptor and no memory.
             checked(unsafe {
                 libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
             })?;
         }
-        if let Some(filter) = &self.walls.filter {
+        if let Some(filter) = &self.restrictions.filter {
             seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())?;
         }
         // Last, because a change of user clears it.
@@ -194,7 +204,7 @@ impl Plan<'_> {
         unsafe {
             let none_blocked: libc::sigset_t = std::mem::zeroed();
             libc::sigprocmask(libc::SIG_SETMASK, &raw const none_blocked, std::ptr::null_mut());
-            if libc::chdir(self.strings.folder.as_ptr()) == 0 {
+            if libc::chdir(self.exec.folder.as_ptr()) == 0 {
                 libc::execve(self.argv[0], self.argv.as_ptr(), self.env.as_ptr());
             }
         }

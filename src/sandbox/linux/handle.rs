@@ -1,4 +1,4 @@
-//! The referee's end of one warden.
+//! The referee's end of one supervisor.
 
 use std::fs::File;
 use std::io;
@@ -18,17 +18,18 @@ use rustix::path::DecInt;
 use rustix::process::WaitOptions;
 use rustix::thread::CpuSet;
 
-use super::channel::{self, Charter, Exit, Order, Report, WARDEN_ARGUMENT};
-use super::meter::signal_descendants;
-use super::procfs::{self, Pid, Stat};
+use super::channel::{self, Config, Exit, Report, Request, SUPERVISOR_ARGUMENT};
+use super::procfs::{Pid, Stat};
+use super::usage::signal_descendants;
 use crate::sandbox::Program;
+use crate::sandbox::unix::kill;
 
-const PATIENCE_SECONDS: u32 = 60;
+const TIMEOUT_SECONDS: u32 = 60;
 
-pub struct Cell {
+pub struct Handle {
     pub socket: UnixStream,
-    pub warden: Pid,
-    /// What the warden is set up to run, and under which revision of the policy.
+    pub pid: Pid,
+    /// What the supervisor is set up to run, and under which revision of the policy.
     pub last_job: Option<(Program, usize)>,
     /// Its scratch folder, if that is on the host.
     pub scratch: Option<PathBuf>,
@@ -36,16 +37,16 @@ pub struct Cell {
     fifo: Option<OwnedFd>,
 }
 
-impl Cell {
-    /// An error of kind `Other` is the warden's own word that a means does not work here.
-    pub fn open(charter: &Charter) -> io::Result<Cell> {
+impl Handle {
+    /// An error of kind `Other` means that a mechanism does not work here.
+    pub fn open(config: &Config) -> io::Result<Handle> {
         let (socket, theirs) = UnixStream::pair()?;
-        channel::send(&socket, charter, &[])?;
+        channel::send(&socket, config, &[])?;
         // The second name still works after an upgrade has replaced the file.
         let kalah = std::env::current_exe().ok().filter(|path| path.exists());
-        let mut midwife = Command::new(kalah.unwrap_or_else(|| "/proc/self/exe".into()))
+        let mut starter = Command::new(kalah.unwrap_or_else(|| "/proc/self/exe".into()))
             .arg0("kalah")
-            .arg(WARDEN_ARGUMENT)
+            .arg(SUPERVISOR_ARGUMENT)
             .env_clear()
             .envs(std::env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)))
             .process_group(0)
@@ -53,31 +54,31 @@ impl Cell {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let born = channel::receive(&socket, RecvFlags::empty());
+        let forked = channel::receive(&socket, RecvFlags::empty());
         // If our parent left SIGCHLD ignored, there is nothing to wait for.
-        let _ = midwife.wait();
-        let warden = match born?.0 {
-            Report::Born(warden) => warden,
+        let _ = starter.wait();
+        let pid = match forked?.0 {
+            Report::Forked(pid) => pid,
             other => return Err(unexpected(other)),
         };
-        let fifo = (!charter.for_builds).then(unlinked_fifo).flatten();
-        let cell = Cell { socket, warden, last_job: None, scratch: None, cpus: None, fifo };
-        cell.socket.set_read_timeout(Some(Duration::from_secs(1)))?;
-        cell.await_done(&mut None)?;
-        Ok(cell)
+        let fifo = (!config.for_builds).then(unlinked_fifo).flatten();
+        let handle = Handle { socket, pid, last_job: None, scratch: None, cpus: None, fifo };
+        handle.socket.set_read_timeout(Some(Duration::from_secs(1)))?;
+        handle.await_done(&mut None)?;
+        Ok(handle)
     }
 
-    pub fn rehearsed(self) -> io::Result<Cell> {
-        self.send(&Order::Rehearse, &[])?;
+    pub fn probed(self) -> io::Result<Handle> {
+        self.send(&Request::Probe, &[])?;
         self.await_done(&mut None)?;
         Ok(self)
     }
 
-    /// The warden's next program inherits these.
-    pub fn keep_to(&mut self, cpus: CpuSet) {
+    /// The supervisor's next program inherits these.
+    pub fn set_affinity(&mut self, cpus: CpuSet) {
         if self.cpus.replace(cpus) != Some(cpus) {
-            let warden = rustix::process::Pid::from_raw(self.warden);
-            let _ = rustix::thread::sched_setaffinity(warden, &cpus);
+            let pid = rustix::process::Pid::from_raw(self.pid);
+            let _ = rustix::thread::sched_setaffinity(pid, &cpus);
         }
     }
 
@@ -93,50 +94,50 @@ impl Cell {
         Some((reading.try_clone().ok()?, writing.ok()?))
     }
 
-    pub fn send(&self, order: &Order, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
-        channel::send(&self.socket, order, descriptors)
+    pub fn send(&self, request: &Request, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
+        channel::send(&self.socket, request, descriptors)
     }
 
     pub fn await_report(&self) -> io::Result<Report> {
-        for _ in 0..PATIENCE_SECONDS {
+        for _ in 0..TIMEOUT_SECONDS {
             match channel::receive(&self.socket, RecvFlags::empty()) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.rescue(),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => self.wake_if_stopped(),
                 other => return other.map(|(report, _)| report),
             }
         }
         Err(io::ErrorKind::TimedOut.into())
     }
 
-    /// Waits for an order to be carried out, and notes the main process's end if that comes first.
+    /// Waits for a request to be carried out, and notes the main process's end if that comes first.
     pub fn await_done(&self, exit: &mut Option<Exit>) -> io::Result<()> {
         loop {
             match self.await_report()? {
                 Report::Done => return Ok(()),
-                Report::Exited(told) => *exit = Some(told),
+                Report::Exited(ended) => *exit = Some(ended),
                 other => return Err(unexpected(other)),
             }
         }
     }
 
-    /// Without a sandbox, a bot can stop its warden.
-    fn rescue(&self) {
-        if Stat::of(self.warden, self.warden).is_some_and(|stat| stat.state == 'T') {
-            signal_descendants(self.warden, libc::SIGKILL);
-            procfs::signal(self.warden, libc::SIGCONT);
+    /// Without a sandbox, a bot can stop its supervisor.
+    fn wake_if_stopped(&self) {
+        if Stat::of(self.pid, self.pid).is_some_and(|stat| stat.state == 'T') {
+            signal_descendants(self.pid, libc::SIGKILL);
+            kill(self.pid, libc::SIGCONT);
         }
     }
 }
 
-/// The warden cleans up when its socket closes. Waiting for it means that nothing outlasts us.
-impl Drop for Cell {
+/// The supervisor cleans up when its socket closes. We wait for it, so that nothing outlasts us.
+impl Drop for Handle {
     fn drop(&mut self) {
         let _ = self.socket.shutdown(Shutdown::Write);
         let end = std::iter::repeat_with(|| self.await_report()).find_map(Result::err);
         if end.is_some_and(|error| error.kind() == io::ErrorKind::TimedOut) {
-            procfs::signal(self.warden, libc::SIGKILL);
+            kill(self.pid, libc::SIGKILL);
         } else {
-            let warden = rustix::process::Pid::from_raw(self.warden);
-            let _ = rustix::process::waitpid(warden, WaitOptions::empty());
+            let pid = rustix::process::Pid::from_raw(self.pid);
+            let _ = rustix::process::waitpid(pid, WaitOptions::empty());
         }
     }
 }
@@ -145,7 +146,7 @@ pub fn unexpected(report: Report) -> io::Error {
     match report {
         Report::Failed { why, exhausted: false } => io::Error::other(why),
         Report::Failed { why, .. } => io::Error::new(io::ErrorKind::ResourceBusy, why),
-        other => io::Error::new(io::ErrorKind::InvalidData, format!("a warden said {other:?}")),
+        other => io::Error::new(io::ErrorKind::InvalidData, format!("a supervisor said {other:?}")),
     }
 }
 

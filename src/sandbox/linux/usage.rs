@@ -1,11 +1,11 @@
-//! What all the processes below one warden have used.
+//! Finds, signals and measures all the processes below one supervisor.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use super::procfs::{self, Pid, Schedule, Stat};
-use super::waits::{ThreadSample, Waits};
+use super::procfs::{self, Pid, SchedStat, Stat};
 use crate::sandbox::Usage;
+use crate::sandbox::unix::kill;
 
 struct Process {
     pid: Pid,
@@ -47,17 +47,17 @@ fn descendants(root: Pid) -> Vec<Process> {
 }
 
 pub fn signal_descendants(root: Pid, signal: libc::c_int) {
-    descendants(root).iter().for_each(|process| procfs::signal(process.pid, signal));
+    descendants(root).iter().for_each(|process| kill(process.pid, signal));
 }
 
 /// Looks again until nothing is new, since a process may fork while the others are being stopped.
 pub fn stop_descendants(root: Pid) {
-    const MOST_ROUNDS: usize = 20;
+    const MAX_ROUNDS: usize = 20;
     let mut stopped = HashSet::new();
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let before = stopped.len();
         let new = descendants(root).into_iter().filter(|process| stopped.insert(process.pid));
-        new.for_each(|process| procfs::signal(process.pid, libc::SIGSTOP));
+        new.for_each(|process| kill(process.pid, libc::SIGSTOP));
         if stopped.len() == before {
             return;
         }
@@ -65,8 +65,8 @@ pub fn stop_descendants(root: Pid) {
 }
 
 pub struct Meter {
-    warden: Pid,
-    /// What the warden's earlier bots used.
+    supervisor: Pid,
+    /// What the supervisor's earlier bots used.
     reaped_before: Duration,
     memory_limit: u64,
     /// The living processes, with their CPU time when last seen.
@@ -77,14 +77,15 @@ pub struct Meter {
     gone_as_reported: Duration,
     cpu: Duration,
     waits: Waits,
-    /// Bytes that several processes share, which a plain sum repeats, and when to measure again.
-    repeated: (u64, Instant),
+    /// Bytes that a plain sum counts too often, because several processes share them.
+    overcounted: u64,
+    next_exact_measure: Instant,
 }
 
 impl Meter {
-    pub fn new(warden: Pid, reaped_before: Duration, memory_limit: Option<u64>) -> Meter {
+    pub fn new(supervisor: Pid, reaped_before: Duration, memory_limit: Option<u64>) -> Meter {
         Meter {
-            warden,
+            supervisor,
             reaped_before,
             memory_limit: memory_limit.unwrap_or(u64::MAX),
             known: Vec::new(),
@@ -92,7 +93,8 @@ impl Meter {
             gone_as_reported: Duration::ZERO,
             cpu: Duration::ZERO,
             waits: Waits::default(),
-            repeated: (0, Instant::now()),
+            overcounted: 0,
+            next_exact_measure: Instant::now(),
         }
     }
 
@@ -102,7 +104,7 @@ impl Meter {
 
     /// The usage, and the number of threads in all.
     pub fn usage(&mut self) -> (Usage, usize) {
-        let processes = self.survey();
+        let processes = self.scan();
         let samples: Vec<_> = processes.iter().flat_map(thread_samples).collect();
         // Read after the threads, so that no sibling's time is missing from it.
         self.read_clocks();
@@ -116,10 +118,10 @@ impl Meter {
     }
 
     /// Parents are read before the clocks, so a child that ends meanwhile never counts twice.
-    fn survey(&mut self) -> Vec<Process> {
-        let by_warden = Stat::of(self.warden, self.warden).map(|stat| stat.reaped_cpu);
-        let processes = descendants(self.warden);
-        let reported = by_warden.unwrap_or_default().saturating_sub(self.reaped_before)
+    fn scan(&mut self) -> Vec<Process> {
+        let by_supervisor = Stat::of(self.supervisor, self.supervisor).map(|stat| stat.reaped_cpu);
+        let processes = descendants(self.supervisor);
+        let reported = by_supervisor.unwrap_or_default().saturating_sub(self.reaped_before)
             + processes.iter().map(|process| process.stat.reaped_cpu).sum::<Duration>();
         self.gone_as_reported = self.gone_as_reported.max(reported);
         self.known.extend(processes.iter().map(|process| (process.pid, Duration::ZERO)));
@@ -146,13 +148,14 @@ impl Meter {
         let resident = |process: &Process| process.memory(procfs::resident_memory).unwrap_or(0);
         let sum: u64 = processes.iter().map(resident).sum();
         if processes.len() < 2 {
-            self.repeated.0 = 0;
+            self.overcounted = 0;
             return sum;
         }
-        // The exact figure is dear. It gets a twentieth of our time, but every verdict rests on it.
+        // The exact figure is slow to get, so it may take only a twentieth of our time. An estimate
+        // that is over the limit is always checked against it.
         let began = Instant::now();
-        let estimate = sum.saturating_sub(self.repeated.0);
-        if began < self.repeated.1 && estimate <= self.memory_limit {
+        let estimate = sum.saturating_sub(self.overcounted);
+        if began < self.next_exact_measure && estimate <= self.memory_limit {
             return estimate;
         }
         let share =
@@ -163,7 +166,8 @@ impl Meter {
             // Shares shift when a process ends in mid-count.
             exact = exact.min(measure());
         }
-        self.repeated = (sum.saturating_sub(exact), began + began.elapsed() * 20);
+        self.overcounted = sum.saturating_sub(exact);
+        self.next_exact_measure = began + began.elapsed() * 20;
         exact
     }
 }
@@ -174,7 +178,93 @@ fn thread_samples(process: &Process) -> impl Iterator<Item = ThreadSample> {
             true => process.stat.state,
             false => Stat::of(process.pid, id)?.state,
         };
-        let schedule = Schedule::of(process.pid, id).unwrap_or_default();
+        let schedule = SchedStat::of(process.pid, id).unwrap_or_default();
         Some(ThreadSample { id, schedule, runnable: state == 'R' })
     })
+}
+
+struct ThreadSample {
+    id: Pid,
+    schedule: SchedStat,
+    runnable: bool,
+}
+
+/// How long others kept a bot from the CPU, leaving out what its threads did to each other.
+#[derive(Default)]
+struct Waits {
+    total: i128,
+    cpu: Duration,
+    /// Each thread's last sample, and its estimate of the total in nanoseconds.
+    threads: HashMap<Pid, (SchedStat, i128)>,
+}
+
+impl Waits {
+    /// Takes the next sample of all threads, with the CPU time of the whole tree.
+    ///
+    /// Each thread gives an estimate: its own wait, less the time that the bot's other threads
+    /// ran. The total is the largest estimate, not the sum, as one stall delays all threads at
+    /// once. The kernel reports a wait only when it ends, so a runnable thread keeps its own
+    /// estimate, and the others start again from the total.
+    fn update(&mut self, samples: &[ThreadSample], cpu: Duration) -> Duration {
+        let growth = |now: Duration, before| now.saturating_sub(before).as_nanos().cast_signed();
+        let tree_ran = growth(cpu, self.cpu);
+        let estimates: Vec<_> = (samples.iter())
+            .map(|ThreadSample { id, schedule, .. }| {
+                let new = (SchedStat::default(), self.total);
+                let (before, estimate) = self.threads.get(id).copied().unwrap_or(new);
+                let siblings_ran = (tree_ran - growth(schedule.ran, before.ran)).max(0);
+                estimate + growth(schedule.waited, before.waited) - siblings_ran
+            })
+            .collect();
+        self.total = estimates.iter().copied().fold(self.total, i128::max);
+        self.cpu = cpu;
+        self.threads = (samples.iter().zip(estimates))
+            .map(|(sample, estimate)| {
+                (sample.id, (sample.schedule, if sample.runnable { estimate } else { self.total }))
+            })
+            .collect();
+        Duration::from_nanos(self.total.try_into().unwrap_or(0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each sample lists every thread's milliseconds run and waited so far.
+    fn waited_ms(samples: &[&[(u64, u64)]]) -> u128 {
+        let mut waits = Waits::default();
+        let mut total = Duration::ZERO;
+        for threads in samples {
+            let threads: Vec<_> = (1..)
+                .zip(*threads)
+                .map(|(id, &(ran, waited))| {
+                    let [ran, waited] = [ran, waited].map(Duration::from_millis);
+                    ThreadSample { id, schedule: SchedStat { ran, waited }, runnable: true }
+                })
+                .collect();
+            total = waits.update(&threads, threads.iter().map(|it| it.schedule.ran).sum());
+        }
+        total.as_millis()
+    }
+
+    #[test]
+    fn a_lone_thread_is_credited_with_all_of_its_wait() {
+        assert_eq!(waited_ms(&[&[(10, 40)], &[(20, 80)]]), 80);
+    }
+
+    #[test]
+    fn threads_that_take_turns_earn_nothing() {
+        let turns: [&[_]; 3] = [
+            &[(10, 0), (0, 0), (0, 0)],
+            &[(10, 0), (10, 10), (0, 0)],
+            &[(10, 0), (10, 10), (10, 20)],
+        ];
+        assert_eq!(waited_ms(&turns), 0);
+    }
+
+    #[test]
+    fn one_stall_counts_once_however_many_threads_report_it() {
+        assert_eq!(waited_ms(&[&[(10, 100), (0, 0)], &[(10, 100), (10, 110)]]), 100);
+    }
 }

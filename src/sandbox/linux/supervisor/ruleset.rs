@@ -10,7 +10,7 @@ use landlock::{
 };
 
 use super::super::access::{Access, Right, SHARED_MEMORY};
-use super::super::channel::Means;
+use super::super::channel::Mechanisms;
 
 struct Rules {
     created: RulesetCreated,
@@ -18,23 +18,23 @@ struct Rules {
 }
 
 pub fn build(
-    means: Means,
+    mechanisms: Mechanisms,
     access: &Access,
     scratch: &Path,
     stdout: Option<&OwnedFd>,
 ) -> io::Result<OwnedFd> {
-    let created = add_all(means, access, scratch, stdout).map_err(io::Error::other)?;
+    let created = add_all(mechanisms, access, scratch, stdout).map_err(io::Error::other)?;
     Option::from(created).ok_or_else(|| io::Error::other("Landlock is not available"))
 }
 
 fn add_all(
-    means: Means,
+    mechanisms: Mechanisms,
     access: &Access,
     scratch: &Path,
     stdout: Option<&OwnedFd>,
 ) -> Result<RulesetCreated, RulesetError> {
     // Rights of later versions are unknown here, so they could not be granted where needed.
-    let abi = ABI::from(means.landlock).min(ABI::V9);
+    let abi = ABI::from(mechanisms.landlock).min(ABI::V9);
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
     if abi >= ABI::V4 {
         ruleset = ruleset.handle_access(AccessNet::from_all(abi))?;
@@ -46,8 +46,9 @@ fn add_all(
     let (read, write) = (AccessFs::from_read(abi), AccessFs::from_all(abi));
     let file_io = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
 
-    // In a view, hidden folders are covered already.
-    let hidden = access.entries().filter(|&(_, right)| right == Right::Hidden && !means.namespaces);
+    // In a mount namespace, hidden folders are covered already.
+    let hidden =
+        access.entries().filter(|&(_, right)| right == Right::Hidden && !mechanisms.namespaces);
     let hidden: Vec<_> = hidden.map(|(path, _)| path).collect();
     for (path, right) in access.entries() {
         match right {
@@ -60,7 +61,7 @@ fn add_all(
     // Landlock itself keeps the private parts of other processes closed.
     rules.allow("/proc".as_ref(), read)?;
     rules.allow(scratch, write)?;
-    if means.namespaces {
+    if mechanisms.namespaces {
         rules.allow("/tmp".as_ref(), write)?;
         rules.allow(SHARED_MEMORY.as_ref(), write)?;
     } else if !access.entries().any(|(path, _)| path.starts_with(SHARED_MEMORY)) {

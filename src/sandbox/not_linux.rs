@@ -1,9 +1,11 @@
-//! Cores on macOS and Windows, where games run wherever the system puts them.
+//! What macOS and Windows share: games are not pinned to cores, and no thread's wait is known.
 //!
 //! macOS cannot pin a thread. Windows can, but it does not say how long a thread has waited, so a
 //! bot that was pinned to a busy core would lose on time with nothing to show for it.
 
-/// There is none to claim.
+use std::time::Duration;
+
+/// It has no values, since no core can be claimed here.
 #[derive(Clone, Debug)]
 pub enum Core {}
 
@@ -19,4 +21,21 @@ pub fn physical_cores() -> usize {
 
 pub fn claim_cores(jobs: usize) -> Vec<Option<Core>> {
     vec![None; jobs]
+}
+
+/// Neither system tells how long one thread has waited for a CPU.
+pub struct ThreadWait(());
+
+impl ThreadWait {
+    pub fn open() -> ThreadWait {
+        ThreadWait(())
+    }
+
+    pub fn total(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    pub fn cpu(&self) -> Duration {
+        super::system::thread_cpu_time()
+    }
 }

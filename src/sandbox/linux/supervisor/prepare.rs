@@ -1,0 +1,104 @@
+//! Builds a program's mounts and restrictions, and reuses them until it writes something.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use super::super::access::Access;
+use super::super::channel::{Config, Job, NOBODY};
+use super::super::procfs::Pid;
+use super::exec::{Exec, LaunchError, Restrictions};
+use super::init::Resources;
+use super::mounts::Mounts;
+use super::{failed_to, ruleset, seccomp};
+use crate::sandbox::scratch::Scratch;
+
+pub struct Prepared {
+    file_system: FileSystem,
+    exec: Option<Exec>,
+    restrictions: Restrictions,
+}
+
+enum FileSystem {
+    Private(Mounts),
+    Host(Scratch),
+}
+
+impl Prepared {
+    pub fn new(
+        config: &Config,
+        resources: &Resources,
+        job: &Job,
+        stdout: &OwnedFd,
+    ) -> io::Result<Prepared> {
+        let (file_system, restrictions) = prepare(config, resources, &job.access, Some(stdout))?;
+        Ok(Prepared {
+            exec: Exec::new(&job.invocation, file_system.scratch()),
+            file_system,
+            restrictions,
+        })
+    }
+
+    pub fn probe(config: &Config, resources: &Resources) -> io::Result<()> {
+        prepare(config, resources, &Access::default(), None).map(drop)
+    }
+
+    pub fn launch(&self, config: &Config, pipes: &[OwnedFd; 3]) -> Result<Pid, LaunchError> {
+        match &self.exec {
+            Some(exec) => exec.launch(config, &self.restrictions, pipes),
+            None => Err(LaunchError::CannotRun(io::ErrorKind::InvalidInput.into())),
+        }
+    }
+
+    pub fn host_scratch(&self) -> Option<&Path> {
+        matches!(self.file_system, FileSystem::Host(_)).then(|| self.file_system.scratch())
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        match &self.file_system {
+            FileSystem::Private(mounts) => mounts.is_untouched(),
+            FileSystem::Host(scratch) => (scratch.path().symlink_metadata())
+                .is_ok_and(|found| (found.mode(), found.mtime()) == (libc::S_IFDIR | 0o700, 0)),
+        }
+    }
+}
+
+impl FileSystem {
+    fn scratch(&self) -> &Path {
+        match self {
+            FileSystem::Private(mounts) => &mounts.scratch,
+            FileSystem::Host(scratch) => scratch.path(),
+        }
+    }
+}
+
+fn prepare(
+    config: &Config,
+    resources: &Resources,
+    access: &Access,
+    stdout: Option<&OwnedFd>,
+) -> io::Result<(FileSystem, Restrictions)> {
+    let file_system = match &resources.host_mounts {
+        Some(host) => FileSystem::Private(Mounts::enter(host, access, config.quota.scratch_bytes)?),
+        None => FileSystem::Host(host_scratch(config)?),
+    };
+    let rules = || ruleset::build(config.mechanisms, access, file_system.scratch(), stdout);
+    let ruleset = (config.mechanisms.landlock > 0)
+        .then(rules)
+        .transpose()
+        .map_err(failed_to("set up Landlock"))?;
+    Ok((file_system, Restrictions { ruleset, filter: seccomp::for_launch(config)? }))
+}
+
+fn host_scratch(config: &Config) -> io::Result<Scratch> {
+    let parent = Path::new(&config.temp_folder);
+    let step = format!("create a scratch folder in {}", parent.display());
+    let scratch = Scratch::create_in(parent).map_err(failed_to(step))?;
+    // Any change to the folder then shows in its date, however coarse the clock is.
+    std::fs::File::open(scratch.path())?.set_modified(std::time::UNIX_EPOCH)?;
+    if config.mechanisms.as_nobody {
+        std::os::unix::fs::chown(scratch.path(), Some(NOBODY), Some(NOBODY))?;
+    }
+    Ok(scratch)
+}
