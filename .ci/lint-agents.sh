@@ -28,8 +28,8 @@ fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-ruff check --no-cache .
-ruff format --no-cache --check agents src/course/kits tests/bots
+ruff check --config .config/ruff.toml --no-cache .
+ruff format --config .config/ruff.toml --no-cache --check agents src/course/kits tests/bots
 
 # Each kit's board is linted together with each file that takes the student's place.
 for bots in agents src/course/kits/starters tests/bots/drivers; do
