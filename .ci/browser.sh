@@ -1,8 +1,9 @@
 #!/bin/sh
-# Installs Chromium and the npm packages if they are missing, then lints and type-checks all
-# JavaScript. `.ci/run` calls it without arguments before `cargo test`, which runs the browser tests.
+# Installs Chromium and the npm packages if they are missing, lints and type-checks all JavaScript,
+# and checks that the page's bundle is up to date. `.ci/run` calls it without arguments before
+# `cargo test`, which runs the browser tests.
 set -eu
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.config"
 
 missing=
 command -v chromium >/dev/null || [ -n "${CHROMIUM:-}" ] || missing="chromium fonts-liberation"

@@ -1,6 +1,7 @@
 // The size of a report for 100 bots and 49,500 games, and how soon a browser can use it.
 //
-//   npm ci && CHROMIUM=$(command -v chromium) node benches/report/measure.mjs KALAH RUN
+//   npm --prefix .config ci
+//   CHROMIUM=$(command -v chromium) node benches/report/measure.mjs KALAH RUN
 //
 // KALAH is a release binary. The tournament is played into the folder RUN, unless it is there.
 

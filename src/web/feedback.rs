@@ -1,16 +1,15 @@
 //! A student's page: sections of text and tables, and the student's own games to replay.
 
 use mancala_referee::rules::BySide;
+use maud::{Markup, html};
 
-use super::assets::Kind;
-use super::data::{self, Row};
-use super::html::{self, Escaped};
-use super::page::{Page, Part};
+use super::data::{self, GameRow};
+use super::embedded_games::EmbeddedGames;
+use super::page::{DataPart, Page, PageKind, heading, table};
 use super::report::DEFAULT_REPORT_BYTES;
-use super::shelf::Shelf;
 use crate::course::grade::page::{Block, Feedback, OwnGame, Section};
 use crate::support::error::Result;
-use crate::support::text::counted;
+use crate::support::text::{counted, printable_lines};
 use crate::tournament::review::Reviews;
 use crate::tournament::store::run::Outcome;
 
@@ -18,28 +17,31 @@ const WITHHELD: &str = "The details are for that bot's author.";
 
 /// The page holds nothing that an opponent wrote, and of its name only [`OwnGame::opponent`].
 pub fn feedback_page(feedback: &Feedback, reviews: Option<&Reviews>) -> Result<Vec<u8>> {
-    let mut page = Page::new(Kind::Feedback, &feedback.title);
-    let sections: String = feedback.sections.iter().map(section).collect();
-    let heading = html::heading(&feedback.title, &feedback.subtitle);
-    page.body = format!("<div class=\"prose\">{heading}{sections}</div>");
+    let body = html! {
+        div.prose {
+            (heading(&feedback.title, &feedback.subtitle))
+            @for one in &feedback.sections { (section(one)) }
+        }
+    };
+    let mut page = Page::new(PageKind::Feedback, &feedback.title, body);
 
     let mut opponents: Vec<&str> = feedback.games.iter().map(|game| &*game.opponent).collect();
     opponents.sort_unstable();
     opponents.dedup();
-    let rows: Vec<Row> = (feedback.games.iter().enumerate())
+    let rows: Vec<GameRow> = (feedback.games.iter().enumerate())
         .map(|(number, OwnGame { record, player, opponent, shown_id })| {
             let other = 1 + opponents.partition_point(|name| *name < opponent.as_str());
             let bots = BySide::from_fn(|side| if side == *player { 0 } else { other });
-            Row::new(number, bots, &Outcome { id: *shown_id, ..Outcome::of(record, 0) })
+            GameRow::new(number, bots, &Outcome { id: *shown_id, ..Outcome::of(record, 0) })
         })
         .collect();
     let names = std::iter::once(feedback.bot.as_str()).chain(opponents);
-    let bots: Vec<_> = names.map(|name| serde_json::json!({"name": data::shown(name)})).collect();
-    page.add(Part::new("bots", &bots)?);
+    let bots: Vec<String> = names.map(data::shown).collect();
+    page.add(DataPart::new("bots", &bots)?);
 
-    let mut shelf = Shelf::new(&mut page, &rows, DEFAULT_REPORT_BYTES)?;
+    let mut embedded = EmbeddedGames::new(&mut page, &rows, DEFAULT_REPORT_BYTES)?;
     for OwnGame { record, player, .. } in &feedback.games {
-        if shelf.is_full() {
+        if embedded.is_full() {
             break;
         }
         let steps = data::steps_of(record)?;
@@ -52,13 +54,13 @@ pub fn feedback_page(feedback: &Feedback, reviews: Option<&Reviews>) -> Result<V
         for fault in own.faults.iter_mut().filter(|fault| fault.player != *player) {
             fault.detail = WITHHELD.into();
         }
-        shelf.add(&own, &steps, reviews)?;
+        embedded.add(&own, &steps, reviews)?;
     }
-    shelf.finish(&mut page, DEFAULT_REPORT_BYTES, |held| {
+    embedded.finish(&mut page, DEFAULT_REPORT_BYTES, |held| {
         (held < rows.len())
             .then(|| format!("This page has room for the first {}.", counted(held, "replay")))
     })?;
-    page.to_bytes()
+    Ok(page.render().into_bytes())
 }
 
 pub fn is_feedback_page(file: &[u8]) -> bool {
@@ -67,24 +69,22 @@ pub fn is_feedback_page(file: &[u8]) -> bool {
         .all(|mark| memchr::memmem::find(file, mark.as_bytes()).is_some())
 }
 
-fn section(Section { heading, blocks }: &Section) -> String {
-    let blocks: String = blocks.iter().map(block).collect();
+fn section(Section { heading, blocks }: &Section) -> Markup {
+    let blocks = html! { @for one in blocks { (block(one)) } };
     match heading.as_str() {
         "" => blocks,
-        _ => format!("<section><h2>{}</h2>\n{blocks}</section>\n", Escaped(heading)),
+        _ => html! { section { h2 { (printable_lines(heading)) } (blocks) } },
     }
 }
 
-fn block(block: &Block) -> String {
+fn block(block: &Block) -> Markup {
     match block {
-        Block::Text(text) => format!("<p>{}</p>\n", Escaped(text)),
-        Block::Notice(text) => format!("<div class=\"notice\"><p>{}</p></div>\n", Escaped(text)),
-        Block::Output(text) => format!("<pre class=\"notice\">{}</pre>\n", Escaped(text)),
-        Block::Figure { value, label } => format!(
-            "<dl class=\"figures large\"><div><dt>{}</dt><dd>{}</dd></div></dl>\n",
-            Escaped(label),
-            Escaped(value)
-        ),
-        Block::Table { columns, rows } => html::table(columns, rows),
+        Block::Text(text) => html! { p { (printable_lines(text)) } },
+        Block::Notice(text) => html! { div.notice { p { (printable_lines(text)) } } },
+        Block::Output(text) => html! { pre.notice { (printable_lines(text)) } },
+        Block::Figure { value, label } => html! {
+            dl.figures.large { div { dt { (printable_lines(label)) } dd { (printable_lines(value)) } } }
+        },
+        Block::Table { columns, rows } => table(columns, rows),
     }
 }

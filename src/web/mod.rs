@@ -1,16 +1,16 @@
-//! The browser's side: `report.html`, students' feedback pages, and `kalah serve`.
+//! What a browser shows: `report.html`, students' feedback pages, and `kalah serve`.
 //!
-//! All three are one page with the same scripts (`assets/`), which draw what `data/` computed.
+//! All three are one page with the same script (`assets/`), which draws what `data/` computed.
 
-mod assets;
 mod data;
+mod embedded_games;
 mod feedback;
-mod html;
 mod page;
 mod report;
 mod selection;
 mod server;
-mod shelf;
+#[cfg(test)]
+mod typescript;
 
 pub use feedback::{feedback_page, is_feedback_page};
 pub use report::{DEFAULT_REPORT_BYTES, write_full_report, write_report, write_report_within};

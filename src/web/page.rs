@@ -1,52 +1,65 @@
 //! One HTML file with everything in it: styles, a script, and compressed data.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::assets::{self, Kind};
-use super::html::Escaped;
+use super::data::short_id;
+use crate::course::grade::page::Cell;
 use crate::support::error::{Error, IoContext, Result};
+use crate::support::text::printable_lines;
 
-/// More than the fixed markup of a page, with its policy and its notice.
+const STYLE: &str = concat!(
+    include_str!("assets/css/theme.css"),
+    include_str!("assets/css/page.css"),
+    include_str!("assets/css/tables.css"),
+    include_str!("assets/css/board.css"),
+    include_str!("assets/css/viewer.css"),
+);
+const SCRIPT: &str = include_str!("assets/bundle.js");
+const LOGO: &str = include_str!("assets/logo.svg");
+
+/// An upper bound on a page's fixed markup, with its policy and its notice.
 const FRAME_BYTES: u64 = 4096;
-/// More than the tags around one part.
+/// An upper bound on the tags around one part.
 const PART_TAG_BYTES: u64 = 96;
 
-/// A pit with three stones.
-const EMBLEM: &str = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32' aria-hidden='true'>\
-    <rect width='32' height='32' rx='9' fill='rgb(134,84,46)'/>\
-    <circle cx='16' cy='16' r='12' fill='rgb(66,36,16)'/>\
-    <circle cx='15.5' cy='11.5' r='4' fill='rgb(232,221,196)'/>\
-    <circle cx='11.5' cy='19' r='4' fill='rgb(98,166,190)'/>\
-    <circle cx='20.5' cy='18.5' r='4' fill='rgb(228,176,78)'/></svg>";
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum PageKind {
+    Report,
+    Feedback,
+    Served,
+}
 
 pub struct Page {
-    kind: Kind,
+    kind: PageKind,
     title: String,
-    style: String,
-    script: String,
-    /// HTML that can be read without the script.
-    pub body: String,
-    parts: Vec<Part>,
+    /// What can be read without the script.
+    pub body: Markup,
+    parts: Vec<DataPart>,
 }
 
 /// A named value that the script unpacks when it needs it.
-pub struct Part {
+pub struct DataPart {
     name: String,
     deflated: Vec<u8>,
 }
 
-impl Part {
-    pub fn new(name: impl Into<String>, value: &impl Serialize) -> Result<Part> {
+impl DataPart {
+    pub fn new(name: impl Into<String>, value: &impl Serialize) -> Result<DataPart> {
         let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(2));
         let json = serde_json::to_vec(value).map_err(Error::host)?;
         let deflated = encoder.write_all(&json).and_then(|()| encoder.finish());
-        Ok(Part { name: name.into(), deflated: deflated.trying_to("compress the page's data")? })
+        Ok(DataPart {
+            name: name.into(),
+            deflated: deflated.trying_to("compress the page's data")?,
+        })
     }
 
     /// What it adds to a page.
@@ -56,26 +69,18 @@ impl Part {
 }
 
 impl Page {
-    pub fn new(kind: Kind, title: &str) -> Page {
-        let (style, script) = (assets::style(), assets::script(kind));
-        Page {
-            kind,
-            title: title.to_owned(),
-            style,
-            script,
-            body: String::new(),
-            parts: Vec::new(),
-        }
+    pub fn new(kind: PageKind, title: &str, body: Markup) -> Page {
+        Page { kind, title: printable_lines(title).to_string(), body, parts: Vec::new() }
     }
 
-    pub fn add(&mut self, part: Part) {
+    pub fn add(&mut self, part: DataPart) {
         self.parts.push(part);
     }
 
-    /// At least the size of the file.
+    /// An upper bound on the size of the file.
     pub fn bytes(&self) -> u64 {
-        let text = self.style.len() + self.script.len() + self.body.len() + 12 * self.title.len();
-        FRAME_BYTES + text as u64 + self.parts.iter().map(Part::bytes).sum::<u64>()
+        let text = STYLE.len() + SCRIPT.len() + self.body.0.len() + 12 * self.title.len();
+        FRAME_BYTES + text as u64 + self.parts.iter().map(DataPart::bytes).sum::<u64>()
     }
 
     /// Allows our own style and script, no markup made from strings, and no network but our server.
@@ -84,36 +89,82 @@ impl Page {
         format!(
             "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; img-src data:; \
              connect-src '{}'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
-            hash(&self.script),
-            hash(&self.style),
-            if self.kind == Kind::Served { "self" } else { "none" }
+            hash(SCRIPT),
+            hash(STYLE),
+            if self.kind == PageKind::Served { "self" } else { "none" }
         )
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        write!(
-            out,
-            include_str!("assets/page.html"),
-            policy = self.security_policy(),
-            title = Escaped(&self.title),
-            icon = BASE64_STANDARD.encode(EMBLEM),
-            emblem = EMBLEM.replace(" xmlns='http://www.w3.org/2000/svg'", ""),
-            style = self.style,
-            body = self.body,
-        )?;
-        for Part { name, deflated } in &self.parts {
-            let text = BASE64_STANDARD.encode(deflated);
-            writeln!(
-                out,
-                "<script type=\"application/octet-stream\" id=\"data-{name}\">{text}</script>"
-            )?;
-        }
-        writeln!(out, "<script type=\"module\">{}</script>\n</body>\n</html>", self.script)
+    pub fn render(&self) -> String {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta http-equiv="Content-Security-Policy" content=(self.security_policy());
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) }
+                    link rel="icon" href={ "data:image/svg+xml;base64," (BASE64_STANDARD.encode(LOGO)) };
+                    style { (PreEscaped(STYLE)) }
+                }
+                body data-page=(<&str>::from(self.kind)) {
+                    header {
+                        p.brand {
+                            (PreEscaped(LOGO.replace(r#" xmlns="http://www.w3.org/2000/svg""#, "")))
+                            span.name { (self.title) }
+                        }
+                    }
+                    main { (self.body) }
+                    @for DataPart { name, deflated } in &self.parts {
+                        script type="application/octet-stream" id={ "data-" (name) } {
+                            (BASE64_STANDARD.encode(deflated))
+                        }
+                    }
+                    script type="module" { (PreEscaped(SCRIPT)) }
+                }
+            }
+        };
+        page.into_string()
     }
+}
 
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.write(&mut bytes).trying_to("put the page together")?;
-        Ok(bytes)
+pub fn heading(title: &str, subtitle: &str) -> Markup {
+    html! {
+        div.heading {
+            h1 tabindex="-1" { (printable_lines(title)) }
+            p.subtitle { (printable_lines(subtitle)) }
+        }
+    }
+}
+
+pub fn table(columns: &[impl AsRef<str>], rows: &[Vec<Cell>]) -> Markup {
+    let class = |cell: &Cell| matches!(cell, Cell::Number(_)).then_some("number");
+    html! {
+        div.scroller tabindex="0" {
+            table {
+                thead { tr {
+                    @for (column, title) in columns.iter().enumerate() {
+                        @let first_cell = rows.first().and_then(|row| row.get(column));
+                        th scope="col" class=[first_cell.and_then(class)] {
+                            (printable_lines(title.as_ref()))
+                        }
+                    }
+                } }
+                tbody {
+                    @for row in rows {
+                        tr { @for cell in row { td class=[class(cell)] { (cell_content(cell)) } } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn cell_content(cell: &Cell) -> Markup {
+    match cell {
+        Cell::Text(text) | Cell::Number(text) => html! { (printable_lines(text)) },
+        Cell::Game { text, id, turn } => html! {
+            a href={ "#/game/" (short_id(*id)) "/" (turn) } { (printable_lines(text)) }
+        },
     }
 }

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use mancala_referee::rules::Side;
+use maud::{Markup, html};
 use serde::Serialize;
 
-use super::assets::Kind;
-use super::data::{self, Profile, Row, Summary};
-use super::html::{self, Cell, Escaped};
-use super::page::{Page, Part};
-use super::selection::Selection;
-use super::shelf::Shelf;
+use super::data::{self, BotProfile, GameRow, RunSummary};
+use super::embedded_games::{EmbeddedGames, ReplayIndex};
+use super::page::{DataPart, Page, PageKind, heading, table};
+use super::selection::GameSelection;
+use crate::course::grade::page::Cell;
 use crate::support::atomic;
-use crate::support::error::{IoContext, Result};
+use crate::support::error::Result;
 use crate::support::text::counted;
 use crate::tournament::review::Reviews;
 use crate::tournament::scoring::Standings;
@@ -29,7 +29,7 @@ const MOST_LISTED_GAMES: u64 = 1_000_000;
 const QUICK_GAMES_PER_PAIRING: usize = 200;
 
 #[derive(Serialize)]
-pub struct Written {
+pub struct WrittenReport {
     #[serde(serialize_with = "crate::support::text::serialize_path")]
     pub report: PathBuf,
     pub bytes: u64,
@@ -58,73 +58,73 @@ pub fn write_full_report(run: &Run) -> Result<PathBuf> {
 }
 
 /// A report with every replay that fits. The tables are written even if they alone are larger.
-pub fn write_report_within(run: &Run, max_bytes: u64) -> Result<Written> {
+pub fn write_report_within(run: &Run, max_bytes: u64) -> Result<WrittenReport> {
     write(run, max_bytes, Effort::Full)
 }
 
-fn write(run: &Run, max_bytes: u64, effort: Effort) -> Result<Written> {
+fn write(run: &Run, max_bytes: u64, effort: Effort) -> Result<WrittenReport> {
     let standings = Standings::of(run);
-    let summary = Summary::of(run, &standings);
-    let mut page = Page::new(Kind::Report, &data::title_of(run.folder()));
-    page.body = plain_standings(&standings, &summary);
-    page.add(Part::new("run", &summary)?);
-    page.add(Part::new("meetings", &data::meetings(run))?);
+    let summary = RunSummary::of(run, &standings);
+    let body = plain_standings(&standings, &summary);
+    let mut page = Page::new(PageKind::Report, &data::title_of(run.folder()), body);
+    page.add(DataPart::new("run", &summary)?);
+    page.add(DataPart::new("meetings", &data::pairing_scores(run))?);
 
-    let selection = Selection::new(run, &standings);
+    let selection = GameSelection::new(run, &standings);
     let most_listed = (max_bytes / PAGE_BYTES_PER_LISTED_GAME).min(MOST_LISTED_GAMES) as usize;
-    let rows: Vec<Row> =
-        selection.games().take(most_listed).filter_map(|game| Row::of(run, game)).collect();
-    let mut shelf = Shelf::new(&mut page, &rows, max_bytes)?;
+    let rows: Vec<GameRow> =
+        selection.games().take(most_listed).filter_map(|game| GameRow::of(run, game)).collect();
+    let mut embedded = EmbeddedGames::new(&mut page, &rows, max_bytes)?;
 
     let reviews = Reviews::load(run)?;
-    let mut profiles: Vec<Profile> =
-        (0..standings.rows.len()).map(|bot| Profile::new(run, bot, reviews.as_ref())).collect();
+    let mut profiles: Vec<BotProfile> =
+        (0..standings.rows.len()).map(|bot| BotProfile::new(run, bot, reviews.as_ref())).collect();
     let to_read = selection.games().enumerate().take_while(|&(place, game)| {
         effort == Effort::Full
             || place < rows.len() && selection.is_early(game, QUICK_GAMES_PER_PAIRING)
     });
-    let mut records = data::Records::of(run);
+    let mut read_record = data::record_reader(run);
     for (place, game) in to_read {
-        let (record, steps) = records.read(game)?;
+        let (record, steps) = read_record(game)?;
         let players = run.plan().slot(game).players;
         for player in Side::BOTH {
             profiles[players[player]].add(&record, &steps, player);
         }
-        if place < rows.len() && !shelf.is_full() {
-            shelf.add(&record, &steps, reviews.as_ref())?;
+        if place < rows.len() && !embedded.is_full() {
+            embedded.add(&record, &steps, reviews.as_ref())?;
         }
     }
-    page.add(Part::new("profiles", &profiles)?);
+    page.add(DataPart::new("profiles", &profiles)?);
 
-    let remedy = match effort {
-        Effort::Quick if !shelf.is_full() => {
+    let advice = match effort {
+        Effort::Quick if !embedded.is_full() => {
             "“kalah report” makes a page with more, and “kalah serve” shows"
         }
         _ => "“kalah serve” shows",
     };
-    let (replays, notice) = shelf.finish(&mut page, max_bytes, |held| {
+    let ReplayIndex { held: replays, notice, .. } = embedded.finish(&mut page, max_bytes, |held| {
         let which = selection.describe(held)?;
         let lists = match rows.len() {
             all if all == run.played() => "Lists mark the others with “no replay”".into(),
             some => format!("It lists {} of the games", HumanCount(some as u64)),
         };
         Some(format!(
-            "This page holds {} of the {}: {which}. {lists}. With the run folder, {remedy} them all.",
+            "This page holds {} of the {}: {which}. {lists}. With the run folder, {advice} them all.",
             HumanCount(held as u64),
             counted(run.played(), "replay")
         ))
     })?;
-    page.body
-        .extend(notice.iter().map(|text| format!("<p class=\"remarks\">{}</p>", Escaped(text))));
+    page.body = html! { (page.body) @if let Some(notice) = &notice { p.remarks { (notice) } } };
 
     let report = run.folder().join(FILE_NAME);
-    atomic::write_with(&report, |file| page.write(file).writing(&report))?;
-    let bytes = report.metadata().reading(&report)?.len();
-    Ok(Written { report, bytes, games: run.played(), replays, notice })
+    let text = page.render();
+    atomic::write(&report, text.as_bytes())?;
+    let bytes = text.len() as u64;
+    Ok(WrittenReport { report, bytes, games: run.played(), replays, notice })
 }
 
 /// What shows where scripts do not run, as in a mail program's preview.
-fn plain_standings(standings: &Standings, summary: &Summary) -> String {
+fn plain_standings(standings: &Standings, summary: &RunSummary) -> Markup {
     let rows: Vec<Vec<Cell>> = (standings.rows.iter())
         .map(|row| {
             let counts = [row.games, row.wins, row.draws, row.losses, row.forfeits];
@@ -136,11 +136,11 @@ fn plain_standings(standings: &Standings, summary: &Summary) -> String {
         })
         .collect();
     let columns = ["Rank", "Bot", "Points", "Games", "Won", "Drawn", "Lost", "Forfeits"];
-    let advice =
-        "For the cross-table and the replays, open this file in a browser that runs its script.";
-    format!(
-        "{}{}<p class=\"remarks\">{advice}</p>",
-        html::heading("Standings", &summary.remarks.join(" ")),
-        html::table(&columns, &rows)
-    )
+    html! {
+        (heading("Standings", &summary.remarks.join(" ")))
+        (table(&columns, &rows))
+        p.remarks {
+            "For the cross-table and the replays, open this file in a browser that runs its script."
+        }
+    }
 }

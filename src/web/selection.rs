@@ -12,15 +12,15 @@ pub const FORFEITS_PER_BOT: usize = 20;
 
 /// Each bot's first forfeits, since those are appealed. Then every pairing's first two games, its
 /// next two, and so on, each time with the best-ranked pairings first.
-pub struct Selection<'a> {
+pub struct GameSelection<'a> {
     run: &'a Run,
     forfeits: BTreeSet<usize>,
     /// The number of each pairing's first game.
     pairings: Vec<usize>,
 }
 
-impl<'a> Selection<'a> {
-    pub fn new(run: &'a Run, standings: &Standings) -> Selection<'a> {
+impl<'a> GameSelection<'a> {
+    pub fn new(run: &'a Run, standings: &Standings) -> GameSelection<'a> {
         let mut taken = vec![0; standings.rows.len()];
         let mut forfeits = BTreeSet::new();
         for (slot, outcome) in run.games() {
@@ -40,10 +40,10 @@ impl<'a> Selection<'a> {
             let players = plan.slot(first).players;
             places[players.south] + places[players.north]
         });
-        Selection { run, forfeits, pairings }
+        GameSelection { run, forfeits, pairings }
     }
 
-    /// The numbers of all games that have a result, in order of need.
+    /// The numbers of all games that have a result, the most important first.
     pub fn games(&self) -> impl Iterator<Item = usize> {
         let games = self.games_per_pairing();
         let by_pairs = (0..games).step_by(2).flat_map(move |pair| {

@@ -15,9 +15,13 @@ fn run_in_chromium(file: &str) {
         support::skip("chromium is not installed");
         return;
     };
-    let is_there = |package| support::project("node_modules").join(package).is_dir();
-    if !["playwright-core", "axe-core"].into_iter().all(is_there) {
-        support::skip("the npm packages are missing; run `npm ci`");
+    let mut find_packages = Command::new("node");
+    find_packages
+        .args(["--eval", "require.resolve('playwright-core'); require.resolve('axe-core')"])
+        .current_dir(support::project(".config"));
+    // A published crate has no `.config` to start in.
+    if !find_packages.output().is_ok_and(|output| output.status.success()) {
+        support::skip("the npm packages are missing; run `npm --prefix .config ci`");
         return;
     }
     let workspace = Workspace::new();

@@ -29,8 +29,8 @@ fn a_tournament_writes_a_report_that_stands_alone() {
     assert!(page.contains("<title>final</title>") && !page.contains(out.to_str().unwrap()));
     assert!(page.contains("default-src 'none'") && page.contains("connect-src 'none'"));
     assert!(!page.contains("unsafe-") && !page.contains(" src="));
-    assert_eq!(part(&page, "shelf")["held"], 6);
-    assert!(part(&page, "shelf")["notice"].is_null());
+    assert_eq!(part(&page, "replay-index")["held"], 6);
+    assert!(part(&page, "replay-index")["notice"].is_null());
 
     workspace.kalah("report final").succeeds().says("6 replays");
     assert_eq!(workspace.read("final/report.html"), page);
@@ -62,7 +62,7 @@ fn a_report_keeps_to_its_size_and_says_which_replays_it_holds() {
     let rows = part(&page, "games");
     let numbers = rows.as_array().unwrap()[..held].iter().map(|row| row[1].as_u64().unwrap());
     assert_eq!(numbers.filter(|number| number % 400 < whole as u64).count(), 3 * whole);
-    let packs = 0..part(&page, "shelf")["packs"].as_array().unwrap().len();
+    let packs = 0..part(&page, "replay-index")["packs"].as_array().unwrap().len();
     let games_in = |pack| part(&page, &format!("pack-{pack}"))["games"].as_array().unwrap().len();
     assert_eq!(packs.map(games_in).sum::<usize>(), held);
 }

@@ -41,6 +41,7 @@ pub struct BotReview {
 
 /// Counts of the moves that a bot chose freely. All but `moves` count exact verdicts only.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MoveCounts {
     pub moves: u64,
     pub exact_moves: u64,

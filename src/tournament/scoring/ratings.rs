@@ -12,6 +12,7 @@ const PRIOR_PRECISION: f64 = (ELO_PER_LOGIT / PRIOR_ELO) * (ELO_PER_LOGIT / PRIO
 
 /// In whole Elo points above the average bot, with `low < elo < high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Rating {
     pub elo: i32,
     pub low: i32,

@@ -1,21 +1,19 @@
-//! What the scripts are sent. `assets/js/types.d.ts` has the same shapes; neither is a stored
-//! format, since a page always carries the script that reads it.
+//! The data that the page's script is sent. It is not a stored format, since a page always carries
+//! the script that reads it. `web/typescript.rs` writes the same types for TypeScript.
 
-mod judged;
-mod listing;
+mod games;
 mod pack;
 mod profile;
-mod records;
+mod review;
+mod rules_text;
 mod summary;
-mod terms;
 
 use mancala_referee::record::Digest;
 
-pub use listing::{Row, meetings};
+pub use games::{GameRow, pairing_scores, record_reader, steps_of};
 pub use pack::{Pack, hole};
-pub use profile::Profile;
-pub use records::{Records, steps_of};
-pub use summary::{Summary, title_of};
+pub use profile::BotProfile;
+pub use summary::{RunSummary, title_of};
 
 const LONGEST_TEXT: usize = 4_000;
 
@@ -24,7 +22,7 @@ pub fn short_id(id: Digest) -> String {
     format!("{id:.12}")
 }
 
-/// A stranger's text, cut short, and with nothing that could reorder the text around it.
+/// Text from a user or a bot, cut short, and with nothing that could reorder the text around it.
 pub fn shown(text: &str) -> String {
     let end = text.floor_char_boundary(LONGEST_TEXT);
     let ellipsis = if end < text.len() { "…" } else { "" };

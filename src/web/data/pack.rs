@@ -9,24 +9,27 @@ use mancala_referee::record::{Fault, GameRecord, Reason, Step};
 use mancala_referee::rules::{Effect, Game, Move, Place, Position, Side};
 use serde::Serialize;
 
-use super::judged::Judged;
+use super::review::ReplayReview;
 use super::shown;
 use crate::support::error::{Error, Result};
 use crate::tournament::review::Reviews;
 
+/// Some replays, and the actions that they share.
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Pack {
     actions: Vec<Action>,
     games: Vec<Replay>,
     #[serde(skip)]
-    known: HashMap<Shape, u32>,
+    action_numbers: HashMap<ActionKey, u32>,
+    /// Roughly the pack's size, counted in moves.
     #[serde(skip)]
-    weight: usize,
+    pub size_in_moves: usize,
 }
 
 /// All that an action depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Shape {
+struct ActionKey {
     pits: u8,
     player: Side,
     seat: Side,
@@ -38,9 +41,12 @@ struct Shape {
     again: bool,
 }
 
+/// Everything that one move does.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 struct Action {
     player: u8,
+    /// 0 for a swap.
     pit: u8,
     from: u8,
     path: Vec<u8>,
@@ -49,34 +55,43 @@ struct Action {
     #[serde(skip_serializing_if = "Option::is_none")]
     sweep: Option<Transfer>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     again: bool,
 }
 
+/// Whole holes that are emptied into a store.
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Transfer {
     from: Vec<u8>,
     to: u8,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 struct Replay {
     start: Vec<u16>,
+    /// Places in the pack's actions.
     moves: Vec<u32>,
     times: Vec<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     notes: Vec<(u32, String)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    faults: Vec<ShownFault>,
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    faults: Vec<ReplayFault>,
     #[serde(skip_serializing_if = "Option::is_none")]
     replaced: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    review: Option<Judged>,
+    review: Option<ReplayReview>,
 }
 
 #[derive(Serialize)]
-struct ShownFault {
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct ReplayFault {
     player: u8,
     turn: u32,
+    #[cfg_attr(test, ts(as = "String"))]
     reason: Reason,
     detail: String,
     substituted: bool,
@@ -107,9 +122,9 @@ impl Pack {
                 .collect(),
             times: record.times_us.iter().map(|&micros| three_digits(micros)).collect(),
             notes: record.notes.iter().map(|note| (note.turn, shown(&note.text))).collect(),
-            faults: record.faults.iter().map(ShownFault::of).collect(),
+            faults: record.faults.iter().map(ReplayFault::of).collect(),
             replaced: record.replaced_because.as_deref().map(shown),
-            review: Judged::new(steps, &verdicts, |before, best| {
+            review: ReplayReview::new(steps, &verdicts, |before, best| {
                 let effect = { *before }.play(best).ok()?;
                 Some(self.action(before, best, &effect))
             }),
@@ -117,18 +132,13 @@ impl Pack {
         let notes = replay.notes.iter().map(|(_, text)| text.len());
         let text_bytes: usize =
             notes.chain(replay.faults.iter().map(|fault| fault.detail.len())).sum();
-        self.weight += 10 + steps.len() + text_bytes / 16;
+        self.size_in_moves += 10 + steps.len() + text_bytes / 16;
         self.games.push(replay);
         Ok(())
     }
 
     pub fn game_count(&self) -> usize {
         self.games.len()
-    }
-
-    /// Roughly the pack's size, counted in moves.
-    pub fn weight(&self) -> usize {
-        self.weight
     }
 
     fn action(&mut self, before: &Game, played: Move, effect: &Effect) -> u32 {
@@ -138,7 +148,7 @@ impl Pack {
             Move::Pit(pit) => (pit, position.row(seat)[usize::from(pit) - 1]),
             Move::Swap => (0, 0),
         };
-        let shape = Shape {
+        let key = ActionKey {
             pits: position.pits(),
             player: before.player_to_move(),
             seat,
@@ -148,41 +158,47 @@ impl Pack {
             swept_to: Side::BOTH.into_iter().find(|&side| effect.swept[side] > 0),
             again: effect.extra_turn,
         };
-        *self.known.entry(shape).or_insert_with(|| {
-            self.actions.push(Action::new(shape, position));
+        *self.action_numbers.entry(key).or_insert_with(|| {
+            self.actions.push(Action::new(key, position));
             self.actions.len() as u32 - 1
         })
     }
 }
 
 impl Action {
-    fn new(shape: Shape, before: &Position) -> Action {
-        let Shape { pits, seat, pit, .. } = shape;
+    fn new(key: ActionKey, before: &Position) -> Action {
+        let ActionKey { pits, seat, pit, .. } = key;
         let pit_hole = |seat, pit| hole(pits, Place::Pit(seat, pit));
         let every_pit =
             || Side::BOTH.into_iter().flat_map(|seat| (1..=pits).map(move |pit| (seat, pit)));
         Action {
-            player: shape.player as u8,
+            player: key.player as u8,
             pit,
             from: pit_hole(seat, pit.max(1)),
             path: before.sowing_path(pit).map(|place| hole(pits, place)).collect(),
-            capture: shape.capture_pit.map(|own| Transfer {
+            capture: key.capture_pit.map(|own| Transfer {
                 from: vec![pit_hole(seat, own), pit_hole(seat.other(), pits + 1 - own)],
                 to: hole(pits, Place::Store(seat)),
             }),
-            sweep: shape.swept_to.map(|taker| Transfer {
+            sweep: key.swept_to.map(|taker| Transfer {
                 from: every_pit().map(|(seat, pit)| pit_hole(seat, pit)).collect(),
                 to: hole(pits, Place::Store(taker)),
             }),
-            again: shape.again,
+            again: key.again,
         }
     }
 }
 
-impl ShownFault {
-    fn of(fault: &Fault) -> ShownFault {
+impl ReplayFault {
+    fn of(fault: &Fault) -> ReplayFault {
         let Fault { player, turn, reason, substituted, .. } = *fault;
-        ShownFault { player: player as u8, turn, reason, detail: shown(&fault.detail), substituted }
+        ReplayFault {
+            player: player as u8,
+            turn,
+            reason,
+            detail: shown(&fault.detail),
+            substituted,
+        }
     }
 }
 
@@ -205,7 +221,7 @@ mod tests {
     use super::*;
 
     /// What the page does with an action.
-    fn carry(holes: &mut [u16], action: &Action) {
+    fn apply(holes: &mut [u16], action: &Action) {
         holes[usize::from(action.from)] -= action.path.len() as u16;
         action.path.iter().for_each(|&hole| holes[usize::from(hole)] += 1);
         for Transfer { from, to } in action.capture.iter().chain(&action.sweep) {
@@ -240,7 +256,7 @@ mod tests {
             let mut holes = replay.start.clone();
             for (step, &number) in steps.iter().zip(&replay.moves) {
                 let action = &pack.actions[number as usize];
-                carry(&mut holes, action);
+                apply(&mut holes, action);
                 assert_eq!(holes, counts(step.after.position()), "{rules}, move {}", step.turn);
                 assert_eq!(action.player, step.before.player_to_move() as u8);
             }

@@ -1,14 +1,13 @@
-//! A run at a glance: its standings, its progress and its terms.
+//! A run at a glance: its standings, its progress and its rules.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::listing::Row;
+use super::games::GameRow;
+use super::rules_text::{self, RulesSection};
 use super::shown;
-use super::terms::{self, Topic};
 use crate::tournament::results;
 use crate::tournament::schedule::manifest::{BuildStatus, Format, Role};
 use crate::tournament::scoring::{self, Rating, Standings};
@@ -17,7 +16,8 @@ use crate::tournament::store::run::Run;
 const LATEST_GAMES: usize = 8;
 
 #[derive(Serialize)]
-pub struct Summary {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RunSummary {
     format: &'static str,
     gauntlet: bool,
     games_per_pairing: u32,
@@ -25,15 +25,17 @@ pub struct Summary {
     planned: u64,
     finished: bool,
     /// In the manifest's order, by which everything else refers to them.
-    bots: Vec<Bot>,
+    bots: Vec<BotRow>,
+    /// The bots, best first.
     order: Vec<usize>,
     pub remarks: Vec<String>,
-    terms: Vec<Topic>,
-    latest: Vec<Row>,
+    terms: Vec<RulesSection>,
+    latest: Vec<GameRow>,
 }
 
 #[derive(Serialize)]
-struct Bot {
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct BotRow {
     name: String,
     opponent: bool,
     built: bool,
@@ -50,31 +52,31 @@ struct Bot {
     substituted: u64,
 }
 
-impl Summary {
-    pub fn of(run: &Run, standings: &Standings) -> Summary {
+impl RunSummary {
+    pub fn of(run: &Run, standings: &Standings) -> RunSummary {
         let manifest = run.manifest();
         let mut rows: Vec<&scoring::Row> = standings.rows.iter().collect();
         rows.sort_by_key(|row| row.entrant);
-        Summary {
-            format: terms::format_name(manifest.format),
+        RunSummary {
+            format: rules_text::format_name(manifest.format),
             gauntlet: manifest.format == Format::Gauntlet,
             games_per_pairing: manifest.games,
             played: run.played(),
             planned: manifest.total_games(),
             finished: run.is_finished(),
-            bots: rows.into_iter().map(Bot::of).collect(),
+            bots: rows.into_iter().map(BotRow::of).collect(),
             order: standings.rows.iter().map(|row| row.entrant).collect(),
             remarks: results::remarks(run, standings).iter().map(|remark| shown(remark)).collect(),
-            terms: terms::describe(manifest),
+            terms: rules_text::describe(manifest),
             latest: latest(run),
         }
     }
 }
 
-impl Bot {
-    fn of(row: &scoring::Row) -> Bot {
+impl BotRow {
+    fn of(row: &scoring::Row) -> BotRow {
         let scoring::Row { rank, games, wins, draws, losses, forfeits, rating, .. } = *row;
-        Bot {
+        BotRow {
             name: shown(&row.bot),
             opponent: row.role == Role::Opponent,
             built: row.build == BuildStatus::Ok,
@@ -93,19 +95,15 @@ impl Bot {
     }
 }
 
-fn latest(run: &Run) -> Vec<Row> {
-    let mut newest = BinaryHeap::new();
+fn latest(run: &Run) -> Vec<GameRow> {
+    let mut newest = BTreeMap::new();
     for (slot, outcome) in run.games() {
-        newest.push(Reverse((outcome.offset, slot.index)));
+        newest.insert(outcome.offset, slot.index);
         if newest.len() > LATEST_GAMES {
-            newest.pop();
+            newest.pop_first();
         }
     }
-    newest
-        .into_sorted_vec()
-        .into_iter()
-        .filter_map(|Reverse((_, game))| Row::of(run, game))
-        .collect()
+    newest.into_values().rev().filter_map(|game| GameRow::of(run, game)).collect()
 }
 
 /// The folder's own name. The path above it may name a person, so it stays out of the page.

@@ -3,15 +3,15 @@
 //! A request names a bot or a game only by its number or id in lists that we made, so nothing in
 //! it ever becomes a path or a command.
 
+mod access;
 mod connections;
-mod follower;
-mod guard;
 mod lobby;
-mod queries;
+pub(super) mod queries;
 mod refusal;
-mod routes;
+pub(super) mod routes;
 mod table;
 mod tables;
+pub(super) mod watcher;
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
@@ -19,20 +19,19 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-pub use guard::Access;
+pub use access::Access;
 pub use lobby::Lobby;
 
-use super::assets::Kind;
-use super::page::Page;
+use super::page::{Page, PageKind};
 use crate::sandbox::{self, Interrupts};
 use crate::support::error::{Error, IoContext, Result};
-use follower::Follower;
 use routes::Site;
 use tables::Tables;
+use watcher::RunWatcher;
 
 const DEFAULT_PORT: u16 = 4646;
 
-const INTERRUPT_CHECKS: Duration = Duration::from_millis(50);
+const INTERRUPT_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Server {
     listener: TcpListener,
@@ -47,14 +46,15 @@ impl Server {
         run: Option<&Path>,
         lobby: Option<Lobby>,
     ) -> Result<Server> {
-        let follower = run.map(Follower::start).transpose()?.map(Mutex::new);
+        let watcher = run.map(RunWatcher::start).transpose()?.map(Mutex::new);
         let listener = listen(access.address(), port)?;
-        let page = Page::new(Kind::Served, &run.map_or("Kalah".into(), super::data::title_of));
+        let title = run.map_or("Kalah".into(), super::data::title_of);
+        let page = Page::new(PageKind::Served, &title, maud::Markup::default());
         let site = Site {
             access,
             policy: format!("{}; frame-ancestors 'none'", page.security_policy()),
-            page: page.to_bytes()?.into(),
-            follower,
+            page: page.render().into(),
+            watcher,
             tables: lobby.map(Tables::new),
         };
         Ok(Server { listener, site: Arc::new(site) })
@@ -84,7 +84,7 @@ impl Server {
         sandbox::raise_descriptor_limit();
         let wait_until = async |done: &dyn Fn() -> bool| {
             while !done() {
-                tokio::time::sleep(INTERRUPT_CHECKS).await;
+                tokio::time::sleep(INTERRUPT_CHECK_INTERVAL).await;
             }
         };
         let served = runtime.block_on(async {

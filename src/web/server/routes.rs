@@ -9,15 +9,15 @@ use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::follower::Follower;
-use super::guard::Access;
+use super::access::Access;
 use super::queries::{self, GameQuery};
 use super::refusal::{Refusal, Reply};
 use super::table::{Command, Setup};
 use super::tables::Tables;
+use super::watcher::RunWatcher;
 use crate::support::error::Error;
 use crate::web::data;
 
@@ -35,7 +35,7 @@ pub struct Site {
     pub access: Access,
     pub policy: String,
     pub page: Bytes,
-    pub follower: Option<Mutex<Follower>>,
+    pub watcher: Option<Mutex<RunWatcher>>,
     pub tables: Option<Tables>,
 }
 
@@ -44,9 +44,9 @@ type Shared = State<Arc<Site>>;
 pub fn router(site: Arc<Site>) -> Router {
     Router::new()
         .route("/", get(async |State(site): Shared| Html(site.page.clone())))
-        .route("/api/site", get(describe))
-        .route("/api/run", get(news))
-        .route("/api/meetings", get(meetings))
+        .route("/api/site", get(site_info))
+        .route("/api/run", get(run_status))
+        .route("/api/meetings", get(pairing_scores))
         .route("/api/games", get(games))
         .route("/api/games/{id}", get(game))
         .route("/api/bots/{bot}", get(profile))
@@ -54,11 +54,11 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/api/tables/{id}", post(command_game))
         .fallback(async || Refusal::not_found("There is nothing at this address."))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(Arc::clone(&site), guard))
+        .layer(middleware::from_fn_with_state(Arc::clone(&site), check_access))
         .with_state(site)
 }
 
-async fn guard(State(site): Shared, request: Request, next: Next) -> Response {
+async fn check_access(State(site): Shared, request: Request, next: Next) -> Response {
     let mut response =
         match site.access.check(request.method(), request.uri().path(), request.headers()) {
             Ok(()) => next.run(request).await,
@@ -73,9 +73,17 @@ async fn guard(State(site): Shared, request: Request, next: Next) -> Response {
     response
 }
 
-async fn describe(State(site): Shared) -> Json<Value> {
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SiteInfo {
+    has_run: bool,
+    #[cfg_attr(test, ts(type = "Lobby | null"))]
+    lobby: Option<Value>,
+}
+
+async fn site_info(State(site): Shared) -> Json<SiteInfo> {
     let lobby = site.tables.as_ref().map(|tables| tables.lobby.offer());
-    Json(json!({"has_run": site.follower.is_some(), "lobby": lobby}))
+    Json(SiteInfo { has_run: site.watcher.is_some(), lobby })
 }
 
 #[derive(Deserialize)]
@@ -83,30 +91,30 @@ struct Since {
     after: Option<String>,
 }
 
-async fn news(State(site): Shared, Query(Since { after }): Query<Since>) -> Reply<Response> {
+async fn run_status(State(site): Shared, Query(Since { after }): Query<Since>) -> Reply<Response> {
     let json = [(header::CONTENT_TYPE, "application/json")];
-    with_run(site, move |follower| Ok((json, follower.news(after.as_deref())))).await
+    with_run(site, move |watcher| Ok((json, watcher.status(after.as_deref())?))).await
 }
 
-async fn meetings(State(site): Shared) -> Reply<Response> {
-    with_run(site, |follower| Ok(Json(data::meetings(follower.run()?)))).await
+async fn pairing_scores(State(site): Shared) -> Reply<Response> {
+    with_run(site, |watcher| Ok(Json(data::pairing_scores(watcher.run()?)))).await
 }
 
 async fn games(State(site): Shared, Query(query): Query<GameQuery>) -> Reply<Response> {
-    with_run(site, move |follower| Ok(Json(queries::games(follower.run()?, &query)))).await
+    with_run(site, move |watcher| Ok(Json(queries::games(watcher.run()?, &query)))).await
 }
 
 async fn game(State(site): Shared, Path(id): Path<String>) -> Reply<Response> {
-    with_run(site, move |follower| {
-        let (run, reviews) = follower.reviewed_run()?;
+    with_run(site, move |watcher| {
+        let (run, reviews) = watcher.reviewed_run()?;
         queries::game(run, reviews, &id).map(Json)
     })
     .await
 }
 
 async fn profile(State(site): Shared, Path(bot): Path<usize>) -> Reply<Response> {
-    with_run(site, move |follower| {
-        let (run, reviews) = follower.reviewed_run()?;
+    with_run(site, move |watcher| {
+        let (run, reviews) = watcher.reviewed_run()?;
         queries::profile(run, reviews, bot).map(Json)
     })
     .await
@@ -115,14 +123,14 @@ async fn profile(State(site): Shared, Path(bot): Path<usize>) -> Reply<Response>
 /// Reading a large log takes seconds, so it happens off the thread that answers requests.
 async fn with_run<T: IntoResponse>(
     site: Arc<Site>,
-    answer: impl FnOnce(&mut Follower) -> Reply<T> + Send + 'static,
+    answer: impl FnOnce(&mut RunWatcher) -> Reply<T> + Send + 'static,
 ) -> Reply<Response> {
     let work = tokio::task::spawn_blocking(move || {
-        let follower = site.follower.as_ref();
-        let follower = follower.ok_or_else(|| Refusal::not_found("This server shows no run."))?;
-        let mut follower = follower.lock().unwrap_or_else(PoisonError::into_inner);
-        follower.catch_up();
-        answer(&mut follower).map(T::into_response)
+        let watcher = site.watcher.as_ref();
+        let watcher = watcher.ok_or_else(|| Refusal::not_found("This server shows no run."))?;
+        let mut watcher = watcher.lock().unwrap_or_else(PoisonError::into_inner);
+        watcher.refresh();
+        answer(&mut watcher).map(T::into_response)
     });
     work.await.map_err(Error::host)?
 }

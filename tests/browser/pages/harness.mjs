@@ -6,8 +6,7 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { launchChromium } from "./launch.mjs";
+import { launchChromium, requirePackage } from "./launch.mjs";
 
 export const HOSTILE_NAME = "<img src=x onerror=alert(1)>";
 export const HOSTILE_NOTE = "</script><script>alert(2)</script><b>bold</b>";
@@ -89,7 +88,7 @@ export function pageTest(name, body, { expected, ...options } = {}) {
 }
 
 export async function assertAccessible(page) {
-  await page.evaluate(axe.source);
+  await page.evaluate(requirePackage("axe-core").source);
   const { violations, passes } = await page.evaluate(() => window.axe.run());
   const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
   assert.deepEqual(found, [], page.url());
@@ -104,9 +103,7 @@ export async function assertNoInjectedMarkup(page) {
 
 /** The stones in every hole, as a screen reader is told: South's pits and store, then North's. */
 export async function holes(page) {
-  const labels = await page
-    .locator(".hollow")
-    .evaluateAll((all) => all.map((one) => one.ariaLabel));
+  const labels = await page.locator(".hole").evaluateAll((all) => all.map((one) => one.ariaLabel));
   return labels.map((label) => Number(/([\d,]+) stones?$/.exec(label)[1].replace(",", "")));
 }
 

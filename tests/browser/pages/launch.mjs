@@ -1,9 +1,12 @@
 // The system's Chromium, kept from talking to any other machine.
 
-import { chromium } from "playwright-core";
+import { createRequire } from "node:module";
+
+/** Loads one of the npm packages, which are installed in `.config/`. */
+export const requirePackage = createRequire(new URL("../../../.config/", import.meta.url));
 
 export function launchChromium() {
-  return chromium.launch({
+  return requirePackage("playwright-core").chromium.launch({
     executablePath: process.env.CHROMIUM,
     args: [
       "--disable-gpu",

@@ -47,7 +47,7 @@ pageTest("the table changes as games come in", async (page) => {
     2,
   );
   assert.equal(await page.locator(".latest li").count(), 2);
-  await page.locator(".spotlight .board").waitFor();
+  await page.locator(".latest-games .board").waitFor();
   await assertAccessible(page);
 
   writeFileSync(gate, "");

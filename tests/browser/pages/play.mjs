@@ -29,7 +29,7 @@ async function start(page, choices, address = url) {
 }
 
 const settled = (page) => page.locator(".match[aria-busy='false']").waitFor();
-const offered = (page) => page.locator("button.hollow[aria-disabled='false']");
+const offered = (page) => page.locator("button.hole[aria-disabled='false']");
 
 /** A person who always sows the lowest pit plays the same game as `house:first`. */
 function scoresOfLowestPits(pits) {
@@ -114,7 +114,7 @@ pageTest(
     await page.getByRole("button", { name: "South pit 1, 7 stones" }).click();
     await page.getByRole("button", { name: "Swap seats" }).click();
     await settled(page);
-    assert.equal(await page.locator(".plate.near .name").innerText(), "Player 2");
+    assert.equal(await page.locator(".player-label.near .name").innerText(), "Player 2");
     await page.waitForTimeout(2500);
     await page.getByRole("button", { name: "North pit 7, 7 stones" }).click();
     await page.getByText("Player 1 sows 7 stones from pit 7").waitFor();

@@ -1,16 +1,18 @@
-// The start of `report.html`.
+// The page `report.html`.
 
-import { startShell } from "./page/shell.js";
+import { startRouter } from "./page/router.js";
 import { runRoutes } from "./results/routes.js";
-import { embedded, embeddedLibrary } from "./sources/embedded.js";
+import { embedded, embeddedGames } from "./sources/embedded.js";
 
-const [summary, library] = await Promise.all([embedded("run"), embeddedLibrary()]);
-startShell(
-  runRoutes({
-    ...library,
-    live: false,
-    run: () => summary,
-    meetings: () => embedded("meetings"),
-    profile: async (bot) => (await embedded("profiles"))[bot],
-  }),
-);
+export async function showReport() {
+  const [summary, gameSource] = await Promise.all([embedded("run"), embeddedGames()]);
+  startRouter(
+    runRoutes({
+      ...gameSource,
+      live: false,
+      run: () => summary,
+      meetings: () => embedded("meetings"),
+      profile: async (bot) => (await embedded("profiles"))[bot],
+    }),
+  );
+}

@@ -1,12 +1,10 @@
-// The board: it fits itself to its space, shows stones, and carries them through a move.
+// The board: it fits itself to its space, shows stones, and animates a move.
 
-import { h, prefersStillness, styled } from "../page/dom.js";
-import { restingPlaces, stoneRadius } from "./heap.js";
-import { layOut, mustStandUpright } from "./layout.js";
-import { scenesOf } from "./motion.js";
+import { h, prefersReducedMotion, styled } from "../page/dom.js";
+import { layOut, mustStandUpright, restingPlaces, stoneRadius } from "./layout.js";
+import { phasesOf } from "./animation.js";
 import { createOverlay } from "./overlay.js";
-import { pebblePainter } from "./pebbles.js";
-import { paintWood, penOf } from "./wood.js";
+import { contextOf, paintWood, stonePainter } from "./paint.js";
 
 /**
  * @param {Stones} first the stones to begin with
@@ -17,24 +15,24 @@ export function createBoard(first, signal, pick) {
   const pits = first.length / 2 - 1;
   const total = first.flat().length;
   const overlay = createOverlay(pits, pick);
-  const [wood, pebbles] = [
+  const [woodCanvas, stoneCanvas] = [
     h("canvas", { "aria-hidden": "true" }),
     h("canvas", { "aria-hidden": "true" }),
   ];
-  const plank = h("div", { class: "plank" }, wood, pebbles, overlay.element);
-  const element = h("div", { class: "board", role: "group", "aria-label": "Board" }, plank);
+  const surface = h("div", { class: "surface" }, woodCanvas, stoneCanvas, overlay.element);
+  const element = h("div", { class: "board", role: "group", "aria-label": "Board" }, surface);
   let layout = layOut(pits, false, false);
   let flipped = false;
   /** @type {Point[][]} */
   let places = [];
-  /** @type {ReturnType<typeof pebblePainter> | undefined} */
-  let paintPebble;
+  /** @type {ReturnType<typeof stonePainter> | undefined} */
+  let paintStone;
   /** @type {Frame} */
   let frame = { resting: first, flying: [] };
   /** Counts what the board was asked to show, so that a move under way can tell it is stale. */
   let requests = 0;
 
-  /** @type {import("./motion.js").PlaceOf} */
+  /** @type {import("./animation.js").PlaceOf} */
   function placeOf(hole, index) {
     places[hole] ??= restingPlaces(layout.holes[hole], stoneRadius(layout, total), hole);
     return places[hole][index % places[hole].length];
@@ -42,9 +40,9 @@ export function createBoard(first, signal, pick) {
 
   function draw() {
     overlay.count(frame.resting);
-    const paint = paintPebble;
+    const paint = paintStone;
     if (!paint) return;
-    penOf(pebbles).clearRect(0, 0, layout.width, layout.height);
+    contextOf(stoneCanvas).clearRect(0, 0, layout.width, layout.height);
     frame.resting.forEach((stones, hole) =>
       stones.forEach((stone, index) => paint(stone, placeOf(hole, index))),
     );
@@ -58,27 +56,28 @@ export function createBoard(first, signal, pick) {
     element.classList.toggle("upright", layout.upright);
     styled(element, { "board-width": layout.width, "board-height": layout.height });
     overlay.arrange(layout);
-    const scale = (plank.clientWidth / layout.width) * Math.min(Math.max(devicePixelRatio, 1.5), 3);
-    for (const canvas of [wood, pebbles]) {
+    const scale =
+      (surface.clientWidth / layout.width) * Math.min(Math.max(devicePixelRatio, 1.5), 3);
+    for (const canvas of [woodCanvas, stoneCanvas]) {
       canvas.width = Math.round(layout.width * scale);
       canvas.height = Math.round(layout.height * scale);
-      penOf(canvas).scale(scale, scale);
+      contextOf(canvas).scale(scale, scale);
     }
-    paintWood(penOf(wood), layout);
-    paintPebble = pebblePainter(penOf(pebbles), stoneRadius(layout, total));
+    paintWood(contextOf(woodCanvas), layout);
+    paintStone = stonePainter(contextOf(stoneCanvas), stoneRadius(layout, total));
     draw();
   }
 
-  // The gauge has no height, so fitting the board cannot set the observer off again.
-  const gauge = element.appendChild(h("div"));
+  // The probe has no height, so fitting the board cannot set the observer off again.
+  const widthProbe = element.appendChild(h("div"));
   const resizes = new ResizeObserver(fit);
-  resizes.observe(gauge);
+  resizes.observe(widthProbe);
   signal.addEventListener("abort", () => resizes.disconnect());
   overlay.count(first);
 
   return {
     element,
-    offer: overlay.offer,
+    setPlayable: overlay.setPlayable,
     focusNext: overlay.focusNext,
 
     /**
@@ -100,16 +99,16 @@ export function createBoard(first, signal, pick) {
      */
     async animate(stones, action, speed) {
       const request = ++requests;
-      if (prefersStillness() || document.hidden) return true;
-      for (const scene of scenesOf(stones, action, layout, placeOf)) {
-        overlay.mark([{ hole: action.from, kind: "sown" }, ...scene.marks]);
+      if (prefersReducedMotion() || document.hidden) return true;
+      for (const phase of phasesOf(stones, action, layout, placeOf)) {
+        overlay.mark([{ hole: action.from, kind: "sown" }, ...phase.marks]);
         const began = performance.now();
         for (
           let share = 0;
           share < 1;
-          share = ((performance.now() - began) * speed) / scene.milliseconds
+          share = ((performance.now() - began) * speed) / phase.milliseconds
         ) {
-          frame = scene.at(share);
+          frame = phase.at(share);
           draw();
           await new Promise(requestAnimationFrame);
           if (request !== requests || signal.aborted) return false;

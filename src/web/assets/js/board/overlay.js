@@ -13,17 +13,17 @@ export function createOverlay(pits, pick) {
   const parts = Array.from({ length: 2 * pits + 2 }, (_, hole) => {
     const number = (hole % (pits + 1)) + 1;
     const isStore = number > pits;
-    const hollow =
+    const area =
       pick && !isStore
         ? h("button", {
             type: "button",
-            class: "hollow",
+            class: "hole",
             click: () => playable.includes(hole) && pick(hole),
           })
-        : h("div", { class: isStore ? "hollow store" : "hollow", role: "img" });
+        : h("div", { class: isStore ? "hole store" : "hole", role: "img" });
     return {
       name: `${SEAT_NAMES[hole > pits ? 1 : 0]} ${isStore ? "store" : `pit ${number}`}`,
-      hollow,
+      area,
       count: h("span", { class: isStore ? "count store" : "count", "aria-hidden": "true" }),
       label: h("span", { class: "pit-number", "aria-hidden": "true", hidden: isStore }, number),
     };
@@ -33,7 +33,7 @@ export function createOverlay(pits, pick) {
   const element = h(
     "div",
     { class: "overlay" },
-    ...parts.flatMap((part) => [part.hollow, part.count, part.label]),
+    ...parts.flatMap((part) => [part.area, part.count, part.label]),
   );
 
   return {
@@ -42,7 +42,7 @@ export function createOverlay(pits, pick) {
     /** @param {Layout} layout */
     arrange({ holes }) {
       holes.forEach(({ x, y, width, height, count, label, side }, hole) => {
-        styled(parts[hole].hollow, { x, y, width, height });
+        styled(parts[hole].area, { x, y, width, height });
         styled(parts[hole].count, count);
         styled(parts[hole].label, label).dataset.side = side;
       });
@@ -50,46 +50,46 @@ export function createOverlay(pits, pick) {
 
     /** @param {Stones} stones */
     count(stones) {
-      parts.forEach(({ name, hollow, count }, hole) => {
+      parts.forEach(({ name, area, count }, hole) => {
         const text = String(stones[hole].length);
         if (count.textContent === text) return;
         count.textContent = text;
         count.dataset.digits = text === "0" ? "0" : String(text.length);
-        hollow.setAttribute("aria-label", `${name}, ${counted(stones[hole].length, "stone")}`);
+        area.setAttribute("aria-label", `${name}, ${counted(stones[hole].length, "stone")}`);
       });
     },
 
     /** @param {Mark[]} marks */
     mark(marks) {
-      parts.forEach(({ hollow, label }, hole) => {
+      parts.forEach(({ area, label }, hole) => {
         const own = marks.filter((mark) => mark.hole === hole);
-        hollow.dataset.marks = label.dataset.marks = own.map((mark) => mark.kind).join(" ");
+        area.dataset.marks = label.dataset.marks = own.map((mark) => mark.kind).join(" ");
         const tags = own.filter((mark) => mark.text);
-        fill(hollow, ...tags.map((mark) => h("span", { class: `tag ${mark.kind}` }, mark.text)));
+        fill(area, ...tags.map((mark) => h("span", { class: `tag ${mark.kind}` }, mark.text)));
       });
     },
 
     /** @param {number[]} holes those that may be picked now */
-    offer(holes) {
+    setPlayable(holes) {
       playable = holes;
-      parts.forEach(({ hollow, label }, hole) => {
-        const offered = holes.includes(hole);
-        label.classList.toggle("offered", offered);
-        if (hollow.tagName !== "BUTTON") return;
-        hollow.setAttribute("aria-disabled", String(!offered));
-        hollow.tabIndex = offered ? 0 : -1;
+      parts.forEach(({ area, label }, hole) => {
+        const isPlayable = holes.includes(hole);
+        label.classList.toggle("playable", isPlayable);
+        if (area.tagName !== "BUTTON") return;
+        area.setAttribute("aria-disabled", String(!isPlayable));
+        area.tabIndex = isPlayable ? 0 : -1;
       });
     },
 
     /**
-     * Moves the keyboard to the next pit on offer.
+     * Moves the keyboard to the next playable pit.
      * @param {1 | -1} direction
      */
     focusNext(direction) {
-      const at = parts.findIndex((part) => part.hollow === document.activeElement);
+      const at = parts.findIndex((part) => part.area === document.activeElement);
       const order = direction > 0 ? playable : [...playable].reverse();
       const next = order.find((hole) => at < 0 || direction * (hole - at) > 0) ?? order[0];
-      parts[next]?.hollow.focus();
+      parts[next]?.area.focus();
     },
   };
 }

@@ -1,10 +1,10 @@
-// Which stone lies in which hole. This only carries stones to where an action says they went.
+// Which stone lies in which hole. This only moves stones to where an action says they went.
 
 /**
  * @param {number[]} counts
  * @returns {Stones}
  */
-export function dealStones(counts) {
+export function numberStones(counts) {
   let next = 0;
   return counts.map((count) => Array.from({ length: count }, () => next++));
 }

@@ -6,15 +6,15 @@ import { address } from "../page/links.js";
 import { createViewer } from "./viewer.js";
 
 /**
- * @param {Library} library
+ * @param {GameSource} gameSource
  * @param {{name: string}[]} bots
  * @param {string[]} parts of the address: the game's id, and perhaps a move
  * @param {AbortSignal} signal
  * @param {boolean} linked whether bots and pairings have pages of their own
  * @returns {Promise<View>}
  */
-export async function gameView(library, bots, [id = "", move], signal, linked) {
-  const { game, timeline } = await library.replay(id.toLowerCase());
+export async function gameView(gameSource, bots, [id = "", move], signal, linked) {
+  const { game, timeline } = await gameSource.replay(id.toLowerCase());
   const names = game.players.map((bot) => bots[bot].name);
   const [south, north] = names.map((name) =>
     linked ? h("a", { href: address("bot", name) }, name) : name,
@@ -26,7 +26,7 @@ export async function gameView(library, bots, [id = "", move], signal, linked) {
     h("h1", { tabindex: -1 }, south, h("span", { class: "versus" }, " against "), north),
     h(
       "p",
-      { class: "lede" },
+      { class: "subtitle" },
       h("b", { class: "result" }, resultSentence(game, names)),
       `${reason} · game `,
       h("code", {}, game.id),
@@ -49,5 +49,9 @@ export async function gameView(library, bots, [id = "", move], signal, linked) {
         h("code", {}, `kalah replay RUN ${game.id}`),
         ".",
       );
-  return { title: names.join(" against "), element: h("div", {}, header, body), lasting: true };
+  return {
+    title: names.join(" against "),
+    element: h("div", {}, header, body),
+    keepOnNewBots: true,
+  };
 }

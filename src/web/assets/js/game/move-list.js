@@ -1,7 +1,7 @@
 // The list of a game's moves.
 
-import { fill, h, spoken } from "../page/dom.js";
-import { moveName, timeTaken, verdictName } from "./narration.js";
+import { fill, h, screenReaderText } from "../page/dom.js";
+import { moveName, timeTaken, verdictName } from "./move-text.js";
 
 /**
  * @param {Step} step
@@ -18,7 +18,7 @@ function moveCells(step, name) {
   ];
   return [
     h("span", { class: "turn" }, step.turn),
-    spoken(` ${name} `),
+    screenReaderText(` ${name} `),
     h(
       "span",
       { class: "seat-letter", "data-player": action.player, "aria-hidden": "true" },
@@ -36,7 +36,7 @@ function moveCells(step, name) {
           { class: verdict.blunder && "blunder", title: verdictName(verdict) },
           verdict.blunder ? "??" : "?",
         ),
-      verdict && spoken(` ${verdictName(verdict)} `),
+      verdict && screenReaderText(` ${verdictName(verdict)} `),
     ),
     h("span", { class: "time" }, timeTaken(step)),
   ];
@@ -54,7 +54,7 @@ export function createMoveList(names, choose) {
     element: h("section", { class: "move-list" }, h("h2", {}, "Moves"), list),
 
     /** @param {Step[]} steps */
-    list(steps) {
+    setSteps(steps) {
       lines = steps.map((step) => {
         const cells = moveCells(step, names[step.action.player]);
         if (!choose) return h("div", { class: "move" }, ...cells);
@@ -68,7 +68,7 @@ export function createMoveList(names, choose) {
     },
 
     /** @param {number} turn */
-    point(turn) {
+    setTurn(turn) {
       const current = lines[Math.max(turn - 1, 0)];
       lines.forEach((line, index) => {
         line.setAttribute("aria-current", String(index + 1 === turn));

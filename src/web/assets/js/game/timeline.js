@@ -1,23 +1,23 @@
 // A replay, unpacked: the stones at every moment, and what is on record for each move.
 
-import { afterAction, afterSowing, dealStones } from "../board/stones.js";
+import { afterAction, afterSowing, numberStones } from "../board/stones.js";
 
 /**
  * @param {Stones} before
  * @param {Action} action
  */
-export function follow(before, action) {
+export function applyAction(before, action) {
   const after = afterAction(before, action);
   const sown = afterSowing(before, action);
   /** @type {(stones: Stones, transfer?: Transfer) => number} */
-  const carried = (stones, transfer) =>
+  const moved = (stones, transfer) =>
     transfer?.from.reduce((sum, hole) => sum + stones[hole].length, 0) ?? 0;
   return {
     action,
     before,
     after,
-    captured: carried(sown, action.capture),
-    swept: carried(sown, action.sweep),
+    captured: moved(sown, action.capture),
+    swept: moved(sown, action.sweep),
   };
 }
 
@@ -28,19 +28,19 @@ export function follow(before, action) {
  */
 export function unpackGame({ actions, games }, index) {
   const replay = games[index];
-  const start = dealStones(replay.start);
+  const start = numberStones(replay.start);
   const notes = new Map(replay.notes);
   const verdicts = new Map(replay.review?.verdicts.map((verdict) => [verdict.turn, verdict]));
   const faults = replay.faults ?? [];
   let [stones, swapped] = [start, false];
   const steps = replay.moves.map((move, order) => {
     const turn = order + 1;
-    const carried = follow(stones, actions[move]);
+    const applied = applyAction(stones, actions[move]);
     const verdict = verdicts.get(turn);
-    stones = carried.after;
-    swapped ||= carried.action.pit === 0;
+    stones = applied.after;
+    swapped ||= applied.action.pit === 0;
     return {
-      ...carried,
+      ...applied,
       turn,
       swapped,
       micros: replay.times[order],

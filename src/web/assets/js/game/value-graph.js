@@ -4,7 +4,7 @@ import { h, styled, svg } from "../page/dom.js";
 import { counted } from "../page/format.js";
 
 /**
- * @param {Review} review
+ * @param {ReplayReview} review
  * @param {string[]} names
  * @param {number} turn
  */
@@ -16,7 +16,7 @@ function valueSentence({ values, exact_from }, names, turn) {
 }
 
 /**
- * @param {Review} review
+ * @param {ReplayReview} review
  * @param {string[]} names
  * @param {(turn: number) => void} choose
  */
@@ -73,7 +73,7 @@ export function createValueGraph(review, names, choose) {
     ),
 
     /** @param {number} turn */
-    point(turn) {
+    setTurn(turn) {
       styled(cursor, point(turn));
       reading.textContent = valueSentence(review, names, turn);
     },

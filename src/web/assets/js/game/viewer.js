@@ -1,18 +1,18 @@
 // The replay viewer.
 
 import { button } from "../page/controls.js";
-import { fill, h, pause, prefersStillness } from "../page/dom.js";
+import { fill, h, pause, prefersReducedMotion } from "../page/dom.js";
 import { resultSentence } from "../page/format.js";
-import { address, noteAddress } from "../page/links.js";
+import { address, replaceAddress } from "../page/links.js";
 import { createMoveList } from "./move-list.js";
-import { moveDetails, moveName, moveSentence, rulingBox, timeTaken } from "./narration.js";
-import { createStage, statusAfter, statusFor } from "./stage.js";
-import { follow } from "./timeline.js";
-import { createTransport } from "./transport.js";
+import { moveDetails, moveName, moveSentence, rulingBox, timeTaken } from "./move-text.js";
+import { createBoardPanel, statusAfter, statusFor } from "./board-panel.js";
+import { applyAction } from "./timeline.js";
+import { createPlaybackControls } from "./playback-controls.js";
 import { createValueGraph } from "./value-graph.js";
 
 /**
- * @param {Listed} game
+ * @param {ListedGame} game
  * @param {Timeline} timeline
  * @param {string[]} names
  * @param {number} firstTurn
@@ -23,10 +23,10 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
   let at = 0;
   /** Set while the replay runs by itself; a new object each time, so that an old loop ends. */
   let autoplay = /** @type {object | null} */ (null);
-  const stage = createStage(timeline.start, names, signal);
-  const transport = createTransport(
+  const panel = createBoardPanel(timeline.start, names, signal);
+  const playback = createPlaybackControls(
     steps.length,
-    { go: seek, toggle, flip: () => stage.face() },
+    { go: seek, toggle, flip: () => panel.viewFrom() },
     signal,
   );
   const moveList = createMoveList(names, seek);
@@ -34,7 +34,7 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
   const caption = h("div", { class: "caption", "aria-live": "polite" });
 
   /** @param {Step | undefined} step */
-  function narrate(step) {
+  function showCaption(step) {
     const ending =
       at === steps.length && h("b", { class: "ending" }, ` ${resultSentence(game, names)}.`);
     if (!step)
@@ -58,48 +58,48 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
   }
 
   /** @param {number} turn */
-  function rest(turn) {
+  function showPosition(turn) {
     const step = steps[turn - 1];
     const better = step?.better?.pit
       ? [{ hole: step.better.from, kind: "better", text: "better" }]
       : [];
-    stage.show(step, statusAfter(timeline, game, turn), better);
+    panel.show(step, statusAfter(timeline, game, turn), better);
   }
 
   /** @param {number} turn */
   async function go(turn) {
     const step = steps[turn - 1];
     const sow = turn === at + 1;
-    if (sow) rest(at);
+    if (sow) showPosition(at);
     at = turn;
-    transport.point(turn, autoplay !== null);
-    moveList.point(turn);
-    graph?.point(turn);
-    narrate(step);
-    if (!sow || (await stage.board.animate(step.before, step.action, transport.speed())))
-      rest(turn);
+    playback.setTurn(turn, autoplay !== null);
+    moveList.setTurn(turn);
+    graph?.setTurn(turn);
+    showCaption(step);
+    if (!sow || (await panel.board.animate(step.before, step.action, playback.speed())))
+      showPosition(turn);
   }
 
   /** @param {number} turn */
-  function visit(turn) {
-    noteAddress(address("game", game.id, turn));
+  function goAndLink(turn) {
+    replaceAddress(address("game", game.id, turn));
     return go(turn);
   }
 
   /** @param {number} turn */
   function seek(turn) {
     autoplay = null;
-    visit(Math.min(Math.max(turn, 0), steps.length));
+    goAndLink(Math.min(Math.max(turn, 0), steps.length));
   }
 
   async function toggle() {
     const mine = (autoplay = autoplay ? null : {});
-    if (mine && at === steps.length) visit(0);
-    transport.point(at, mine !== null);
+    if (mine && at === steps.length) goAndLink(0);
+    playback.setTurn(at, mine !== null);
     while (mine && autoplay === mine && !signal.aborted) {
       if (at === steps.length) return seek(at);
-      await visit(at + 1);
-      await pause((prefersStillness() ? 1400 : 550) / transport.speed());
+      await goAndLink(at + 1);
+      await pause((prefersReducedMotion() ? 1400 : 550) / playback.speed());
     }
     return undefined;
   }
@@ -108,8 +108,8 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
   async function showBetter({ before, better, turn }) {
     if (!better) return;
     autoplay = null;
-    transport.point(at, false);
-    const instead = follow(before, better);
+    playback.setTurn(at, false);
+    const instead = applyAction(before, better);
     const swapped = better.pit === 0 || (steps[turn - 2]?.swapped ?? false);
     const status = statusFor(better.player, `if ${moveName(better.pit)}`);
     const back = button("Back to the game", () => {
@@ -123,13 +123,13 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
       h("p", { class: "remark" }, back),
     );
     back.focus();
-    stage.show(steps[turn - 2], status);
-    if (await stage.board.animate(before, better, transport.speed())) {
-      stage.show({ ...instead, swapped }, status);
+    panel.show(steps[turn - 2], status);
+    if (await panel.board.animate(before, better, playback.speed())) {
+      panel.show({ ...instead, swapped }, status);
     }
   }
 
-  moveList.list(steps);
+  moveList.setSteps(steps);
   at = Math.min(firstTurn, steps.length);
   go(at);
   const rulings = timeline.forfeits.map((fault) => rulingBox(fault, names[fault.player]));
@@ -141,7 +141,13 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
     { class: "keys" },
     "Keys: ← and → step, Home and End jump, Space plays, F turns the board.",
   );
-  const controls = [transport.buttons, transport.slider, graph?.element];
-  const table = h("div", { class: "table-top" }, stage.element, ...controls, caption, keys);
-  return h("div", {}, ...rulings, replaced, h("div", { class: "viewer" }, table, moveList.element));
+  const controls = [playback.buttons, playback.slider, graph?.element];
+  const column = h("div", { class: "board-column" }, panel.element, ...controls, caption, keys);
+  return h(
+    "div",
+    {},
+    ...rulings,
+    replaced,
+    h("div", { class: "viewer" }, column, moveList.element),
+  );
 }

@@ -74,11 +74,19 @@ export function field(label, control) {
 
 /**
  * @param {string} title
- * @param {import("./dom.js").Child[]} lede
+ * @param {import("./dom.js").Child[]} subtitle
  */
-export function heading(title, ...lede) {
-  const below = lede.some(Boolean) && h("p", { class: "lede" }, ...lede);
+export function heading(title, ...subtitle) {
+  const below = subtitle.some(Boolean) && h("p", { class: "subtitle" }, ...subtitle);
   return h("div", { class: "heading" }, h("h1", { tabindex: -1 }, title), below);
+}
+
+/**
+ * @param {string} title
+ * @param {import("./dom.js").Child[]} children
+ */
+export function section(title, ...children) {
+  return h("section", {}, h("h2", {}, title), ...children);
 }
 
 /** @param {[label: string, value: import("./dom.js").Child][]} figures */

@@ -9,7 +9,7 @@
  * @param {Attributes} attributes a function listens to the event that its key names
  * @param {Child[]} children
  */
-function furnish(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value === true) element.setAttribute(name, "");
@@ -36,7 +36,7 @@ export function fill(element, ...children) {
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -46,7 +46,11 @@ export function h(tag, attributes = {}, ...children) {
  * @param {Child[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /**
@@ -63,8 +67,8 @@ export function styled(element, variables) {
 }
 
 /** @param {string} text for screen readers only */
-export function spoken(text) {
-  return h("span", { class: "spoken" }, text);
+export function screenReaderText(text) {
+  return h("span", { class: "visually-hidden" }, text);
 }
 
 /**
@@ -90,7 +94,7 @@ export function isShortcut(event) {
   return !(typing || event.altKey || event.ctrlKey || event.metaKey || event.defaultPrevented);
 }
 
-export function prefersStillness() {
+export function prefersReducedMotion() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 

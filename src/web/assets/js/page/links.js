@@ -20,7 +20,7 @@ export function currentAddress() {
  * often, and in some frames.
  * @param {string} target
  */
-export function noteAddress(target) {
+export function replaceAddress(target) {
   try {
     history.replaceState(null, "", target);
   } catch {

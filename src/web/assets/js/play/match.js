@@ -1,13 +1,13 @@
 // A game being played. The server says what may be done, and does it; this asks and shows.
 
 import { createMoveList } from "../game/move-list.js";
-import { moveDetails, moveSentence, rulingBox } from "../game/narration.js";
-import { createStage, finalStatus, statusFor } from "../game/stage.js";
+import { moveDetails, moveSentence, rulingBox } from "../game/move-text.js";
+import { createBoardPanel, finalStatus, statusFor } from "../game/board-panel.js";
 import { unpackGame } from "../game/timeline.js";
 import { button, setAvailable } from "../page/controls.js";
-import { fill, h, pause, prefersStillness } from "../page/dom.js";
+import { fill, h, pause, prefersReducedMotion } from "../page/dom.js";
 import { resultSentence } from "../page/format.js";
-import { messageOf } from "../page/shell.js";
+import { messageOf } from "../page/router.js";
 import { listenForPlayKeys } from "./keys.js";
 
 /** @param {Hint} hint */
@@ -18,22 +18,24 @@ function hintSentence({ best, value, exact }) {
 }
 
 /**
- * @param {Awaited<ReturnType<typeof import("./table.js").openTable>>} table
+ * @param {Awaited<ReturnType<typeof import("./server-game.js").openGame>>} game
  * @param {string[]} names
  * @param {boolean[]} isPerson
  * @param {() => void} leave
  * @param {AbortSignal} signal
  */
-export function createMatch(table, names, isPerson, leave, signal) {
-  let timeline = unpackGame(table.state().pack, 0);
+export function createMatch(game, names, isPerson, leave, signal) {
+  let timeline = unpackGame(game.state().pack, 0);
   const pits = timeline.start.length / 2 - 1;
   const watching = !isPerson.includes(true);
   let [busy, paused] = [false, false];
-  const stage = createStage(timeline.start, names, signal, (hole) => play((hole % (pits + 1)) + 1));
+  const panel = createBoardPanel(timeline.start, names, signal, (hole) =>
+    play((hole % (pits + 1)) + 1),
+  );
   const moveList = createMoveList(names);
   const [caption, rulings] = [h("div", { class: "caption", "aria-live": "polite" }), h("div")];
   const ownTurn = () => {
-    const { turn } = table.state();
+    const { turn } = game.state();
     return !busy && turn && isPerson[turn.player] ? turn : null;
   };
   const canUndo = () =>
@@ -44,12 +46,12 @@ export function createMatch(table, names, isPerson, leave, signal) {
    * @param {string} [remark]
    */
   function show(marks, remark) {
-    const { turn, outcome } = table.state();
+    const { turn, outcome } = game.state();
     const step = timeline.steps.at(-1);
     const word = turn && (isPerson[turn.player] || paused) ? "to move" : "thinking";
-    stage.show(step, outcome ? finalStatus(outcome) : statusFor(turn?.player ?? 0, word), marks);
+    panel.show(step, outcome ? finalStatus(outcome) : statusFor(turn?.player ?? 0, word), marks);
     if (isPerson[0] !== isPerson[1])
-      stage.face(isPerson.indexOf(true) ^ Number(step?.swapped ?? false));
+      panel.viewFrom(isPerson.indexOf(true) ^ Number(step?.swapped ?? false));
     const prompt = outcome
       ? `${resultSentence(outcome, names)}.`
       : ownTurn() && `${names[turn?.player ?? 0]} to move.`;
@@ -62,56 +64,58 @@ export function createMatch(table, names, isPerson, leave, signal) {
       remark && h("p", { class: "remark" }, remark),
     );
     fill(rulings, ...timeline.forfeits.map((fault) => rulingBox(fault, names[fault.player])));
-    moveList.list(timeline.steps);
-    moveList.point(timeline.steps.length);
-    offer();
+    moveList.setSteps(timeline.steps);
+    moveList.setTurn(timeline.steps.length);
+    updateControls();
   }
 
-  function offer() {
+  function updateControls() {
     const turn = ownTurn();
-    stage.board.offer(turn?.holes ?? []);
+    panel.board.setPlayable(turn?.holes ?? []);
     swap.hidden = !turn?.can_swap;
     setAvailable(hintButton, turn !== null);
     setAvailable(undoButton, canUndo());
-    setAvailable(pauseButton, table.state().turn !== null);
+    setAvailable(pauseButton, game.state().turn !== null);
     pauseButton.textContent = paused ? "Go on" : "Pause";
     pauseButton.hidden = !watching && !paused;
     element.ariaBusy = String(busy);
   }
 
-  /** @param {Parameters<typeof table.change>[0]} request */
+  /** @param {Parameters<typeof game.change>[0]} request */
   async function change(request) {
     const known = timeline.steps.length;
-    await table.change(request);
-    timeline = unpackGame(table.state().pack, 0);
+    await game.change(request);
+    timeline = unpackGame(game.state().pack, 0);
     const step = timeline.steps[known];
-    if (step) await stage.board.animate(step.before, step.action, 1.25);
+    if (step) await panel.board.animate(step.before, step.action, 1.25);
   }
 
   /**
    * Does one thing, and then lets the bots move until it is a person's turn.
    * @param {() => Promise<Hint | void>} work
    */
-  async function act(work) {
+  async function perform(work) {
     if (busy) return;
     busy = true;
-    offer();
+    updateControls();
     let [marks, remark] = [/** @type {Mark[]} */ ([]), ""];
     try {
       const hint = await work();
       if (hint) remark = hintSentence(hint);
-      const hole = table
+      const hole = game
         .state()
         .turn?.holes.find((legal) => (legal % (pits + 1)) + 1 === hint?.best);
       if (hole !== undefined) marks = [{ hole, kind: "better", text: "hint" }];
-      for (let turn; (turn = table.state().turn) && !isPerson[turn.player] && !paused;) {
+      for (let turn; (turn = game.state().turn) && !isPerson[turn.player] && !paused;) {
         show();
-        await pause(prefersStillness() && !watching ? 300 : prefersStillness() ? 1200 : 450);
+        await pause(
+          prefersReducedMotion() && !watching ? 300 : prefersReducedMotion() ? 1200 : 450,
+        );
         if (signal.aborted) return;
         if (!paused) await change({ do: "step" });
       }
     } catch (error) {
-      const { turn } = table.state();
+      const { turn } = game.state();
       [paused, remark] = [turn !== null && !isPerson[turn.player], messageOf(error)];
     }
     busy = false;
@@ -126,22 +130,22 @@ export function createMatch(table, names, isPerson, leave, signal) {
       move === "swap"
         ? turn?.can_swap
         : turn?.holes.some((hole) => (hole % (pits + 1)) + 1 === move);
-    if (allowed) act(() => change({ do: "move", move }));
+    if (allowed) perform(() => change({ do: "move", move }));
   }
 
   function undo() {
     if (!canUndo()) return;
     paused = watching;
-    act(() => change({ do: "undo" }));
+    perform(() => change({ do: "undo" }));
   }
 
   function togglePause() {
     paused = !paused;
-    offer();
-    act(async () => {});
+    updateControls();
+    perform(async () => {});
   }
 
-  const hint = () => ownTurn() && act(table.hint);
+  const hint = () => ownTurn() && perform(game.hint);
   const swap = button("Swap seats", () => play("swap"));
   const [hintButton, undoButton, pauseButton] = [
     button("Hint", hint),
@@ -150,10 +154,10 @@ export function createMatch(table, names, isPerson, leave, signal) {
   ];
   swap.classList.add("primary");
   hintButton.hidden = watching;
-  const keys = listenForPlayKeys({ play, undo, hint, focusNext: stage.board.focusNext }, signal);
+  const keys = listenForPlayKeys({ play, undo, hint, focusNext: panel.board.focusNext }, signal);
   const buttons = h(
     "div",
-    { class: "transport" },
+    { class: "game-controls" },
     swap,
     pauseButton,
     undoButton,
@@ -169,8 +173,8 @@ export function createMatch(table, names, isPerson, leave, signal) {
   );
   const top = h(
     "div",
-    { class: "table-top" },
-    stage.element,
+    { class: "board-column" },
+    panel.element,
     buttons,
     caption,
     rulings,
@@ -183,6 +187,6 @@ export function createMatch(table, names, isPerson, leave, signal) {
     h("div", { class: "viewer" }, top, moveList.element),
   );
   show();
-  act(async () => {});
+  perform(async () => {});
   return element;
 }

@@ -1,11 +1,39 @@
 // The play page: the form, then the game, then the form again.
 
 import { fill, h } from "../page/dom.js";
-import { messageOf } from "../page/shell.js";
+import { messageOf } from "../page/router.js";
 import { createMatch } from "./match.js";
-import { rememberGame, rememberedGame } from "./memory.js";
 import { setupForm } from "./setup.js";
-import { openTable } from "./table.js";
+import { openGame } from "./server-game.js";
+
+/** Holds the tab's unfinished game, so that a reload or a look at the standings does not lose it. */
+const GAME_KEY = "kalah-game";
+
+/**
+ * @param {Lobby} lobby
+ * @param {import("./server-game.js").Setup | null} setup
+ */
+function rememberGame({ bots }, setup) {
+  try {
+    sessionStorage.setItem(GAME_KEY, JSON.stringify({ bots, setup }));
+  } catch {
+    // A browser may forbid storage, and the game goes on without.
+  }
+}
+
+/**
+ * Bots are known by their place, so a game from a server with other bots is not taken up.
+ * @param {Lobby} lobby
+ * @returns {import("./server-game.js").Setup | null}
+ */
+function rememberedGame(lobby) {
+  try {
+    const { bots, setup } = JSON.parse(sessionStorage.getItem(GAME_KEY) ?? "{}");
+    return JSON.stringify(bots) === JSON.stringify(lobby.bots) ? setup : null;
+  } catch {
+    return null;
+  }
+}
 
 /**
  * @param {Lobby} lobby
@@ -18,25 +46,25 @@ export function playView(lobby, signal) {
   signal.addEventListener("abort", () => current.abort());
 
   /** @param {(Node | false)[]} parts */
-  function turnTo(...parts) {
+  function show(...parts) {
     fill(element, ...parts);
     element.querySelector("h1")?.focus();
   }
 
   /**
-   * @param {import("./table.js").Setup} setup
+   * @param {import("./server-game.js").Setup} setup
    * @param {string} [problem]
    */
-  function ask(setup, problem) {
+  function showForm(setup, problem) {
     current.abort();
     rememberGame(lobby, null);
-    turnTo(
+    show(
       setupForm(lobby, setup, start),
       !!problem && h("p", { class: "notice bad", role: "alert" }, problem),
     );
   }
 
-  /** @param {import("./table.js").Setup} setup */
+  /** @param {import("./server-game.js").Setup} setup */
   async function start(setup) {
     current.abort();
     const { signal: playing } = (current = new AbortController());
@@ -46,17 +74,18 @@ export function playView(lobby, signal) {
       plain[0] === plain[1] ? `${name} ${player + 1}` : name,
     );
     try {
-      const table = await openTable(setup, playing, ({ turn, moves }) =>
+      const game = await openGame(setup, playing, ({ turn, moves }) =>
         rememberGame(lobby, turn && { ...setup, moves }),
       );
-      if (!playing.aborted) turnTo(createMatch(table, names, isPerson, () => ask(setup), playing));
+      if (!playing.aborted)
+        show(createMatch(game, names, isPerson, () => showForm(setup), playing));
     } catch (error) {
-      if (!playing.aborted) ask(setup, messageOf(error));
+      if (!playing.aborted) showForm(setup, messageOf(error));
     }
   }
 
   const unfinished = rememberedGame(lobby);
   if (unfinished) start(unfinished);
-  else ask({ rules: lobby.rules, players: [null, 0] });
-  return { title: "Play", element, lasting: true };
+  else showForm({ rules: lobby.rules, players: [null, 0] });
+  return { title: "Play", element, keepOnNewBots: true };
 }

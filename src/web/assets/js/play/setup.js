@@ -43,8 +43,8 @@ const RULE_CHOICES = [
 
 /**
  * @param {Lobby} lobby
- * @param {import("./table.js").Setup} first
- * @param {(setup: import("./table.js").Setup) => void} start
+ * @param {import("./server-game.js").Setup} first
+ * @param {(setup: import("./server-game.js").Setup) => void} start
  */
 export function setupForm({ bots, presets }, first, start) {
   /** @type {[string, string][]} */

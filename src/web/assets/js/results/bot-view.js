@@ -1,29 +1,29 @@
 // One bot's page.
 
-import { figureRow, heading } from "../page/controls.js";
+import { figureRow, heading, section } from "../page/controls.js";
 import { fill, h, keepingFocus } from "../page/dom.js";
 import { counted, grouped, halves, percent, signed } from "../page/format.js";
 import { botNamed } from "../page/links.js";
-import { faultSection, opponentSection, qualitySection, timeSection, titled } from "./bot-parts.js";
+import { faultSection, opponentSection, qualitySection, timeSection } from "./bot-sections.js";
 import { createGameList } from "./game-list.js";
-import { ratingRange } from "./marks.js";
+import { ratingRange } from "./bars.js";
 import { scoreFinder } from "./scores.js";
 
 /**
- * @param {Source} source
+ * @param {RunSource} source
  * @param {string} name
  * @returns {Promise<View>}
  */
 export async function botView(source, name) {
   const index = botNamed(source.run(), name);
-  const [lede, details] = [h("span"), h("div")];
+  const [subtitle, details] = [h("span"), h("div")];
 
   async function describe() {
     const [profile, meetings] = await Promise.all([source.profile(index), source.meetings()]);
     const run = source.run();
     const bot = run.bots[index];
     fill(
-      lede,
+      subtitle,
       `Rank ${bot.rank} of ${run.bots.length} · ${halves(bot.points)} point${bot.points === 1 ? "" : "s"} from ${counted(bot.games, "game")}`,
       bot.byes > 0 && ` and ${counted(bot.byes, "bye")}`,
     );
@@ -58,7 +58,7 @@ export async function botView(source, name) {
   ]);
   return {
     title: name,
-    element: h("div", {}, heading(name, lede), details, titled("Games", list.element)),
+    element: h("div", {}, heading(name, subtitle), details, section("Games", list.element)),
     update: () => Promise.all([describe(), list.update()]),
   };
 }

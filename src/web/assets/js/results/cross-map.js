@@ -1,6 +1,6 @@
 // The whole cross-table as one small picture, with a frame around the part that is shown in full.
 
-import { penOf } from "../board/wood.js";
+import { contextOf } from "../board/paint.js";
 import { h, styled } from "../page/dom.js";
 import { TOP_SHADE } from "./scores.js";
 
@@ -39,18 +39,18 @@ export function createCrossMap(rows, columns, choose) {
 
     /** @param {(row: number, column: number) => number | undefined} shadeAt */
     paint(shadeAt) {
-      const pen = penOf(canvas);
+      const context = contextOf(canvas);
       const colours = Array.from({ length: TOP_SHADE + 1 }, (_, shade) => {
         canvas.style.color = `var(--shade-${shade})`;
         return getComputedStyle(canvas).color;
       });
-      pen.clearRect(0, 0, columns, rows);
+      context.clearRect(0, 0, columns, rows);
       for (let row = 0; row < rows; row++) {
         for (let column = 0; column < columns; column++) {
           const shade = shadeAt(row, column);
           if (shade === undefined) continue;
-          pen.fillStyle = colours[shade];
-          pen.fillRect(column, row, 1, 1);
+          context.fillStyle = colours[shade];
+          context.fillRect(column, row, 1, 1);
         }
       }
     },

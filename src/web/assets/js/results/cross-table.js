@@ -1,7 +1,7 @@
 // The cross-table. A large one shows a part at a time, which the arrow keys and a map move.
 
 import { choice, field, heading } from "../page/controls.js";
-import { fill, h, spoken } from "../page/dom.js";
+import { fill, h, screenReaderText } from "../page/dom.js";
 import { halves } from "../page/format.js";
 import { address, botLink } from "../page/links.js";
 import { onThemeChange } from "../page/theme.js";
@@ -27,7 +27,7 @@ const crossPlace = { top: 0, left: 0, row: 0, column: 0 };
 /** @type {(value: number, least: number, most: number) => number} */
 const clamp = (value, least, most) => Math.max(Math.min(value, most), least);
 
-/** @param {Summary} run */
+/** @param {RunSummary} run */
 function axesOf({ order, bots, gauntlet }) {
   const withRole = (/** @type {boolean} */ opponent) =>
     order.filter((bot) => !gauntlet || bots[bot].opponent === opponent);
@@ -44,7 +44,7 @@ function crossCell(name, opponent, score) {
     return h(
       "td",
       { class: name === opponent ? "self" : "unmet" },
-      h("span", {}, spoken("no games")),
+      h("span", {}, screenReaderText("no games")),
     );
   const label = `${halves(score.points)} of ${score.games} for ${name} against ${opponent}`;
   const link = h(
@@ -69,7 +69,7 @@ function shadeKey() {
 }
 
 /**
- * @param {Source} source
+ * @param {RunSource} source
  * @param {AbortSignal} signal
  * @returns {Promise<View>}
  */
@@ -100,7 +100,7 @@ export async function crossTableView(source, signal) {
     field("Find a row", rowChoice),
     field("Find a column", columnChoice),
   );
-  const gauge = h("div");
+  const widthProbe = h("div");
 
   /** @type {(row: number, column: number) => void} */
   function centre(row, column) {
@@ -176,7 +176,7 @@ export async function crossTableView(source, signal) {
 
   function fit() {
     const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-    const space = gauge.clientWidth / rem;
+    const space = widthProbe.clientWidth / rem;
     const digits = String(source.run().games_per_pairing - 1).length;
     const [names, cell] =
       space < 38
@@ -194,7 +194,7 @@ export async function crossTableView(source, signal) {
   }
 
   const resizes = new ResizeObserver(() => signal.aborted || fit());
-  resizes.observe(gauge);
+  resizes.observe(widthProbe);
   signal.addEventListener("abort", () => resizes.disconnect());
   onThemeChange(paint, signal);
   const header = heading(
@@ -207,7 +207,7 @@ export async function crossTableView(source, signal) {
       "div",
       {},
       header,
-      gauge,
+      widthProbe,
       h("div", { class: "cross-layout" }, finder, h("div", {}, table, shadeKey())),
     ),
     async update() {

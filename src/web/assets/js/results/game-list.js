@@ -21,7 +21,7 @@ const GAME_COLUMNS = [
 const listPlaces = /** @type {Map<string, {only: string, offset: number}>} */ (new Map());
 
 /**
- * @param {Listed} game
+ * @param {ListedGame} game
  * @param {{name: string}[]} bots
  * @param {number | undefined} bot from whose side the result is told
  */
@@ -53,11 +53,11 @@ function gameCells(game, bots, bot) {
 }
 
 /**
- * @param {Library} library
+ * @param {GameSource} gameSource
  * @param {{name: string}[]} bots
  * @param {{bot?: number, opponent?: number}} players
  */
-export async function createGameList(library, bots, players) {
+export async function createGameList(gameSource, bots, players) {
   const key = JSON.stringify(players);
   const place = listPlaces.get(key) ?? { only: "all", offset: 0 };
   listPlaces.set(key, place);
@@ -68,7 +68,7 @@ export async function createGameList(library, bots, players) {
     ["forfeit", "Forfeits"],
   ];
   if (players.bot !== undefined) filters.splice(1, 0, ["win", "Wins"], ["loss", "Losses"]);
-  if (library.notice) filters.push(["held", "With a replay"]);
+  if (gameSource.notice) filters.push(["held", "With a replay"]);
   let total = 0;
   const [table, range] = [
     h("div", { class: "games" }),
@@ -77,7 +77,7 @@ export async function createGameList(library, bots, players) {
 
   async function update() {
     const asked = { ...place };
-    const page = await library.games({ ...players, ...asked, limit: GAMES_PER_PAGE });
+    const page = await gameSource.games({ ...players, ...asked, limit: GAMES_PER_PAGE });
     if (asked.only !== place.only || asked.offset !== place.offset) return;
     total = page.total;
     const cells = page.games.map((game) => gameCells(game, bots, players.bot));
@@ -119,7 +119,7 @@ export async function createGameList(library, bots, players) {
       {},
       tools,
       table,
-      library.notice && h("p", { class: "remarks" }, library.notice),
+      gameSource.notice && h("p", { class: "remarks" }, gameSource.notice),
     ),
     update,
   };
@@ -127,21 +127,21 @@ export async function createGameList(library, bots, players) {
 
 /**
  * All games, or those between two bots.
- * @param {Source} source
+ * @param {RunSource} source
  * @param {string[]} names
  * @returns {Promise<View>}
  */
 export async function gamesView(source, names) {
   const [bot, opponent] = names.slice(0, 2).map((name) => botNamed(source.run(), name));
   const list = await createGameList(source, source.run().bots, { bot, opponent });
-  const lede = h("span");
+  const subtitle = h("span");
   async function describe() {
     const score =
       opponent === undefined ? undefined : scoreFinder(await source.meetings())(bot, opponent);
     if (!score) return;
     const record = `: ${score.wins} won, ${score.draws} drawn, ${score.losses} lost.`;
     fill(
-      lede,
+      subtitle,
       botLink(names[0]),
       ` scored ${halves(score.points)} of ${score.games} against `,
       botLink(names[1]),
@@ -152,7 +152,7 @@ export async function gamesView(source, names) {
   const title = names.slice(0, 2).join(" against ") || "Games";
   return {
     title,
-    element: h("div", {}, heading(title, lede), list.element),
+    element: h("div", {}, heading(title, subtitle), list.element),
     update: () => Promise.all([list.update(), describe()]),
   };
 }

@@ -3,18 +3,18 @@
 import { heading } from "../page/controls.js";
 import { fill, h } from "../page/dom.js";
 import { counted, grouped, percent } from "../page/format.js";
-import { createSpotlight } from "./spotlight.js";
+import { createLatestGames } from "./latest-games.js";
 import { createStandings } from "./standings.js";
 
 /**
- * @param {Source} source
+ * @param {RunSource} source
  * @param {AbortSignal} signal
  * @returns {View}
  */
 export function overviewView(source, signal) {
   const standings = createStandings(source.run);
-  const spotlight =
-    source.live && !source.run().finished ? createSpotlight(source, signal) : undefined;
+  const latestGames =
+    source.live && !source.run().finished ? createLatestGames(source, signal) : undefined;
   const [facts, remarks] = [h("span"), h("div", { class: "remarks" })];
   const progress = h("progress", { "aria-label": "Games played" });
 
@@ -35,9 +35,9 @@ export function overviewView(source, signal) {
   describe();
   const columns = h(
     "div",
-    { class: spotlight && "with-aside" },
+    { class: latestGames && "with-aside" },
     h("div", {}, standings.element, remarks),
-    spotlight?.element,
+    latestGames?.element,
   );
   return {
     title: "",
@@ -45,7 +45,7 @@ export function overviewView(source, signal) {
     update() {
       describe();
       standings.update();
-      spotlight?.update();
+      latestGames?.update();
     },
   };
 }

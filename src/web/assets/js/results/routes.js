@@ -1,21 +1,20 @@
 // The pages of a run, whether it is in a file or on a server.
 
 import { gameView } from "../game/game-view.js";
-import { heading } from "../page/controls.js";
+import { heading, section } from "../page/controls.js";
 import { h } from "../page/dom.js";
-import { titled } from "./bot-parts.js";
 import { botView } from "./bot-view.js";
 import { crossTableView } from "./cross-table.js";
 import { gamesView } from "./game-list.js";
 import { overviewView } from "./overview.js";
 
 /**
- * @param {Summary} run
+ * @param {RunSummary} run
  * @returns {View}
  */
 function rulesView({ terms }) {
   const sections = terms.map(({ title, items }) =>
-    titled(
+    section(
       title,
       h(
         "dl",
@@ -28,7 +27,7 @@ function rulesView({ terms }) {
 }
 
 /**
- * @param {Source} source
+ * @param {RunSource} source
  * @returns {Record<string, Route>}
  */
 export function runRoutes(source) {

@@ -3,7 +3,7 @@
 /** @typedef {{wins: number, draws: number, losses: number, games: number, points: number}} Score */
 
 /**
- * @param {Meeting[]} meetings
+ * @param {number[][]} meetings
  * @returns {(bot: number, opponent: number) => Score | undefined}
  */
 export function scoreFinder(meetings) {

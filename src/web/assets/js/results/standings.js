@@ -1,18 +1,18 @@
 // The table of standings, which sorts by any column.
 
 import { scroller } from "../page/controls.js";
-import { fill, h, keepingFocus, prefersStillness, spoken } from "../page/dom.js";
+import { fill, h, keepingFocus, prefersReducedMotion, screenReaderText } from "../page/dom.js";
 import { grouped, halves, signed } from "../page/format.js";
 import { botLink } from "../page/links.js";
-import { ratingScale } from "./marks.js";
+import { ratingScale } from "./bars.js";
 
 /**
  * @typedef {object} Column
  * @property {string} title
  * @property {string} style
- * @property {(bot: Bot) => number | string} key sorts in the order that people want first
- * @property {(bot: Bot) => import("../page/dom.js").Child} cell
- * @property {(bot: Bot) => boolean} [matters] without a bot for which it does, it is hidden
+ * @property {(bot: BotRow) => number | string} key sorts in the order that people want first
+ * @property {(bot: BotRow) => import("../page/dom.js").Child} cell
+ * @property {(bot: BotRow) => boolean} [matters] without a bot for which it does, it is hidden
  */
 
 /**
@@ -22,12 +22,12 @@ import { ratingScale } from "./marks.js";
  * @returns {Column}
  */
 function countColumn(title, count, style) {
-  const cell = (/** @type {Bot} */ bot) =>
+  const cell = (/** @type {BotRow} */ bot) =>
     h("span", { class: bot[count] ? count : "zero" }, grouped(bot[count]));
   return { title, style: `number ${count} ${style}`, key: (bot) => -bot[count], cell };
 }
 
-/** @param {Bot} bot */
+/** @param {BotRow} bot */
 function nameCell({ name, built, opponent }) {
   const badges = [
     !built && h("span", { class: "badge bad" }, "did not build"),
@@ -73,7 +73,7 @@ const STANDINGS_COLUMNS = [
 
 const NAME_ORDER = new Intl.Collator(undefined, { numeric: true });
 
-/** @param {() => Summary} run */
+/** @param {() => RunSummary} run */
 export function createStandings(run) {
   let [sortedBy, reversed] = [STANDINGS_COLUMNS[0], false];
   const body = h("tbody");
@@ -92,7 +92,7 @@ export function createStandings(run) {
     );
   });
 
-  /** @type {(one: Bot, other: Bot) => number} */
+  /** @type {(one: BotRow, other: BotRow) => number} */
   function compare(one, other) {
     const [first, second] = [sortedBy.key(one), sortedBy.key(other)];
     const order =
@@ -131,7 +131,7 @@ export function createStandings(run) {
   function update() {
     const tops = new Map([...lines].map(([name, line]) => [name, line.offsetTop]));
     draw();
-    if (prefersStillness()) return;
+    if (prefersReducedMotion()) return;
     const shifts = [...lines].map(([name, line]) => ({
       line,
       by: (tops.get(name) ?? line.offsetTop) - line.offsetTop,
@@ -146,7 +146,7 @@ export function createStandings(run) {
     "th",
     { scope: "col", class: "chart" },
     "95%",
-    spoken(" rating"),
+    screenReaderText(" rating"),
     h("span", { class: "roomy" }, " interval"),
   );
   const table = h(

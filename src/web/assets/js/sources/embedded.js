@@ -11,14 +11,14 @@ export function embedded(name) {
   const text = document.getElementById(`data-${name}`)?.textContent;
   if (!text) throw new Error("This file is incomplete. Download it again.");
   const binary = atob(text);
-  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+  const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
   return new Response(
     new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate-raw")),
   ).json();
 }
 
 /**
- * @param {Listed} game
+ * @param {ListedGame} game
  * @param {GameQuery} query
  */
 function isWanted(game, { bot, opponent, only }) {
@@ -29,18 +29,18 @@ function isWanted(game, { bot, opponent, only }) {
   return only === "all" || resultFor(game, bot ?? game.players[0]) === only;
 }
 
-/** @returns {Promise<Library>} */
-export async function embeddedLibrary() {
-  /** @type {Shelf} */
-  const shelf = await embedded("shelf");
-  /** @type {Promise<Listed[]> | undefined} */
+/** @returns {Promise<GameSource>} */
+export async function embeddedGames() {
+  /** @type {ReplayIndex} */
+  const replays = await embedded("replay-index");
+  /** @type {Promise<ListedGame[]> | undefined} */
   let listing;
   const list = () =>
-    (listing ??= embedded("games").then((/** @type {Row[]} */ rows) =>
-      rows.map((row, index) => listedGame(row, index < shelf.held)),
+    (listing ??= embedded("games").then((/** @type {GameRow[]} */ rows) =>
+      rows.map((row, index) => listedGame(row, index < replays.held)),
     ));
   return {
-    notice: shelf.notice,
+    notice: replays.notice,
 
     async games(query) {
       const wanted = (await list()).filter((game) => isWanted(game, query));
@@ -55,14 +55,15 @@ export async function embeddedLibrary() {
       const games = await list();
       const found = games.filter((game) => game.id.startsWith(id) || id.startsWith(game.id));
       if (found.length > 1) throw new Error(`Several games begin with “${id}”. Give more digits.`);
-      if (found.length === 0) throw new Error(`This page has no game ${id}. ${shelf.notice ?? ""}`);
+      if (found.length === 0)
+        throw new Error(`This page has no game ${id}. ${replays.notice ?? ""}`);
       const [game] = found;
       if (!game.held) return { game, timeline: null };
       const place = games.indexOf(game);
-      const pack = shelf.packs.findLastIndex((first) => first <= place);
+      const pack = replays.packs.findLastIndex((first) => first <= place);
       return {
         game,
-        timeline: unpackGame(await embedded(`pack-${pack}`), place - shelf.packs[pack]),
+        timeline: unpackGame(await embedded(`pack-${pack}`), place - replays.packs[pack]),
       };
     },
   };

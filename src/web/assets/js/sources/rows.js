@@ -1,16 +1,16 @@
 // A game as lists show it.
 
 /**
- * @param {Row} row
+ * @param {GameRow} row
  * @param {boolean} held whether its replay can be shown
- * @returns {Listed}
+ * @returns {ListedGame}
  */
 export function listedGame([id, number, players, result, scores, reason], held = true) {
   return { id, number, players, result, scores, reason, held };
 }
 
 /**
- * @param {Listed} game
+ * @param {ListedGame} game
  * @param {number} bot
  */
 export function resultFor({ result, players }, bot) {

@@ -3,7 +3,7 @@
 import { unpackGame } from "../game/timeline.js";
 import { listedGame } from "./rows.js";
 
-export class Refusal extends Error {
+export class HttpError extends Error {
   /**
    * @param {string} message
    * @param {number} status
@@ -20,7 +20,7 @@ export class Refusal extends Error {
  * @param {boolean} [keepalive] lets it outlive the page
  * @returns {Promise<any>}
  */
-export async function askServer(path, body, keepalive = false) {
+export async function callApi(path, body, keepalive = false) {
   const post = body && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
@@ -29,31 +29,32 @@ export async function askServer(path, body, keepalive = false) {
   const response = await fetch(`api/${path}`, { ...post, keepalive }).catch(() => {
     throw new Error("The server does not answer. Is `kalah serve` still running?");
   });
-  if (!response.ok) throw new Refusal(await response.text(), response.status);
+  if (!response.ok) throw new HttpError(await response.text(), response.status);
   return response.json();
 }
 
 /**
- * @param {() => Summary} run
- * @returns {Source}
+ * @param {() => RunSummary} run
+ * @returns {RunSource}
  */
 export function serverSource(run) {
   return {
     live: true,
     notice: null,
     run,
-    meetings: () => askServer("meetings"),
-    profile: (bot) => askServer(`bots/${bot}`),
+    meetings: () => callApi("meetings"),
+    profile: (bot) => callApi(`bots/${bot}`),
 
     async games(query) {
       const given = Object.entries(query).filter(([, value]) => value !== undefined);
-      /** @type {{total: number, rows: Row[]}} */
-      const { total, rows } = await askServer(`games?${new URLSearchParams(given)}`);
+      /** @type {GameList} */
+      const { total, rows } = await callApi(`games?${new URLSearchParams(given)}`);
       return { total, games: rows.map((row) => listedGame(row)) };
     },
 
     async replay(id) {
-      const { row, pack } = await askServer(`games/${encodeURIComponent(id)}`);
+      /** @type {GameReplay} */
+      const { row, pack } = await callApi(`games/${encodeURIComponent(id)}`);
       return { game: listedGame(row), timeline: unpackGame(pack, 0) };
     },
   };

@@ -1,7 +1,7 @@
 // The sections of a bot's page.
 
-import { moveName } from "../game/narration.js";
-import { figureRow, plainTable } from "../page/controls.js";
+import { moveName } from "../game/move-text.js";
+import { figureRow, plainTable, section } from "../page/controls.js";
 import { h } from "../page/dom.js";
 import {
   capitalised,
@@ -13,28 +13,20 @@ import {
   percent,
 } from "../page/format.js";
 import { address } from "../page/links.js";
-import { shareBar } from "./marks.js";
+import { shareBar } from "./bars.js";
 import { shadeOf } from "./scores.js";
 
 /**
- * @param {string} title
- * @param {import("../page/dom.js").Child[]} children
- */
-export function titled(title, ...children) {
-  return h("section", {}, h("h2", {}, title), ...children);
-}
-
-/**
- * @param {Moment} moment
+ * @param {MoveRef} moment
  * @param {string} text
  */
-function momentLink({ game, turn }, text) {
+function moveLink({ game, turn }, text) {
   return h("a", { href: address("game", game, turn) }, text);
 }
 
 /**
- * @param {Profile} profile
- * @param {Bot} bot
+ * @param {BotProfile} profile
+ * @param {BotRow} bot
  */
 function sampleNote({ games_read }, { games }) {
   return (
@@ -44,15 +36,15 @@ function sampleNote({ games_read }, { games }) {
 }
 
 /**
- * @param {Profile} profile
- * @param {Bot} bot
+ * @param {BotProfile} profile
+ * @param {BotRow} bot
  */
 export function faultSection(profile, bot) {
   const boxes = profile.faults.map(({ reason, substituted, count, detail, first }) => {
     const cost = substituted
       ? `a random move stood in ${counted(count, "time")}`
       : `lost ${counted(count, "game")}`;
-    const example = momentLink(first, count === 1 ? "See the game" : "See one of the games");
+    const example = moveLink(first, count === 1 ? "See the game" : "See one of the games");
     const title = h("p", {}, h("b", {}, capitalised(faultName(reason))), `: ${cost}. `, example);
     return h("div", { class: "notice bad" }, title, h("pre", {}, capitalised(detail)));
   });
@@ -66,12 +58,12 @@ export function faultSection(profile, bot) {
       ),
     );
   }
-  return boxes.length > 0 && titled("Forfeits and faults", ...boxes, sampleNote(profile, bot));
+  return boxes.length > 0 && section("Forfeits and faults", ...boxes, sampleNote(profile, bot));
 }
 
 /**
- * @param {Profile} profile
- * @param {Bot} bot
+ * @param {BotProfile} profile
+ * @param {BotRow} bot
  */
 export function timeSection(profile, bot) {
   const { moves, total, slowest, slowest_at, limit, decades } = profile.time;
@@ -88,7 +80,7 @@ export function timeSection(profile, bot) {
     .slice(used[0], used[used.length - 1] + 1);
   const figures = figureRow([
     ["Average move", duration(total / moves)],
-    ["Slowest move", momentLink(slowest_at, duration(slowest))],
+    ["Slowest move", moveLink(slowest_at, duration(slowest))],
     ["Limit", limit === null ? "none" : duration(limit)],
   ]);
   const table = plainTable(
@@ -96,10 +88,10 @@ export function timeSection(profile, bot) {
     [["Moves that took"], ["Share", "chart"], ["Percent", "number"]],
     bands,
   );
-  return titled("Time used", figures, table, sampleNote(profile, bot));
+  return section("Time used", figures, table, sampleNote(profile, bot));
 }
 
-/** @param {Profile} profile */
+/** @param {BotProfile} profile */
 export function qualitySection({ quality }) {
   if (!quality) return false;
   const { moves, exact_moves, best_moves, stones_lost, blunders, worst } = quality;
@@ -113,12 +105,12 @@ export function qualitySection({ quality }) {
     return h(
       "li",
       {},
-      momentLink(at, `Move ${at.turn}, ${moveName(played)},`),
+      moveLink(at, `Move ${at.turn}, ${moveName(played)},`),
       ` ${cost}. Better was ${moveName(best)}.`,
     );
   });
   const basis = `Against perfect play, on the ${grouped(exact_moves)} of its ${counted(moves, "move")} that were judged exactly.`;
-  return titled(
+  return section(
     "Move quality",
     figures,
     items.length > 0 && h("ol", { class: "worst" }, ...items),
@@ -127,7 +119,7 @@ export function qualitySection({ quality }) {
 }
 
 /**
- * @param {Summary} run
+ * @param {RunSummary} run
  * @param {number} bot
  * @param {(bot: number, opponent: number) => import("./scores.js").Score | undefined} scoreOf
  */
@@ -152,6 +144,6 @@ export function opponentSection({ order, bots }, bot, scoreOf) {
   });
   return (
     items.length > 0 &&
-    titled("Points against each opponent", h("ol", { class: "opponents" }, ...items))
+    section("Points against each opponent", h("ol", { class: "opponents" }, ...items))
   );
 }

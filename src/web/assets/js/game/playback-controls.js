@@ -8,7 +8,7 @@ import { fill, h, isShortcut, styled } from "../page/dom.js";
  * @param {{go: (turn: number) => void, toggle: () => void, flip: () => void}} commands
  * @param {AbortSignal} signal
  */
-export function createTransport(length, { go, toggle, flip }, signal) {
+export function createPlaybackControls(length, { go, toggle, flip }, signal) {
   let at = 0;
   /** @type {Record<string, () => void>} */
   const keys = {
@@ -56,14 +56,14 @@ export function createTransport(length, { go, toggle, flip }, signal) {
   );
   return {
     slider,
-    buttons: h("div", { class: "transport" }, ...backward, play, ...forward, extras),
+    buttons: h("div", { class: "game-controls" }, ...backward, play, ...forward, extras),
     speed: () => Number(speed.value),
 
     /**
      * @param {number} turn
      * @param {boolean} playing
      */
-    point(turn, playing) {
+    setTurn(turn, playing) {
       at = slider.valueAsNumber = turn;
       styled(slider, { share: turn / Math.max(length, 1) });
       slider.setAttribute("aria-valuetext", `${turn} of ${length}`);

@@ -1,11 +1,11 @@
 // Small drawings inside tables. Each stands beside the numbers that it shows.
 
-import { h, spoken, styled } from "../page/dom.js";
+import { h, screenReaderText, styled } from "../page/dom.js";
 import { signed } from "../page/format.js";
 
 /**
  * Draws ratings on one scale, with zero marked.
- * @param {Bot[]} bots
+ * @param {BotRow[]} bots
  */
 export function ratingScale(bots) {
   const ends = bots.flatMap(({ rating }) => (rating ? [rating.low, rating.high] : []));
@@ -18,7 +18,7 @@ export function ratingScale(bots) {
     const bar = h(
       "span",
       { class: "interval", title: ratingRange(rating) },
-      spoken(ratingRange(rating)),
+      screenReaderText(ratingRange(rating)),
     );
     return styled(bar, { low: along(low), high: along(high), middle: along(elo), zero: along(0) });
   };

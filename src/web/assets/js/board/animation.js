@@ -1,6 +1,6 @@
-// A move as a few scenes, each of which can be drawn at any moment of its length.
+// A move as up to three phases: sowing, capture and sweep. Each can be drawn at any moment.
 
-import { ease, mix } from "./chance.js";
+import { ease, mix } from "./noise.js";
 import { afterSowing, afterTransfer } from "./stones.js";
 
 const HOP_MS = 210;
@@ -26,9 +26,9 @@ function between(from, to, share) {
  * @param {Action} action
  * @param {Layout} layout
  * @param {PlaceOf} placeOf
- * @returns {Scene}
+ * @returns {Phase}
  */
-function sowingScene(stones, action, { holes }, placeOf) {
+function sowingPhase(stones, action, { holes }, placeOf) {
   const { from, path } = action;
   const stops = [from, from, ...path];
   return {
@@ -63,9 +63,9 @@ function sowingScene(stones, action, { holes }, placeOf) {
  * @param {Transfer} transfer
  * @param {string} kind
  * @param {PlaceOf} placeOf
- * @returns {Scene}
+ * @returns {Phase}
  */
-function transferScene(stones, { from, to }, kind, placeOf) {
+function transferPhase(stones, { from, to }, kind, placeOf) {
   const carried = from.flatMap((hole) =>
     stones[hole].map((stone, index) => ({ stone, hole, index })),
   );
@@ -92,13 +92,13 @@ function transferScene(stones, { from, to }, kind, placeOf) {
  * @param {Layout} layout
  * @param {PlaceOf} placeOf
  */
-export function scenesOf(stones, action, layout, placeOf) {
+export function phasesOf(stones, action, layout, placeOf) {
   if (action.path.length === 0) return [];
   const sown = afterSowing(stones, action);
-  const scenes = [sowingScene(stones, action, layout, placeOf)];
-  if (action.capture) scenes.push(transferScene(sown, action.capture, "captured", placeOf));
+  const phases = [sowingPhase(stones, action, layout, placeOf)];
+  if (action.capture) phases.push(transferPhase(sown, action.capture, "captured", placeOf));
   if (action.sweep) {
-    scenes.push(transferScene(afterTransfer(sown, action.capture), action.sweep, "swept", placeOf));
+    phases.push(transferPhase(afterTransfer(sown, action.capture), action.sweep, "swept", placeOf));
   }
-  return scenes;
+  return phases;
 }

@@ -1,45 +1,45 @@
 // While a tournament runs: the latest games, and one of them played out on a board.
 
-import { createStage, statusAfter } from "../game/stage.js";
+import { createBoardPanel, statusAfter } from "../game/board-panel.js";
 import { button } from "../page/controls.js";
-import { fill, h, keepingFocus, pause, prefersStillness } from "../page/dom.js";
+import { fill, h, keepingFocus, pause, prefersReducedMotion } from "../page/dom.js";
 import { resultSentence } from "../page/format.js";
 import { address } from "../page/links.js";
 import { listedGame } from "../sources/rows.js";
 
 /**
- * @param {Source} source
+ * @param {RunSource} source
  * @param {AbortSignal} signal
  */
-export function createSpotlight(source, signal) {
+export function createLatestGames(source, signal) {
   const list = h("ol", { class: "latest" });
-  const stand = h("div");
-  let moving = !prefersStillness();
+  const boardSlot = h("div");
+  let moving = !prefersReducedMotion();
   const label = () => (moving ? "Pause the board" : "Play the board");
   const toggle = button(label(), () => {
     moving = !moving;
     toggle.textContent = label();
   });
   const latest = () => source.run().latest.map((row) => listedGame(row));
-  /** @param {Listed} game */
+  /** @param {ListedGame} game */
   const namesIn = (game) => game.players.map((bot) => source.run().bots[bot].name);
 
   /**
    * @param {string} id
    * @param {AbortSignal} shown
    */
-  async function playOut(id, shown) {
+  async function replay(id, shown) {
     const { game, timeline } = await source.replay(id);
     if (!timeline) return;
-    const stage = createStage(timeline.start, namesIn(game), shown);
-    fill(stand, stage.element, toggle);
-    stage.show(undefined, statusAfter(timeline, game, 0));
+    const panel = createBoardPanel(timeline.start, namesIn(game), shown);
+    fill(boardSlot, panel.element, toggle);
+    panel.show(undefined, statusAfter(timeline, game, 0));
     for (const step of timeline.steps) {
-      do await pause(prefersStillness() ? 1200 : 250);
+      do await pause(prefersReducedMotion() ? 1200 : 250);
       while (!moving && !shown.aborted);
       if (shown.aborted) return;
-      await stage.board.animate(step.before, step.action, 1.6);
-      stage.show(step, statusAfter(timeline, game, step.turn));
+      await panel.board.animate(step.before, step.action, 1.6);
+      panel.show(step, statusAfter(timeline, game, step.turn));
     }
     await pause(3000);
   }
@@ -51,7 +51,7 @@ export function createSpotlight(source, signal) {
       try {
         const game = latest().find(({ reason }) => reason === "finished");
         if (game && game.id !== played)
-          await playOut((played = game.id), AbortSignal.any([signal, done.signal]));
+          await replay((played = game.id), AbortSignal.any([signal, done.signal]));
       } catch {
         // The page's banner tells of a lost server; here the next game is simply tried.
         played = "";
@@ -77,7 +77,7 @@ export function createSpotlight(source, signal) {
   update();
   keepPlaying();
   return {
-    element: h("section", { class: "spotlight" }, h("h2", {}, "Latest games"), stand, list),
+    element: h("section", { class: "latest-games" }, h("h2", {}, "Latest games"), boardSlot, list),
     update,
   };
 }

@@ -1,8 +1,10 @@
+// Paths are relative to the top of the repository, where `npm run eslint` starts it.
+
 import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "fuzz/target/", "results/"] },
+  { ignores: ["target/", "fuzz/target/", "results/", "src/web/assets/bundle.js"] },
   js.configs.recommended,
   {
     rules: {
@@ -23,18 +25,5 @@ export default [
   {
     files: ["src/web/**/*.js", "tests/browser/**/*.mjs", "benches/report/*.mjs"],
     languageOptions: { globals: globals.browser },
-  },
-  {
-    files: ["src/web/**/*.js"],
-    rules: {
-      // src/web/assets.rs joins the modules by dropping their import lines.
-      "no-restricted-syntax": [
-        "error",
-        "ImportDefaultSpecifier",
-        "ImportNamespaceSpecifier",
-        "ExportDefaultDeclaration",
-        "ExportNamedDeclaration[declaration=null]",
-      ],
-    },
   },
 ];

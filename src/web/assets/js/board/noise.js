@@ -1,11 +1,11 @@
-// Seeded chance, so that a board looks the same each time it is drawn.
+// Seeded random numbers, so that a board looks the same each time it is drawn.
 
 /**
  * A number from 0 to 1 that depends only on these two whole numbers.
  * @param {number} first
  * @param {number} second
  */
-export function scatter(first, second) {
+export function seededRandom(first, second) {
   let bits = Math.imul(first + 1, 0x9e3779b1) ^ Math.imul(second + 1, 0x85ebca77);
   bits = Math.imul(bits ^ (bits >>> 15), 0x2c1b3c6d);
   bits = Math.imul(bits ^ (bits >>> 13), 0x297a2d39);
@@ -13,15 +13,15 @@ export function scatter(first, second) {
 }
 
 /**
- * As `scatter`, but smooth between whole numbers.
+ * As `seededRandom`, but smooth between whole numbers.
  * @param {number} x
  * @param {number} y
  */
-export function ripple(x, y) {
+export function smoothNoise(x, y) {
   const [left, top] = [Math.floor(x), Math.floor(y)];
   const across = ease(x - left);
-  const upper = mix(scatter(left, top), scatter(left + 1, top), across);
-  const lower = mix(scatter(left, top + 1), scatter(left + 1, top + 1), across);
+  const upper = mix(seededRandom(left, top), seededRandom(left + 1, top), across);
+  const lower = mix(seededRandom(left, top + 1), seededRandom(left + 1, top + 1), across);
   return mix(upper, lower, ease(y - top));
 }
 

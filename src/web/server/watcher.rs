@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use axum::body::Bytes;
-use serde_json::json;
+use serde::Serialize;
 
 use super::refusal::{Refusal, Reply};
 use crate::support::error::{Error, Result};
@@ -12,35 +12,47 @@ use crate::support::layout;
 use crate::tournament::review::{self, Reviews};
 use crate::tournament::scoring::Standings;
 use crate::tournament::store::run::Run;
-use crate::web::data::Summary;
+use crate::web::data::RunSummary;
 
 const NOT_BEGUN: &str = "The run has not begun. This page will show it when it does.";
 const UNREADABLE: &str = "The run folder cannot be read. The terminal of “kalah serve” says why.";
 
 /// A file's length and time, or nothing if it is missing.
-type Stamp = Option<(u64, Option<SystemTime>)>;
+type FileStamp = Option<(u64, Option<SystemTime>)>;
 
-pub struct Follower {
+/// With a revision alone, it says that nothing has changed.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct RunStatus {
+    revision: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<RunSummary>,
+    /// Why there is no run to show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting: Option<&'static str>,
+}
+
+pub struct RunWatcher {
     folder: PathBuf,
     /// The run, or what to tell a visitor.
     run: Result<Run, &'static str>,
-    plan_stamp: Stamp,
-    log_stamp: Stamp,
+    /// The manifest's and the log's.
+    stamps: [FileStamp; 2],
     /// Changes with the run. It starts anywhere, so that a page outlives a restart of the server.
     revision: u64,
-    news: Option<Bytes>,
-    reviews: Option<(Stamp, Option<Reviews>)>,
+    cached_status: Option<Bytes>,
+    reviews: Option<(FileStamp, Option<Reviews>)>,
 }
 
-impl Follower {
-    /// A run that is there must be sound. One that is not there yet is waited for.
-    pub fn start(folder: &Path) -> Result<Follower> {
+impl RunWatcher {
+    /// Fails on a run that cannot be read, but waits for one that is not there yet.
+    pub fn start(folder: &Path) -> Result<RunWatcher> {
         if folder.is_file() {
             let path = folder.display();
             return Err(Error::input(format!("{path} is a file; give the run's folder")));
         }
-        let [plan_stamp, log_stamp] = stamps(folder);
-        let run = match plan_stamp {
+        let stamps = stamps(folder);
+        let run = match stamps[0] {
             Some(_) => Ok(Run::open(folder)?),
             None => {
                 log::warn!("{} holds no run yet; the page will wait for one", folder.display());
@@ -49,23 +61,23 @@ impl Follower {
         };
         let revision = getrandom::u32().map_err(Error::host)?.into();
         let folder = folder.to_owned();
-        Ok(Follower { folder, run, plan_stamp, log_stamp, revision, news: None, reviews: None })
+        Ok(RunWatcher { folder, run, stamps, revision, cached_status: None, reviews: None })
     }
 
     /// Reads what has been written since the last time.
-    pub fn catch_up(&mut self) {
-        let [plan_stamp, log_stamp] = stamps(&self.folder);
-        if (plan_stamp, log_stamp) == (self.plan_stamp, self.log_stamp) {
+    pub fn refresh(&mut self) {
+        let [manifest, log] = stamps(&self.folder);
+        let [old_manifest, old_log] = std::mem::replace(&mut self.stamps, [manifest, log]);
+        if (manifest, log) == (old_manifest, old_log) {
             return;
         }
-        let length = |stamp: Stamp| stamp.map_or(0, |(length, _)| length);
-        let only_grew = plan_stamp == self.plan_stamp && length(log_stamp) > length(self.log_stamp);
+        let length = |stamp: FileStamp| stamp.map_or(0, |(length, _)| length);
+        let only_grew = manifest == old_manifest && length(log) > length(old_log);
         if !(only_grew && self.run.as_mut().is_ok_and(|run| run.refresh().is_ok())) {
-            self.reopen(plan_stamp.is_some());
+            self.reopen(manifest.is_some());
         }
-        (self.plan_stamp, self.log_stamp) = (plan_stamp, log_stamp);
         self.revision += 1;
-        self.news = None;
+        self.cached_status = None;
     }
 
     fn reopen(&mut self, begun: bool) {
@@ -81,17 +93,19 @@ impl Follower {
         }
     }
 
-    /// The run's summary as JSON, or only its revision if the asker has that one.
-    pub fn news(&mut self, known: Option<&str>) -> Bytes {
+    /// A [`RunStatus`] as JSON, for a page that has the `known` revision.
+    pub fn status(&mut self, known: Option<&str>) -> Result<Bytes> {
         let revision = self.revision.to_string();
+        let json = |status| serde_json::to_vec(&status).map(Bytes::from).map_err(Error::host);
         if known == Some(&revision) {
-            return json!({"revision": revision}).to_string().into();
+            return json(RunStatus { revision, run: None, waiting: None });
         }
-        let describe = || match &self.run {
-            Ok(run) => json!({"revision": revision, "run": Summary::of(run, &Standings::of(run))}),
-            Err(why) => json!({"revision": revision, "waiting": why}),
-        };
-        self.news.get_or_insert_with(|| describe().to_string().into()).clone()
+        if let Some(cached) = &self.cached_status {
+            return Ok(cached.clone());
+        }
+        let run = self.run.as_ref().ok().map(|run| RunSummary::of(run, &Standings::of(run)));
+        let status = json(RunStatus { revision, run, waiting: self.run.as_ref().err().copied() })?;
+        Ok(self.cached_status.insert(status).clone())
     }
 
     pub fn run(&self) -> Reply<&Run> {
@@ -107,10 +121,10 @@ impl Follower {
     }
 }
 
-fn stamps(folder: &Path) -> [Stamp; 2] {
+fn stamps(folder: &Path) -> [FileStamp; 2] {
     [layout::MANIFEST, layout::GAMES].map(|file| stamp(&folder.join(file)))
 }
 
-fn stamp(path: &Path) -> Stamp {
+fn stamp(path: &Path) -> FileStamp {
     path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }

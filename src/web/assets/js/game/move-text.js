@@ -9,7 +9,7 @@ export function moveName(move) {
 }
 
 /**
- * @param {Carried} step
+ * @param {AppliedAction} step
  * @param {string} name
  */
 export function moveSentence({ action, captured, swept }, name) {
@@ -19,13 +19,13 @@ export function moveSentence({ action, captured, swept }, name) {
   return `${sowing}${gain}.${swept ? ` The game ends with ${counted(swept, "stone")} left over.` : ""}`;
 }
 
-/** @param {Verdict} verdict */
+/** @param {MoveLoss} verdict */
 export function verdictName({ blunder, exact }) {
   return blunder ? "blunder" : exact ? "slip" : "possible slip";
 }
 
 /**
- * @param {Verdict} verdict
+ * @param {MoveLoss} verdict
  * @param {Action} better
  */
 function verdictSentence(verdict, better) {
@@ -69,7 +69,7 @@ export function timeTaken({ micros }) {
 
 /**
  * A forfeit's first line is the ruling; evidence and advice follow it.
- * @param {Fault} fault
+ * @param {ReplayFault} fault
  * @param {string} name
  */
 export function rulingBox({ reason, detail, turn }, name) {
@@ -97,7 +97,7 @@ export function rulingBox({ reason, detail, turn }, name) {
 
 /**
  * What stays on the board after a move, so that it can be read without its motion.
- * @param {Carried} step
+ * @param {AppliedAction} step
  * @returns {Mark[]}
  */
 export function marksOf({ action, captured, swept }) {

@@ -3,7 +3,7 @@
 import { createBoard } from "../board/board.js";
 import { SEAT_NAMES } from "../board/overlay.js";
 import { fill, h } from "../page/dom.js";
-import { marksOf } from "./narration.js";
+import { marksOf } from "./move-text.js";
 
 /**
  * @param {Stones} start
@@ -11,53 +11,53 @@ import { marksOf } from "./narration.js";
  * @param {AbortSignal} signal
  * @param {(hole: number) => void} [pick]
  */
-export function createStage(start, names, signal, pick) {
+export function createBoardPanel(start, names, signal, pick) {
   const board = createBoard(start, signal, pick);
-  const [farPlate, nearPlate] = [
-    h("div", { class: "plate far" }),
-    h("div", { class: "plate near" }),
+  const [farLabel, nearLabel] = [
+    h("div", { class: "player-label far" }),
+    h("div", { class: "player-label near" }),
   ];
   let nearSeat = 0;
   /** @type {{stones: Stones, swapped: boolean, status: string[]}} */
-  let moment = { stones: start, swapped: false, status: [] };
+  let shown = { stones: start, swapped: false, status: [] };
 
-  function drawPlates() {
-    const { stones, swapped, status } = moment;
-    [nearPlate, farPlate].forEach((plate, distance) => {
+  function drawLabels() {
+    const { stones, swapped, status } = shown;
+    [nearLabel, farLabel].forEach((label, distance) => {
       const seat = nearSeat ^ distance;
       const player = swapped ? 1 - seat : seat;
       const store = ((seat + 1) * stones.length) / 2 - 1;
       fill(
-        plate,
+        label,
         h("span", { class: "score" }, stones[store].length),
         h("span", { class: "name" }, names[player]),
         h("span", { class: "seat" }, SEAT_NAMES[seat]),
         status[player] && h("span", { class: "badge" }, status[player]),
       );
-      plate.dataset.player = String(player);
+      label.dataset.player = String(player);
     });
   }
 
   return {
-    element: h("div", { class: "stage" }, farPlate, board.element, nearPlate),
+    element: h("div", { class: "board-panel" }, farLabel, board.element, nearLabel),
     board,
 
     /**
-     * @param {(Carried & {swapped: boolean}) | undefined} step the last move, if there was one
+     * @param {(AppliedAction & {swapped: boolean}) | undefined} step the last move, if there was one
      * @param {string[]} status a word beside each player's name
      * @param {Mark[]} [marks] besides those of the move
      */
     show(step, status, marks = []) {
-      moment = { stones: step?.after ?? start, swapped: step?.swapped ?? false, status };
-      board.show(moment.stones, [...(step ? marksOf(step) : []), ...marks]);
-      drawPlates();
+      shown = { stones: step?.after ?? start, swapped: step?.swapped ?? false, status };
+      board.show(shown.stones, [...(step ? marksOf(step) : []), ...marks]);
+      drawLabels();
     },
 
     /** @param {number} [seat] the one to bring nearest; without it, the other one */
-    face(seat = 1 - nearSeat) {
+    viewFrom(seat = 1 - nearSeat) {
       nearSeat = seat;
       board.flip(seat === 1);
-      drawPlates();
+      drawLabels();
     },
   };
 }

@@ -1,18 +1,18 @@
 // One game on the server. The server drops a game that is left alone, so this opens it again.
 
-import { Refusal, askServer } from "../sources/server.js";
+import { HttpError, callApi } from "../sources/server.js";
 
 /** @typedef {{rules: Rules, players: (number | null)[], moves?: Move[]}} Setup a bot's place in the lobby, or null for a person */
 
 /**
  * @param {Setup} setup
  * @param {AbortSignal} signal
- * @param {(state: TableState) => void} changed
+ * @param {(state: GameState) => void} changed
  */
-export async function openTable(setup, signal, changed) {
-  /** @type {TableState} */
-  let state = await askServer("tables", setup);
-  const close = () => askServer(`tables/${state.id}`, { do: "close" }, true).catch(() => {});
+export async function openGame(setup, signal, changed) {
+  /** @type {GameState} */
+  let state = await callApi("tables", setup);
+  const close = () => callApi(`tables/${state.id}`, { do: "close" }, true).catch(() => {});
   if (signal.aborted) close();
   else changed(state);
   signal.addEventListener("abort", close);
@@ -21,11 +21,11 @@ export async function openTable(setup, signal, changed) {
   /** @param {object} request */
   async function send(request) {
     try {
-      return await askServer(`tables/${state.id}`, request);
+      return await callApi(`tables/${state.id}`, request);
     } catch (error) {
-      if (signal.aborted || !(error instanceof Refusal && error.status === 410)) throw error;
-      state = await askServer("tables", { ...setup, moves: state.moves });
-      return askServer(`tables/${state.id}`, request);
+      if (signal.aborted || !(error instanceof HttpError && error.status === 410)) throw error;
+      state = await callApi("tables", { ...setup, moves: state.moves });
+      return callApi(`tables/${state.id}`, request);
     }
   }
 

@@ -13,16 +13,17 @@ use crate::tournament::schedule::manifest::{Format, Manifest};
 type Items = Vec<(&'static str, String)>;
 
 #[derive(Serialize)]
-pub struct Topic {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RulesSection {
     title: &'static str,
     items: Items,
 }
 
-pub fn describe(manifest: &Manifest) -> Vec<Topic> {
+pub fn describe(manifest: &Manifest) -> Vec<RulesSection> {
     vec![
-        Topic { title: "The game", items: game(&manifest.settings.rules) },
-        Topic { title: "Limits", items: limits(&manifest.settings) },
-        Topic { title: "The contest", items: contest(manifest) },
+        RulesSection { title: "The game", items: game(&manifest.settings.rules) },
+        RulesSection { title: "Limits", items: limits(&manifest.settings) },
+        RulesSection { title: "The contest", items: contest(manifest) },
     ]
 }
 
@@ -64,21 +65,13 @@ fn game(rules: &Rules) -> Items {
         }
         other => other.name(),
     };
+    let board = format!("{pits} a side, with {stones} in each.");
+    let end = format!("The game ends when a row is empty. {leftovers}{majority}");
     vec![
-        (
-            "Board",
-            format!(
-                "{pits} a side, with {stones} in each. Pit 1 is the furthest from its owner's store."
-            ),
-        ),
+        ("Board", board + " Pit 1 is the furthest from its owner's store."),
         ("Sowing", sowing.into()),
         ("Capture", capture),
-        (
-            "The end",
-            format!(
-                "The game ends when a row is empty. {leftovers}{majority} The fuller store wins."
-            ),
-        ),
+        ("The end", end + " The fuller store wins."),
         ("Swap", pie.into()),
     ]
 }
@@ -132,10 +125,7 @@ fn contest(manifest: &Manifest) -> Items {
     let openings = counted(manifest.openings.len(), "starting position");
     vec![
         ("Format", format),
-        (
-            "Openings",
-            format!("{openings}, the same for every pairing, each played from both seats."),
-        ),
+        ("Openings", openings + ", the same for every pairing, each played from both seats."),
         ("Order", order),
         ("Rating", rating.into()),
         ("Seed", manifest.settings.seed.to_string()),

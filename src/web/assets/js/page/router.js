@@ -20,7 +20,7 @@ export function messageView(title, text) {
 }
 
 /** @param {Record<string, Route>} routes by the first part of the address */
-export function startShell(routes) {
+export function startRouter(routes) {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const siteTitle = document.title;
   const nav = h("nav", { "aria-label": "Pages" });
@@ -63,6 +63,6 @@ export function startShell(routes) {
     /** Tells the view that the run has more games. */
     update: () => shown?.update?.(),
     /** Builds the view anew, unless it does not depend on the run's entrants. */
-    reopen: () => shown?.lasting || open(false),
+    reopen: () => shown?.keepOnNewBots || open(false),
   };
 }

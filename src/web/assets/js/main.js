@@ -1,0 +1,10 @@
+// Where the bundle starts. `src/web/page.rs` names the kind of page on its body.
+
+import { showFeedback } from "./feedback.js";
+import { showReport } from "./report.js";
+import { showServer } from "./serve.js";
+
+const { page } = document.body.dataset;
+if (page === "report") showReport();
+else if (page === "feedback") showFeedback();
+else showServer();
