@@ -1,4 +1,4 @@
-//! A record as one line of JSON, sealed by its `check` field.
+//! A record as one line of JSON, which ends in its `check` field.
 
 use serde::Deserialize;
 
@@ -6,7 +6,7 @@ use super::{Digest, GameRecord};
 
 const CHECK_KEY: &[u8] = br#","check":""#;
 const CHECK_END: &[u8] = br#""}"#;
-const SEAL_LENGTH: usize = CHECK_KEY.len() + 32 + CHECK_END.len();
+const CHECK_LENGTH: usize = CHECK_KEY.len() + 32 + CHECK_END.len();
 
 /// Why a line is not a sound record.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +23,7 @@ pub enum LineError {
 impl GameRecord {
     /// The record as a line of `games.jsonl`, with its `check` and the newline.
     pub fn to_line(&self) -> Vec<u8> {
-        let mut line = self.unsealed();
+        let mut line = self.without_check();
         let check = Digest::of(&[&line]);
         line.pop();
         line.extend_from_slice(CHECK_KEY);
@@ -38,7 +38,7 @@ impl GameRecord {
     /// A line that a tool has only laid out anew, with other spacing or key order, still passes.
     pub fn from_line(line: &[u8]) -> Result<GameRecord, LineError> {
         #[derive(Deserialize)]
-        struct Seal {
+        struct Checked {
             check: Digest,
         }
 
@@ -48,13 +48,13 @@ impl GameRecord {
         let record: GameRecord = serde_json::from_str(text).map_err(|error| {
             LineError::Unreadable(error.to_string().replace(" at line 1 column", " at column"))
         })?;
-        let sound = is_sealed_as_written(line)
-            || serde_json::from_str::<Seal>(text)
-                .is_ok_and(|seal| seal.check == Digest::of(&[&record.unsealed()]));
-        if sound { Ok(record) } else { Err(LineError::Edited(Box::new(record))) }
+        let intact = check_matches_as_written(line)
+            || serde_json::from_str::<Checked>(text)
+                .is_ok_and(|found| found.check == Digest::of(&[&record.without_check()]));
+        if intact { Ok(record) } else { Err(LineError::Edited(Box::new(record))) }
     }
 
-    fn unsealed(&self) -> Vec<u8> {
+    fn without_check(&self) -> Vec<u8> {
         let mut json = Vec::with_capacity(1024);
         serde_json::to_writer(&mut json, self)
             .expect("a record holds only strings, numbers and lists");
@@ -62,11 +62,11 @@ impl GameRecord {
     }
 }
 
-fn is_sealed_as_written(line: &[u8]) -> bool {
-    let Some(split) = line.len().checked_sub(SEAL_LENGTH) else {
+fn check_matches_as_written(line: &[u8]) -> bool {
+    let Some(split) = line.len().checked_sub(CHECK_LENGTH) else {
         return false;
     };
-    let (fields, seal) = line.split_at(split);
-    let digits = seal.strip_prefix(CHECK_KEY).and_then(|rest| rest.strip_suffix(CHECK_END));
+    let (fields, check) = line.split_at(split);
+    let digits = check.strip_prefix(CHECK_KEY).and_then(|rest| rest.strip_suffix(CHECK_END));
     digits == Some(&Digest::of(&[fields, b"}"]).hex()[..])
 }

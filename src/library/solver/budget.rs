@@ -41,7 +41,7 @@ impl<'a> Budget<'a> {
         Budget { stop: Some(stop), ..self }
     }
 
-    pub(super) fn says_stop(&self, work: u64) -> bool {
+    pub(super) fn should_stop(&self, work: u64) -> bool {
         self.stop.is_some_and(|stop| stop(work))
     }
 }
@@ -59,24 +59,24 @@ impl fmt::Debug for Budget<'_> {
 pub(super) struct Halted;
 
 /// What the threads of one call have spent.
-pub(super) struct Account<'a> {
+pub(super) struct SharedMeter<'a> {
     pub budget: Budget<'a>,
     nodes: AtomicU64,
     exhausted: AtomicBool,
-    /// The threads return when this many nodes are spent, so that the caller can take stock.
+    /// The threads return when this many nodes are spent, so that the caller can grow its tables.
     pause_at: AtomicU64,
 }
 
 /// One thread's count of nodes.
 pub(super) struct Meter<'a> {
-    account: &'a Account<'a>,
+    shared: &'a SharedMeter<'a>,
     pub nodes: u64,
 }
 
-impl<'a> Account<'a> {
+impl<'a> SharedMeter<'a> {
     pub fn new(budget: Budget<'a>) -> Self {
         let (nodes, exhausted) = (AtomicU64::new(0), AtomicBool::new(false));
-        Account { budget, nodes, exhausted, pause_at: AtomicU64::new(u64::MAX) }
+        SharedMeter { budget, nodes, exhausted, pause_at: AtomicU64::new(u64::MAX) }
     }
 
     pub fn nodes(&self) -> u64 {
@@ -98,7 +98,7 @@ impl<'a> Account<'a> {
     #[cold]
     fn charge(&self, nodes: u64) -> Result<(), Halted> {
         let spent = self.nodes.fetch_add(nodes, Relaxed) + nodes;
-        if spent >= self.budget.nodes || self.budget.says_stop(spent) {
+        if spent >= self.budget.nodes || self.budget.should_stop(spent) {
             self.exhaust();
         }
         if self.is_exhausted() || spent >= self.pause_at.load(Relaxed) {
@@ -110,26 +110,26 @@ impl<'a> Account<'a> {
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(account: &'a Account<'a>) -> Self {
-        Meter { account, nodes: 0 }
+    pub fn new(shared: &'a SharedMeter<'a>) -> Self {
+        Meter { shared, nodes: 0 }
     }
 
     #[inline(always)]
     pub fn count_node(&mut self) -> Result<(), Halted> {
         self.nodes += 1;
-        if self.nodes.is_multiple_of(STRIDE) { self.account.charge(STRIDE) } else { Ok(()) }
+        if self.nodes.is_multiple_of(STRIDE) { self.shared.charge(STRIDE) } else { Ok(()) }
     }
 
     /// Ends the whole call, since this thread cannot go on.
     pub fn give_up(&self) -> Halted {
-        self.account.exhaust();
+        self.shared.exhaust();
         Halted
     }
 }
 
 impl Drop for Meter<'_> {
     fn drop(&mut self) {
-        self.account.nodes.fetch_add(self.nodes % STRIDE, Relaxed);
+        self.shared.nodes.fetch_add(self.nodes % STRIDE, Relaxed);
     }
 }
 

@@ -8,8 +8,8 @@ use super::{Budget, memory, retrograde};
 use crate::rules::{Capture, Leftovers, Rules};
 
 const MAGIC: &[u8; 16] = b"kalah endgame 1\n";
-const MOST_PITS: u8 = 8;
-const MOST_STONES: u16 = 120;
+const MAX_PITS: u8 = 8;
+const MAX_STONES: u16 = 120;
 /// The magic and the rules come first, then a CRC-32 of the cells of each number of stones.
 const CHECKS_AT: usize = 28;
 const HEADER_BYTES: usize = 512;
@@ -47,7 +47,7 @@ impl Endgame {
         let cells = positions_up_to(rules.pits().into(), stones.into());
         usize::try_from(cells)
             .ok()
-            .filter(|&cells| rules.pits() <= MOST_PITS && stones <= MOST_STONES && cells >> 31 == 0)
+            .filter(|&cells| rules.pits() <= MAX_PITS && stones <= MAX_STONES && cells >> 31 == 0)
             .map(|cells| HEADER_BYTES + cells)
     }
 

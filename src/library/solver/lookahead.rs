@@ -1,19 +1,19 @@
-//! The inexact search: alpha-beta to a fixed depth, with a guess at the end of each line.
+//! The inexact search: alpha-beta to a fixed depth, with an evaluation at the end of each line.
 
 use super::board::{Board, Child};
 use super::budget::{Halted, Meter};
-use super::guess::STONE;
+use super::evaluation::STONE;
 use super::proof::Tables;
 use super::row::Row;
 
-/// Beyond any value, in the units of a guess.
-pub(super) const BEYOND: i32 = 1 << 18;
+/// Beyond any value, in the units of an evaluation.
+pub(super) const INFINITY: i32 = 1 << 18;
 /// Depths are in half moves: a move costs two, or one if it earns another.
-pub(super) const MOST_DEPTH: i32 = 120;
+pub(super) const MAX_DEPTH: i32 = 120;
 
 /// What a search of one board found. Unlike a proof, it may belong to another board.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Finding {
+pub(super) struct DepthEntry {
     check: u32,
     lower: i32,
     upper: i32,
@@ -23,8 +23,8 @@ pub(super) struct Finding {
 
 pub(super) struct Lookahead<'a, R> {
     pub tables: Tables<'a, R>,
-    /// Their number is a power of two.
-    pub findings: &'a mut [Finding],
+    /// Its length is a power of two.
+    pub depth_table: &'a mut [DepthEntry],
     pub meter: Meter<'a>,
 }
 
@@ -44,9 +44,9 @@ impl<R: Row> Lookahead<'_, R> {
             return Ok(if most <= alpha { most } else { -most });
         }
         self.meter.count_node()?;
-        let (slot, check) = self.place(board);
-        let mut favourite = usize::MAX;
-        let found = self.findings[slot];
+        let (slot, check) = self.slot(board);
+        let mut hash_move = usize::MAX;
+        let found = self.depth_table[slot];
         if found.check == check {
             if i32::from(found.depth) >= depth {
                 if found.lower >= beta || found.lower == found.upper {
@@ -55,27 +55,27 @@ impl<R: Row> Lookahead<'_, R> {
                     return Ok(found.upper);
                 }
             }
-            favourite = found.pit.into();
+            hash_move = found.pit.into();
         }
 
         let variant = self.tables.variant;
         let (mut order, mut count) = ([(0, 0); 16], 0);
         for pit in (0..R::SLOTS).filter(|&pit| board.own.get(pit) > 0) {
             let child = variant.play(board, pit);
-            let (gain, rest) = (child.gain * STONE, variant.guesser.value(&child.board));
-            let promise =
-                Child { gain, ..child }.worth(rest) + BEYOND * i32::from(pit == favourite);
-            order[count] = (-promise, pit);
+            let (gain, rest) = (child.gain * STONE, variant.evaluator.value(&child.board));
+            let priority =
+                Child { gain, ..child }.worth(rest) + INFINITY * i32::from(pit == hash_move);
+            order[count] = (-priority, pit);
             count += 1;
         }
         order[..count].sort_unstable();
-        let (mut best, mut best_pit) = (-BEYOND, 0);
+        let (mut best, mut best_pit) = (-INFINITY, 0);
         for (tried, &(_, pit)) in order[..count].iter().enumerate() {
             let child = variant.play(board, pit);
             let floor = alpha.max(best);
             // A move that is late in the order gets its full depth only if it surprises.
             let late = tried >= 2 && depth >= 6 && !child.again;
-            let mut value = BEYOND;
+            let mut value = INFINITY;
             if tried > 0 {
                 value = self.worth(&child, (floor, floor + 1), depth - 2 * i32::from(late))?;
             }
@@ -89,10 +89,10 @@ impl<R: Row> Lookahead<'_, R> {
                 break;
             }
         }
-        self.findings[slot] = Finding {
+        self.depth_table[slot] = DepthEntry {
             check,
-            lower: if best > alpha { best } else { -BEYOND },
-            upper: if best < beta { best } else { BEYOND },
+            lower: if best > alpha { best } else { -INFINITY },
+            upper: if best < beta { best } else { INFINITY },
             depth: depth as u8,
             pit: best_pit,
         };
@@ -122,16 +122,16 @@ impl<R: Row> Lookahead<'_, R> {
             }
         }
         let most = board.stones * STONE;
-        variant.guesser.value(board).clamp(-most, most)
+        variant.evaluator.value(board).clamp(-most, most)
     }
 
-    fn place(&self, board: &Board<R>) -> (usize, u32) {
+    fn slot(&self, board: &Board<R>) -> (usize, u32) {
         let lead = if self.tables.variant.majority_of.is_some() { board.lead as u64 } else { 0 };
         let hash =
             [board.own.digest(), board.other.digest(), lead].into_iter().fold(0, |hash, part| {
                 let product = u128::from(hash ^ part) * 0x9e37_79b9_7f4a_7c15;
                 product as u64 ^ (product >> 64) as u64
             });
-        (hash as usize & (self.findings.len() - 1), (hash >> 32) as u32 | 1)
+        (hash as usize & (self.depth_table.len() - 1), (hash >> 32) as u32 | 1)
     }
 }

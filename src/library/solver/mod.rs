@@ -18,7 +18,7 @@ mod board;
 mod budget;
 mod endgame;
 mod engine;
-mod guess;
+mod evaluation;
 mod lookahead;
 mod memory;
 mod numbering;
@@ -35,7 +35,7 @@ use std::fmt;
 
 pub use budget::Budget;
 pub use endgame::{Endgame, EndgameError};
-use engine::{Aim, Engine, Knowledge};
+use engine::{Cache, Engine, Goal};
 use row::{PACKED_STONES, Packed, Wide};
 use variant::Variant;
 
@@ -80,7 +80,7 @@ struct State {
     /// All that the stored values depend on.
     scope: (u8, Capture, Leftovers, Option<i32>),
     variant: AnyVariant,
-    knowledge: Knowledge,
+    cache: Cache,
 }
 
 enum AnyVariant {
@@ -95,11 +95,11 @@ macro_rules! with_engine {
         with_engine!($solver, $game, $engine, $call, Six Eight Wide)
     };
     ($solver:ident, $game:ident, $engine:ident, $call:expr, $($form:ident)*) => {{
-        let State { variant, knowledge, .. } = State::renew(&mut $solver.state, $game);
+        let State { variant, cache, .. } = State::renew(&mut $solver.state, $game);
         let endgame = $solver.endgame.as_ref().filter(|table| table.serves($game.rules()));
         match &*variant {$(
             AnyVariant::$form(variant) => {
-                let $engine = Engine { variant, endgame, knowledge, memory: $solver.memory, game: $game };
+                let $engine = Engine { variant, endgame, cache, memory: $solver.memory, game: $game };
                 $call
             }
         )*}
@@ -125,18 +125,18 @@ impl Solver {
 
     /// Finds the value, or what bounds it can within the budget.
     pub fn solve(&mut self, game: &Game, budget: &Budget<'_>) -> Solution {
-        with_engine!(self, game, |engine| engine.solve(Aim::Value(None), budget))
+        with_engine!(self, game, |engine| engine.solve(Goal::Value(None), budget))
     }
 
     /// As [`solve`](Self::solve), but quicker if the value is near `guess`.
     pub fn solve_near(&mut self, game: &Game, guess: i32, budget: &Budget<'_>) -> Solution {
-        with_engine!(self, game, |engine| engine.solve(Aim::Value(Some(guess)), budget))
+        with_engine!(self, game, |engine| engine.solve(Goal::Value(Some(guess)), budget))
     }
 
     /// Searches only until the bounds tell whether the value is at least `target`. That is quick
     /// for a target far from the value.
     pub fn test(&mut self, game: &Game, target: i32, budget: &Budget<'_>) -> Solution {
-        with_engine!(self, game, |engine| engine.solve(Aim::AtLeast(target), budget))
+        with_engine!(self, game, |engine| engine.solve(Goal::AtLeast(target), budget))
     }
 
     /// Looks as far ahead as the budget allows, on one thread. Give it a limit: on a large board
@@ -175,11 +175,8 @@ impl State {
             _ => AnyVariant::Wide(Variant::new(rules, majority_of)),
         };
         state.take_if(|state| state.scope != scope);
-        let state = state.get_or_insert_with(|| State {
-            scope,
-            variant: variant(),
-            knowledge: Knowledge::new(),
-        });
+        let state =
+            state.get_or_insert_with(|| State { scope, variant: variant(), cache: Cache::new() });
         if matches!(state.variant, AnyVariant::Wide(_)) == packs {
             state.variant = variant();
         }

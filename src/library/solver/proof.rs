@@ -10,15 +10,15 @@ use super::transpositions::Buckets;
 use super::variant::Variant;
 
 /// Keeps the recursion inside a small stack. No position with such lines can be solved anyway.
-const MOST_PLIES: usize = 1_500;
+const MAX_PLIES: usize = 1_500;
 /// Threads tell each other of a search only this many stones above the endgame table.
 const SHARED_ABOVE: i32 = 6;
-/// Added to the promise of the move that did best in an earlier test.
-const FAVOUR: i32 = 64;
+/// Added to the priority of the move that did best in an earlier test.
+const HASH_MOVE_BONUS: i32 = 64;
 const NO_VALUE: i32 = i32::MIN / 2;
 
 /// The positions that threads are inside, so that the others turn to their siblings first.
-pub(super) struct Claims(Vec<AtomicU64>);
+pub(super) struct BusyNodes(Vec<AtomicU64>);
 
 /// All that the threads share.
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ pub(super) struct Tables<'a, R> {
     pub endgame: &'a [u8],
     pub endgame_stones: i32,
     pub proven: Buckets<'a>,
-    pub claims: Option<&'a Claims>,
+    pub busy: Option<&'a BusyNodes>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ struct Node {
     ply: usize,
     best: i32,
     best_pit: usize,
-    /// For each of the `open` moves that are not settled: its promise, then 4 bits for its index.
+    /// For each of the `open` moves that are not settled: its priority, then 4 bits for its index.
     order: [i32; 16],
     open: usize,
 }
@@ -64,16 +64,16 @@ pub(super) struct Prover<'a, R> {
     candidates: Vec<Candidate<R>>,
 }
 
-impl Claims {
+impl BusyNodes {
     const SLOTS: usize = 1 << 12;
 
-    pub fn new() -> Claims {
-        Claims((0..Claims::SLOTS).map(|_| AtomicU64::new(0)).collect())
+    pub fn new() -> BusyNodes {
+        BusyNodes((0..BusyNodes::SLOTS).map(|_| AtomicU64::new(0)).collect())
     }
 
     #[inline(always)]
     fn slot(&self, key: u64) -> &AtomicU64 {
-        &self.0[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % Claims::SLOTS]
+        &self.0[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % BusyNodes::SLOTS]
     }
 }
 
@@ -134,18 +134,18 @@ impl<'a, R: Row> Prover<'a, R> {
         ply: usize,
     ) -> Result<i32, Halted> {
         let (key, proven) = (self.tables.variant.key(board, number), self.tables.proven);
-        let mut favourite = usize::MAX;
+        let mut hash_move = usize::MAX;
         if let Some(entry) = proven.find(key) {
             match entry.bounds() {
                 (lower, _) if lower >= target => return Ok(lower),
                 (_, upper) if upper < target => return Ok(upper),
-                _ => favourite = entry.pit(),
+                _ => hash_move = entry.pit(),
             }
         }
         let nodes_before = self.meter.nodes;
         self.meter.count_node()?;
         if self.candidates.len() <= ply * R::SLOTS {
-            self.deepen(ply)?;
+            self.grow_candidates(ply)?;
         }
 
         let mut node = Node { target, ply, best: NO_VALUE, best_pit: 0, order: [0; 16], open: 0 };
@@ -153,11 +153,11 @@ impl<'a, R: Row> Prover<'a, R> {
         if node.best >= target {
             return Ok(node.best);
         }
-        self.sift(&mut node, favourite);
+        self.order_moves(&mut node, hash_move);
         let mut work = 0;
         if node.best < target {
             let shared = board.stones - self.tables.endgame_stones >= SHARED_ABOVE;
-            self.descend(&mut node, if shared { self.tables.claims } else { None })?;
+            self.search_moves(&mut node, if shared { self.tables.busy } else { None })?;
             work = self.meter.nodes - nodes_before;
         }
         let Node { best, best_pit, .. } = node;
@@ -192,12 +192,12 @@ impl<'a, R: Row> Prover<'a, R> {
 
     /// Scores the open moves while the tables' cells load, then settles those that the tables can.
     #[inline(always)]
-    fn sift(&self, node: &mut Node, favourite: usize) {
+    fn order_moves(&self, node: &mut Node, hash_move: usize) {
         let candidates = &self.candidates[node.ply * R::SLOTS..][..node.open];
         if candidates.len() > 1 {
             for (index, Candidate { child, pit, .. }) in candidates.iter().enumerate() {
-                let favour = if *pit == favourite { FAVOUR } else { 0 };
-                let score = self.tables.variant.guesser.promise(child, *pit) + favour;
+                let bonus = if *pit == hash_move { HASH_MOVE_BONUS } else { 0 };
+                let score = self.tables.variant.evaluator.priority(child, *pit) + bonus;
                 node.order[index] = score << 4 | index as i32;
             }
         }
@@ -217,7 +217,7 @@ impl<'a, R: Row> Prover<'a, R> {
 
     /// Searches the open moves, the most promising first, until one reaches the target.
     #[inline(always)]
-    fn descend(&mut self, node: &mut Node, claims: Option<&Claims>) -> Result<(), Halted> {
+    fn search_moves(&mut self, node: &mut Node, busy: Option<&BusyNodes>) -> Result<(), Halted> {
         // The first move often settles the node, so every thread helps with that one.
         let (moves, mut deferred) = (node.open, 0_u32);
         while node.open > 0 && node.best < node.target {
@@ -227,23 +227,22 @@ impl<'a, R: Row> Prover<'a, R> {
             }
             let index = (node.order[place] & 15) as usize;
             let Candidate { child, number, pit } = self.candidates[node.ply * R::SLOTS + index];
-            let claim = claims.map(|claims| claims.slot(number));
-            if let Some(claim) = claim {
-                if node.open < moves && deferred & 1 << index == 0 && claim.load(Relaxed) == number
-                {
+            let slot = busy.map(|busy| busy.slot(number));
+            if let Some(slot) = slot {
+                if node.open < moves && deferred & 1 << index == 0 && slot.load(Relaxed) == number {
                     deferred |= 1 << index;
                     node.order[place] -= 1 << 28;
                     continue;
                 }
-                claim.store(number, Relaxed);
+                slot.store(number, Relaxed);
             }
             node.open -= 1;
             node.order[place] = node.order[node.open];
             let needed = node.target - child.gain;
             let target = if child.again { needed } else { 1 - needed };
             let value = self.search(&child.board, number, target, node.ply + 1);
-            if let Some(claim) = claim {
-                claim.store(0, Relaxed);
+            if let Some(slot) = slot {
+                slot.store(0, Relaxed);
             }
             node.take(child.worth(value?), pit);
         }
@@ -251,8 +250,8 @@ impl<'a, R: Row> Prover<'a, R> {
     }
 
     #[cold]
-    fn deepen(&mut self, ply: usize) -> Result<(), Halted> {
-        if ply >= MOST_PLIES {
+    fn grow_candidates(&mut self, ply: usize) -> Result<(), Halted> {
+        if ply >= MAX_PLIES {
             return Err(self.meter.give_up());
         }
         let child = Child { board: Board::FINISHED, gain: 0, again: false };

@@ -25,7 +25,7 @@ struct RowId {
 
 /// What a move does besides changing the mover's row.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Kind {
+struct MoveKind {
     /// The stones sown into the opponent's row.
     spill: Pits,
     /// The opponent's pit that faces the last stone, if that may capture.
@@ -42,14 +42,14 @@ struct RowMove {
 }
 
 /// All the rows with one total, by rank.
-struct Family {
+struct RowGroup {
     total: usize,
     rows: Vec<Pits>,
-    moves: Vec<(Kind, Vec<RowMove>)>,
+    moves: Vec<(MoveKind, Vec<RowMove>)>,
     /// By the size of a spill, each row's rank after it.
-    given: Vec<Vec<u32>>,
+    spilled: Vec<Vec<u32>>,
     /// By pit, each row with that pit emptied.
-    robbed: Vec<Vec<RowId>>,
+    captured: Vec<Vec<RowId>>,
 }
 
 struct Builder<'a> {
@@ -69,7 +69,7 @@ struct Line {
 /// Sets each cell to the stones that its position's mover gets.
 pub(super) fn fill(
     rules: &Rules,
-    most_stones: usize,
+    max_stones: usize,
     cells: &[AtomicU8],
     budget: &Budget<'_>,
 ) -> Result<(), EndgameError> {
@@ -81,18 +81,18 @@ pub(super) fn fill(
         sowings: Sowings::new(pits),
         cells,
     };
-    let families: Vec<Family> =
-        (0..=most_stones / 2).map(|total| builder.family(total, most_stones)).collect();
+    let groups: Vec<RowGroup> =
+        (0..=max_stones / 2).map(|total| builder.group(total, max_stones)).collect();
     let (done, stopped) = (AtomicU64::new(0), AtomicBool::new(false));
-    for stones in 1..=most_stones {
+    for stones in 1..=max_stones {
         let taken = AtomicUsize::new(0);
         on_threads(if ways(2 * pits, stones) < 1 << 16 { 1 } else { budget.threads }, || {
             // The even splits are the largest, so they go first.
             while let Some(fewer) = (stones / 2).checked_sub(taken.fetch_add(1, Relaxed))
                 && !stopped.load(Relaxed)
             {
-                let filled = builder.fill_split(&families[fewer], stones - fewer);
-                if budget.says_stop(done.fetch_add(filled, Relaxed) + filled) {
+                let filled = builder.fill_split(&groups[fewer], stones - fewer);
+                if budget.should_stop(done.fetch_add(filled, Relaxed) + filled) {
                     stopped.store(true, Relaxed);
                 }
             }
@@ -102,26 +102,26 @@ pub(super) fn fill(
 }
 
 impl Builder<'_> {
-    fn family(&self, total: usize, most_stones: usize) -> Family {
+    fn group(&self, total: usize, max_stones: usize) -> RowGroup {
         let rows: Vec<Pits> = rows_by_rank(self.pits, total).collect();
-        let mut moves: Vec<(Kind, Vec<RowMove>)> = Vec::new();
+        let mut moves: Vec<(MoveKind, Vec<RowMove>)> = Vec::new();
         for (kind, step) in rows.iter().flat_map(|&row| self.moves(row)) {
             match moves.iter_mut().find(|(known, _)| *known == kind) {
                 Some((_, steps)) => steps.push(step),
                 None => moves.push((kind, vec![step])),
             }
         }
-        let given = (0..most_stones - total).map(|size| {
+        let spilled = (0..max_stones - total).map(|size| {
             let share = |pit| size / self.pits + usize::from(pit < size % self.pits);
             let spill = (0..self.pits).fold(Pits::EMPTY, |row, pit| row.with(pit, share(pit)));
             rows.iter().map(|row| self.id(row.plus(&spill)).rank).collect()
         });
-        let robbed =
+        let captured =
             (0..self.pits).map(|pit| rows.iter().map(|row| self.id(row.with(pit, 0))).collect());
-        Family { total, moves, given: given.collect(), robbed: robbed.collect(), rows }
+        RowGroup { total, moves, spilled: spilled.collect(), captured: captured.collect(), rows }
     }
 
-    fn moves(&self, row: Pits) -> impl Iterator<Item = (Kind, RowMove)> {
+    fn moves(&self, row: Pits) -> impl Iterator<Item = (MoveKind, RowMove)> {
         let from_rank = self.id(row).rank;
         (0..self.pits).filter(move |&pit| row.get(pit) > 0).map(move |pit| {
             let sowing = self.sowings.get(pit, row.get(pit));
@@ -134,39 +134,39 @@ impl Builder<'_> {
             let facing = alone.map(|pit| self.pits - 1 - pit);
             let after_capture = alone.map(|pit| self.id(after.with(pit, 0))).unwrap_or_default();
             let kind =
-                Kind { spill: sowing.other, facing, again: sowing.landing == Landing::Store };
+                MoveKind { spill: sowing.other, facing, again: sowing.landing == Landing::Store };
             (kind, RowMove { from_rank, after: self.id(after), after_capture })
         })
     }
 
-    /// Fills the positions with a row of this family against one with `more` stones, and counts them.
-    fn fill_split(&self, family: &Family, more: usize) -> u64 {
-        let mut shares = vec![0; family.rows.len()];
+    /// Fills and counts the positions with a row of this group against one with `more` stones.
+    fn fill_split(&self, group: &RowGroup, more: usize) -> u64 {
+        let mut shares = vec![0; group.rows.len()];
         let swept = if self.rules.leftovers == Leftovers::Owner { 0 } else { more as u8 };
         for row in rows_by_rank(self.pits, more) {
-            shares.fill(if family.total == 0 { more as u8 - swept } else { 0 });
-            if family.total > 0 {
-                self.row_moves(row, family, &mut shares);
+            shares.fill(if group.total == 0 { more as u8 - swept } else { 0 });
+            if group.total > 0 {
+                self.row_moves(row, group, &mut shares);
             }
-            self.store(&self.moving(self.id(row), family.total), &shares);
+            self.store(&self.moving(self.id(row), group.total), &shares);
 
-            shares.fill(if family.total == 0 { swept } else { 0 });
-            self.family_moves(family, row, &mut shares);
-            self.store(&self.waiting(self.id(row), family.total), &shares);
+            shares.fill(if group.total == 0 { swept } else { 0 });
+            self.group_moves(group, row, &mut shares);
+            self.store(&self.waiting(self.id(row), group.total), &shares);
         }
-        ways(self.pits, more) * shares.len() as u64 * if family.total == more { 1 } else { 2 }
+        ways(self.pits, more) * shares.len() as u64 * if group.total == more { 1 } else { 2 }
     }
 
-    /// Raises `shares` to what this row gets by moving against each of the family.
-    fn row_moves(&self, row: Pits, family: &Family, shares: &mut [u8]) {
-        let stones = row.total() + family.total;
+    /// Raises `shares` to what this row gets by moving against each of the group.
+    fn row_moves(&self, row: Pits, group: &RowGroup, shares: &mut [u8]) {
+        let stones = row.total() + group.total;
         for (kind, step) in self.moves(row) {
-            let total = family.total + kind.spill.total();
+            let total = group.total + kind.spill.total();
             if let Some(facing) = kind.facing {
                 for (rank, share) in shares.iter_mut().enumerate() {
-                    let other = match total == family.total {
-                        true => family.robbed[facing][rank],
-                        false => self.id(family.rows[rank].plus(&kind.spill).with(facing, 0)),
+                    let other = match total == group.total {
+                        true => group.captured[facing][rank],
+                        false => self.id(group.rows[rank].plus(&kind.spill).with(facing, 0)),
                     };
                     let taken = captures(self.rules.capture, total - other.total as usize);
                     let own =
@@ -176,7 +176,7 @@ impl Builder<'_> {
                 }
                 continue;
             }
-            let each = shares.iter_mut().zip(&family.given[kind.spill.total()]);
+            let each = shares.iter_mut().zip(&group.spilled[kind.spill.total()]);
             if kind.again {
                 let (line, banked) =
                     (self.moving(step.after, total), stones - total - step.after.total as usize);
@@ -192,15 +192,15 @@ impl Builder<'_> {
         }
     }
 
-    /// Raises `shares` to what each of the family gets by moving against this row.
-    fn family_moves(&self, family: &Family, row: Pits, shares: &mut [u8]) {
-        let stones = row.total() + family.total;
-        for (kind, steps) in &family.moves {
+    /// Raises `shares` to what each of the group gets by moving against this row.
+    fn group_moves(&self, group: &RowGroup, row: Pits, shares: &mut [u8]) {
+        let stones = row.total() + group.total;
+        for (kind, steps) in &group.moves {
             let other = row.plus(&kind.spill);
-            let robbed = kind.facing.filter(|&pit| captures(self.rules.capture, other.get(pit)));
-            let other = self.id(robbed.map_or(other, |pit| other.with(pit, 0)));
+            let captured = kind.facing.filter(|&pit| captures(self.rules.capture, other.get(pit)));
+            let other = self.id(captured.map_or(other, |pit| other.with(pit, 0)));
             let after =
-                |step: &RowMove| if robbed.is_some() { step.after_capture } else { step.after };
+                |step: &RowMove| if captured.is_some() { step.after_capture } else { step.after };
             let total = after(&steps[0]).total as usize;
             let mut raise = |step: &RowMove, share: u8| {
                 shares[step.from_rank as usize] = shares[step.from_rank as usize].max(share);

@@ -2,15 +2,15 @@
 
 use super::board::Board;
 use super::budget::Halted;
-use super::guess::STONE;
-use super::lookahead::{BEYOND, Lookahead};
+use super::evaluation::STONE;
+use super::lookahead::{INFINITY, Lookahead};
 use super::proof::{Prover, Tables};
 use super::row::Row;
 use crate::rules::{Game, Move};
 
 /// A legal move, and the game after it.
 #[derive(Clone, Copy)]
-pub(super) struct Branch {
+pub(super) struct RootMove {
     pub played: Move,
     after: Game,
     /// Whether the same player is to move.
@@ -18,15 +18,15 @@ pub(super) struct Branch {
 }
 
 /// The legal moves, nearest the store first.
-pub(super) fn branches(game: &Game) -> Vec<Branch> {
-    let branch = |played| {
+pub(super) fn root_moves(game: &Game) -> Vec<RootMove> {
+    let root_move = |played| {
         let mut after = *game;
         after.play(played).ok()?;
-        Some(Branch { played, after, again: after.player_to_move() == game.player_to_move() })
+        Some(RootMove { played, after, again: after.player_to_move() == game.player_to_move() })
     };
-    let mut branches: Vec<Branch> = game.legal_moves().filter_map(branch).collect();
-    branches.reverse();
-    branches
+    let mut root_moves: Vec<RootMove> = game.legal_moves().filter_map(root_move).collect();
+    root_moves.reverse();
+    root_moves
 }
 
 /// The store of the player to move, less the opponent's.
@@ -43,19 +43,19 @@ pub(super) fn counted_bounds(game: &Game) -> (i32, i32) {
 }
 
 /// The lower bound on a move's value that needs no search.
-pub(super) fn known_floor<R: Row>(tables: &Tables<'_, R>, branch: &Branch) -> i32 {
-    let game = &branch.after;
+pub(super) fn known_lower_bound<R: Row>(tables: &Tables<'_, R>, root_move: &RootMove) -> i32 {
+    let game = &root_move.after;
     let (mut lower, mut upper) = counted_bounds(game);
     if !game.is_over() && !game.swap_pending() {
         let board = Board::<R>::of(game.position());
         let known = tables.known(&board, tables.variant.numbering.number(&board.own, &board.other));
         (lower, upper) = (board.lead + known.0, board.lead + known.1);
     }
-    if branch.again { lower } else { -upper }
+    if root_move.again { lower } else { -upper }
 }
 
 /// Stores bounds on a game's value, for searches from the positions before it.
-pub(super) fn remember<R: Row>(
+pub(super) fn store<R: Row>(
     tables: &Tables<'_, R>,
     game: &Game,
     (lower, upper): (i32, i32),
@@ -73,17 +73,17 @@ pub(super) fn remember<R: Row>(
 /// As [`Prover::test`], for the best of these moves, whose place it also gives.
 pub(super) fn test<R: Row>(
     prover: &mut Prover<'_, R>,
-    moves: &[Branch],
+    moves: &[RootMove],
     target: i32,
 ) -> Result<(i32, usize), Halted> {
     let mut best = (i32::MIN, 0);
-    for (place, Branch { after, again, .. }) in moves.iter().enumerate() {
+    for (place, RootMove { after, again, .. }) in moves.iter().enumerate() {
         prover.meter.count_node()?;
         let (sign, goal) = if *again { (1, target) } else { (-1, 1 - target) };
         let value = if after.is_over() {
             lead(after)
         } else if after.swap_pending() {
-            test(prover, &branches(after), goal)?.0
+            test(prover, &root_moves(after), goal)?.0
         } else {
             lead(after) + prover.test(&Board::of(after.position()), goal - lead(after))?
         };
@@ -96,9 +96,9 @@ pub(super) fn test<R: Row>(
 }
 
 /// As [`Lookahead::value`], for one move, with the stores included.
-pub(super) fn look<R: Row>(
+pub(super) fn search<R: Row>(
     lookahead: &mut Lookahead<'_, R>,
-    Branch { after, again, .. }: &Branch,
+    RootMove { after, again, .. }: &RootMove,
     (alpha, beta): (i32, i32),
     depth: i32,
 ) -> Result<i32, Halted> {
@@ -108,9 +108,9 @@ pub(super) fn look<R: Row>(
     let value = if after.is_over() {
         lead
     } else if after.swap_pending() {
-        let mut best = -BEYOND;
-        for branch in branches(after) {
-            best = best.max(look(lookahead, &branch, (alpha.max(best), beta), depth - 1)?);
+        let mut best = -INFINITY;
+        for root_move in root_moves(after) {
+            best = best.max(search(lookahead, &root_move, (alpha.max(best), beta), depth - 1)?);
             if best >= beta {
                 break;
             }

@@ -9,7 +9,7 @@ use super::memory::{SharedWords, prefetch};
 
 const WAYS: usize = 4;
 const BUCKET_BYTES: usize = WAYS * size_of::<u64>();
-const LEAST_BUCKETS: usize = 1 << 10;
+const MIN_BUCKETS: usize = 1 << 10;
 const KEY_BITS: u32 = 40;
 const KEY_MASK: u64 = (1 << KEY_BITS) - 1;
 /// Stands for a bound that is unknown, or too large for a byte.
@@ -45,7 +45,7 @@ impl Entry {
 impl Transpositions {
     /// The largest table that fits in this many bytes.
     pub fn new(bytes: usize) -> Transpositions {
-        let buckets = 1 << (bytes / BUCKET_BYTES).max(LEAST_BUCKETS).ilog2();
+        let buckets = 1 << (bytes / BUCKET_BYTES).max(MIN_BUCKETS).ilog2();
         Transpositions(SharedWords::new(buckets * WAYS))
     }
 

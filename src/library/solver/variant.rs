@@ -1,7 +1,7 @@
 //! The rules as the search plays them.
 
 use super::board::{Board, Child};
-use super::guess::Guesser;
+use super::evaluation::Evaluator;
 use super::numbering::Numbering;
 use super::row::Row;
 use super::sowing::{Landing, Sowings};
@@ -16,7 +16,7 @@ pub(super) struct Variant<R> {
     pub majority_of: Option<i32>,
     sowings: Sowings<R>,
     pub numbering: Numbering,
-    pub guesser: Guesser<R>,
+    pub evaluator: Evaluator<R>,
 }
 
 impl<R: Row> Variant<R> {
@@ -29,7 +29,7 @@ impl<R: Row> Variant<R> {
             majority_of,
             sowings: Sowings::new(pits),
             numbering: Numbering::new(pits),
-            guesser: Guesser::new(rules),
+            evaluator: Evaluator::new(rules),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The weights of the quick judgements, in 32nds of a stone.
+//! The weights of the static evaluation, in 32nds of a stone.
 //!
 //! Those for values are a least-squares fit to solved 6 x 4 positions. Those for order were tuned by
 //! random steps, to shrink the proofs of such positions. A change to any of them changes how far a

@@ -1,4 +1,4 @@
-//! Quick judgements of a board. They order moves and end shallow searches; no proof rests on them.
+//! A board's static evaluation. It orders moves and ends shallow searches; no proof rests on it.
 
 use super::board::{Board, Child};
 use super::row::{PACKED_STONES, Row};
@@ -6,24 +6,24 @@ use super::sowing::Landing;
 use super::weights::{self, FEATURES, Weights};
 use crate::rules::{Capture, Rules};
 
-/// Judgements are in this fraction of a stone.
+/// Evaluations are in this fraction of a stone.
 pub(super) const STONE: i32 = 32;
 
 /// A pit with some count of stones in it.
 #[derive(Clone, Copy)]
-struct Heap<R> {
+struct PitEntry<R> {
     /// A stone in the own pit where its last one falls, if that could capture.
     landing: R,
     /// What it adds to a value, in the mover's row and in the other.
     worth: [i32; 2],
-    /// What it adds to a move's promise, in the same rows after a last move and after an extra turn.
-    promise: [i32; 4],
+    /// What it adds to a move's priority, in the same rows, without and with an extra turn.
+    priority: [i32; 4],
 }
 
-pub(super) struct Guesser<R> {
+pub(super) struct Evaluator<R> {
     pits: usize,
     weights: &'static Weights,
-    heaps: Box<[[Heap<R>; PACKED_STONES + 1]]>,
+    entries: Box<[[PitEntry<R>; PACKED_STONES + 1]]>,
 }
 
 /// What matters of a pit that is `distance` steps from its store, in eighths.
@@ -46,13 +46,13 @@ fn features(pits: i32, distance: i32, stones: i32) -> [i32; FEATURES] {
     ]
 }
 
-impl<R: Row> Guesser<R> {
+impl<R: Row> Evaluator<R> {
     pub fn new(rules: &Rules) -> Self {
         let (pits, weights) = (usize::from(rules.pits()), weights::of(rules));
-        let empty = Heap { landing: R::EMPTY, worth: [0; 2], promise: [0; 4] };
-        let mut heaps = vec![[empty; PACKED_STONES + 1]; R::SLOTS].into_boxed_slice();
+        let empty = PitEntry { landing: R::EMPTY, worth: [0; 2], priority: [0; 4] };
+        let mut entries = vec![[empty; PACKED_STONES + 1]; R::SLOTS].into_boxed_slice();
         for pit in 0..pits {
-            for (stones, heap) in heaps[pit].iter_mut().enumerate().skip(1) {
+            for (stones, entry) in entries[pit].iter_mut().enumerate().skip(1) {
                 let features = features(pits as i32, (pits - pit) as i32, stones as i32);
                 let weigh = |by: [i32; FEATURES]| {
                     features.iter().zip(by).map(|(feature, weight)| feature * weight).sum::<i32>()
@@ -61,32 +61,33 @@ impl<R: Row> Guesser<R> {
                 let [moving, waiting] = weights.order.pits.map(weigh);
                 let ours = weights.own_pit;
                 let theirs = weights.reply + weights.reply_stone * stones as i32;
-                heap.worth = [weigh(weights.value.pits[0]), -weigh(weights.value.pits[1])];
-                heap.promise = [theirs - moving, ours + waiting, ours + moving, theirs - waiting];
+                entry.worth = [weigh(weights.value.pits[0]), -weigh(weights.value.pits[1])];
+                entry.priority = [theirs - moving, ours + waiting, ours + moving, theirs - waiting];
                 if let Landing::Own(landing) = Landing::of(pits, pit, stones)
                     && stones <= 2 * pits
                     && rules.capture != Capture::Never
                 {
-                    heap.landing = R::EMPTY.with(landing.into(), 1);
+                    entry.landing = R::EMPTY.with(landing.into(), 1);
                 }
             }
         }
-        Guesser { pits, weights, heaps }
+        Evaluator { pits, weights, entries }
     }
 
     #[inline(always)]
     pub fn value(&self, board: &Board<R>) -> i32 {
-        let (own, capture) = self.add_up(&board.own, &board.other, |heap| heap.worth[0]);
-        let (other, threat) = self.add_up(&board.other, &board.own, |heap| heap.worth[1]);
+        let (own, capture) = self.add_up(&board.own, &board.other, |entry| entry.worth[0]);
+        let (other, threat) = self.add_up(&board.other, &board.own, |entry| entry.worth[1]);
         own + other + self.weights.value.tactics(capture, threat)
     }
 
     /// How early a proof should try a move. One that leaves a small tree beats one that is best.
     #[inline(always)]
-    pub fn promise(&self, Child { board, gain, again }: &Child<R>, pit: usize) -> i32 {
+    pub fn priority(&self, Child { board, gain, again }: &Child<R>, pit: usize) -> i32 {
         let role = 2 * usize::from(*again);
-        let (own, capture) = self.add_up(&board.own, &board.other, |heap| heap.promise[role]);
-        let (other, threat) = self.add_up(&board.other, &board.own, |heap| heap.promise[role + 1]);
+        let (own, capture) = self.add_up(&board.own, &board.other, |entry| entry.priority[role]);
+        let (other, threat) =
+            self.add_up(&board.other, &board.own, |entry| entry.priority[role + 1]);
         let tactics = self.weights.order.tactics(capture, threat);
         let turn = if *again { self.weights.extra_turn + tactics } else { -tactics };
         own + other + turn + gain * self.weights.gain + pit as i32 * self.weights.nearness
@@ -94,12 +95,12 @@ impl<R: Row> Guesser<R> {
 
     /// The sum over a row's pits, and the stones that it could capture.
     #[inline(always)]
-    fn add_up(&self, row: &R, other: &R, worth: impl Fn(&Heap<R>) -> i32) -> (i32, i32) {
+    fn add_up(&self, row: &R, other: &R, worth: impl Fn(&PitEntry<R>) -> i32) -> (i32, i32) {
         let (mut sum, mut landings) = (0, R::EMPTY);
-        for (pit, heaps) in self.heaps[..R::SLOTS].iter().enumerate() {
-            let heap = &heaps[row.get(pit).min(PACKED_STONES)];
-            sum += worth(heap);
-            landings = landings.plus(&heap.landing);
+        for (pit, entries) in self.entries[..R::SLOTS].iter().enumerate() {
+            let entry = &entries[row.get(pit).min(PACKED_STONES)];
+            sum += worth(entry);
+            landings = landings.plus(&entry.landing);
         }
         (sum, row.exposes(&landings, other, self.pits) as i32)
     }
