@@ -45,7 +45,7 @@ pub fn explain(isolation: &Isolation, ending: &Ending, stderr: &str) -> Option<S
         && (says(NO_NETWORK) || says(REFUSALS) && says(NETWORK_WORDS))
     {
         "bots have no network".to_owned()
-    } else if files && (says(NO_ROOM) || wrote_too_large_a_file(ending)) {
+    } else if files && (says(NO_ROOM) || ending.to_string().contains("SIGXFSZ")) {
         let size = format_size(isolation.quota.scratch_bytes);
         format!("a bot's scratch folder holds {size} (--scratch-size changes that)")
     } else if isolation.holds(Protection::Processes) && says(NO_PROCESS) {
@@ -61,10 +61,6 @@ pub fn explain(isolation: &Isolation, ending: &Ending, stderr: &str) -> Option<S
         return None;
     };
     Some(format!("The sandbox is the likely cause: {rule}."))
-}
-
-fn wrote_too_large_a_file(ending: &Ending) -> bool {
-    ending.to_string().contains("SIGXFSZ")
 }
 
 /// Inside the sandbox, a file that is not the bot's seems not to exist.
@@ -84,6 +80,8 @@ fn names_a_file_that_we_can_see(stderr: &str) -> bool {
 
 #[cfg(all(test, unix))]
 mod tests {
+    use strum::VariantArray;
+
     use super::*;
     use crate::sandbox::SandboxSettings;
     use crate::sandbox::isolation::Available;
@@ -107,7 +105,7 @@ mod tests {
             ("FileNotFoundError: [Errno 2] No such file or directory: '/etc'", "--allow-read"),
             ("java.io.FileNotFoundException: /etc (No such file or directory)", "--allow-read"),
         ] {
-            assert!(explained(&Protection::ALL, stderr).unwrap().contains(rule), "{stderr}");
+            assert!(explained(Protection::VARIANTS, stderr).unwrap().contains(rule), "{stderr}");
             assert_eq!(explained(&[], stderr), None);
         }
     }
@@ -120,7 +118,7 @@ mod tests {
             "FileNotFoundError: [Errno 2] No such file or directory: '/no/such/book.txt'",
             "/bin/sh: 1: mistyped: not found",
         ] {
-            assert_eq!(explained(&Protection::ALL, stderr), None, "{stderr}");
+            assert_eq!(explained(Protection::VARIANTS, stderr), None, "{stderr}");
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Which protections hold on this system, as `run.json` stores them.
 
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::settings::{Mode, Quota};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 pub enum Protection {
     Files,
@@ -18,17 +19,6 @@ pub enum Protection {
 }
 
 impl Protection {
-    pub const ALL: [Protection; 8] = [
-        Protection::Files,
-        Protection::FileAttributes,
-        Protection::PrivateScratch,
-        Protection::Network,
-        Protection::Signals,
-        Protection::Tracing,
-        Protection::Processes,
-        Protection::Cores,
-    ];
-
     /// What a bot can do without it.
     fn gap(self) -> &'static str {
         match self {
@@ -82,7 +72,7 @@ impl Isolation {
             _ => available.mechanisms.join("+"),
         };
         let (protections, missing) =
-            Protection::ALL.iter().partition(|wanted| available.protections.contains(wanted));
+            Protection::VARIANTS.iter().partition(|wanted| available.protections.contains(wanted));
         Isolation { mode, label, protections, missing, causes: available.causes, quota }
     }
 

@@ -17,25 +17,20 @@ use crate::support::error::{Error, IoContext, Result};
 const CONTAINER_RECIPE: &str = "docs/sandbox.md has a recipe, under \"In a container\"";
 
 #[derive(Clone)]
-pub struct Launcher(Arc<LauncherState>);
-
-struct LauncherState {
-    spawner: Spawner,
+pub struct Launcher {
+    spawner: Arc<Spawner>,
     isolation: Isolation,
     environment: Vec<(OsString, OsString)>,
     build_time: Duration,
 }
 
 /// One start of one program, as a system's `Spawner` gets it.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux needs every field"))]
 pub struct Launch<'a> {
     pub program: &'a Program,
+    pub is_build: bool,
     pub quota: Quota,
-    #[cfg_attr(
-        not(target_os = "linux"),
-        expect(dead_code, reason = "only Linux measures more exactly near the limit")
-    )]
     pub memory: Option<u64>,
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux pins"))]
     pub core: Option<&'a Core>,
     environment: &'a [(OsString, OsString)],
 }
@@ -72,20 +67,20 @@ impl Launcher {
             _ => {}
         }
         let environment = inherited_environment(&settings.allow_env);
-        Ok(Launcher(Arc::new(LauncherState {
-            spawner,
+        Ok(Launcher {
+            spawner: spawner.into(),
             isolation,
             environment,
             build_time: settings.build_time,
-        })))
+        })
     }
 
     pub fn isolation(&self) -> &Isolation {
-        &self.0.isolation
+        &self.isolation
     }
 
     pub fn build_time(&self) -> Duration {
-        self.0.build_time
+        self.build_time
     }
 
     /// Refuses other people's bots where they could reach every file, unless the user chose that.
@@ -102,7 +97,7 @@ impl Launcher {
     /// Keeps a path from every program, even below a readable folder. A folder inside it that a
     /// program is given stays readable. This holds for the launcher's clones too.
     pub fn hide(&self, path: &Path) {
-        self.0.spawner.hide(path);
+        self.spawner.hide(path);
     }
 
     /// Starts a bot. Call it inside a tokio runtime.
@@ -115,17 +110,18 @@ impl Launcher {
         memory: Option<u64>,
         core: Option<&Core>,
     ) -> Result<Child> {
-        let LauncherState { spawner, isolation, environment, .. } = &*self.0;
-        let launch = Launch { program, quota: isolation.quota, memory, core, environment };
-        spawner.spawn_bot(&launch).trying_to("start a bot")
+        let Launcher { spawner, isolation, environment, .. } = self;
+        let quota = isolation.quota;
+        let launch = Launch { program, is_build: false, quota, memory, core, environment };
+        spawner.spawn(&launch).trying_to("start a bot")
     }
 
     /// Runs a build to its end, or to the time limit.
     pub fn run(&self, program: &Program, time_limit: Duration) -> Result<BuildOutcome> {
-        let LauncherState { spawner, isolation, environment, .. } = &*self.0;
+        let Launcher { spawner, isolation, environment, .. } = self;
         let (quota, memory) = (isolation.quota.for_builds(), Some(build::BUILD_MEMORY));
-        let launch = Launch { program, quota, memory, core: None, environment };
-        build::run(|| spawner.spawn_build(&launch), time_limit).trying_to("run a build")
+        let launch = Launch { program, is_build: true, quota, memory, core: None, environment };
+        build::run(|| spawner.spawn(&launch), time_limit).trying_to("run a build")
     }
 
     /// A sentence for the ruling, if the sandbox probably caused this crash.

@@ -3,6 +3,7 @@
 use std::io;
 
 use rustix::thread::CapabilitySet;
+use strum::VariantArray;
 
 use super::channel::{Config, Mechanisms, NOBODY};
 use super::handle::Handle;
@@ -106,7 +107,7 @@ fn available(mechanisms: Mechanisms, causes: Vec<String>) -> Available {
     let names = [("namespaces", namespaces), ("landlock", landlock > 0), ("seccomp", seccomp)];
     Available {
         mechanisms: names.iter().filter(|(_, used)| *used).map(|&(name, _)| name).collect(),
-        protections: Protection::ALL.into_iter().filter(holds).collect(),
+        protections: Protection::VARIANTS.iter().copied().filter(holds).collect(),
         causes,
     }
 }

@@ -57,7 +57,10 @@ impl Spawner {
         *revision += usize::from(policy.hide(path));
     }
 
-    pub fn spawn_bot(&self, launch: &Launch<'_>) -> io::Result<Child> {
+    pub fn spawn(&self, launch: &Launch<'_>) -> io::Result<Child> {
+        if launch.is_build {
+            return self.spawn_build(launch);
+        }
         let Mechanisms { namespaces, seccomp, .. } = self.config.mechanisms;
         // Only the filter keeps a bot from leaving things in its supervisor's namespaces.
         let disposal = || match namespaces && !seccomp {
@@ -71,7 +74,7 @@ impl Spawner {
         }
     }
 
-    pub fn spawn_build(&self, launch: &Launch<'_>) -> io::Result<Child> {
+    fn spawn_build(&self, launch: &Launch<'_>) -> io::Result<Child> {
         let config = Config { quota: launch.quota, for_builds: true, ..self.config.clone() };
         let folders =
             if config.mechanisms.as_nobody { launch.program.writable.clone() } else { Vec::new() };

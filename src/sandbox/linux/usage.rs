@@ -64,6 +64,7 @@ pub fn stop_descendants(root: Pid) {
     }
 }
 
+#[derive(Default)]
 pub struct Meter {
     supervisor: Pid,
     /// What the supervisor's earlier bots used.
@@ -79,23 +80,13 @@ pub struct Meter {
     waits: Waits,
     /// Bytes that a plain sum counts too often, because several processes share them.
     overcounted: u64,
-    next_exact_measure: Instant,
+    next_exact_measure: Option<Instant>,
 }
 
 impl Meter {
     pub fn new(supervisor: Pid, reaped_before: Duration, memory_limit: Option<u64>) -> Meter {
-        Meter {
-            supervisor,
-            reaped_before,
-            memory_limit: memory_limit.unwrap_or(u64::MAX),
-            known: Vec::new(),
-            gone_as_seen: Duration::ZERO,
-            gone_as_reported: Duration::ZERO,
-            cpu: Duration::ZERO,
-            waits: Waits::default(),
-            overcounted: 0,
-            next_exact_measure: Instant::now(),
-        }
+        let memory_limit = memory_limit.unwrap_or(u64::MAX);
+        Meter { supervisor, reaped_before, memory_limit, ..Meter::default() }
     }
 
     pub fn known_processes(&self) -> impl Iterator<Item = Pid> {
@@ -155,7 +146,8 @@ impl Meter {
         // that is over the limit is always checked against it.
         let began = Instant::now();
         let estimate = sum.saturating_sub(self.overcounted);
-        if began < self.next_exact_measure && estimate <= self.memory_limit {
+        if self.next_exact_measure.is_some_and(|next| began < next) && estimate <= self.memory_limit
+        {
             return estimate;
         }
         let share =
@@ -167,7 +159,7 @@ impl Meter {
             exact = exact.min(measure());
         }
         self.overcounted = sum.saturating_sub(exact);
-        self.next_exact_measure = began + began.elapsed() * 20;
+        self.next_exact_measure = Some(began + began.elapsed() * 20);
         exact
     }
 }

@@ -39,7 +39,7 @@ impl Spawner {
     /// Nothing can be hidden here.
     pub fn hide(&self, _: &Path) {}
 
-    pub fn spawn_bot(&self, launch: &Launch<'_>) -> io::Result<Child> {
+    pub fn spawn(&self, launch: &Launch<'_>) -> io::Result<Child> {
         let scratch = Scratch::create_in(self.watchdog.scratch_parent())?;
         let invocation = launch.invocation();
         let (pipes, [stdin, stdout, stderr]) = Pipes::open(None)?;
@@ -55,10 +55,6 @@ impl Spawner {
         };
         let watch = launch.quota_watch(self.limits_scratch, Some(scratch.path()));
         Ok(Child { tree: Tree::new(main, watch, scratch, Arc::clone(&self.watchdog)), pipes })
-    }
-
-    pub fn spawn_build(&self, launch: &Launch<'_>) -> io::Result<Child> {
-        self.spawn_bot(launch)
     }
 }
 

@@ -43,7 +43,7 @@ impl Spawner {
     /// Nothing can be hidden here.
     pub fn hide(&self, _: &Path) {}
 
-    pub fn spawn_bot(&self, launch: &Launch<'_>) -> io::Result<Child> {
+    pub fn spawn(&self, launch: &Launch<'_>) -> io::Result<Child> {
         let scratch = Scratch::create_in(&std::env::temp_dir())?;
         let invocation = launch.invocation();
         let job = Job::new(launch.quota.max_processes)?;
@@ -62,10 +62,6 @@ impl Spawner {
         };
         let watch = launch.quota_watch(self.limits_scratch, Some(scratch.path()));
         Ok(Child { tree: Tree::new(job, main, watch, scratch, &pipes)?, pipes })
-    }
-
-    pub fn spawn_build(&self, launch: &Launch<'_>) -> io::Result<Child> {
-        self.spawn_bot(launch)
     }
 }
 

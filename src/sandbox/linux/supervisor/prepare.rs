@@ -87,6 +87,7 @@ fn prepare(
     let ruleset = (config.mechanisms.landlock > 0)
         .then(rules)
         .transpose()
+        .map_err(io::Error::other)
         .map_err(failed_to("set up Landlock"))?;
     Ok((file_system, Restrictions { ruleset, filter: seccomp::for_launch(config)? }))
 }

@@ -1,6 +1,6 @@
 //! A job's Landlock rules, built once and entered at each launch.
 
-use std::io;
+use std::error::Error;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 
@@ -22,17 +22,7 @@ pub fn build(
     access: &Access,
     scratch: &Path,
     stdout: Option<&OwnedFd>,
-) -> io::Result<OwnedFd> {
-    let created = add_all(mechanisms, access, scratch, stdout).map_err(io::Error::other)?;
-    Option::from(created).ok_or_else(|| io::Error::other("Landlock is not available"))
-}
-
-fn add_all(
-    mechanisms: Mechanisms,
-    access: &Access,
-    scratch: &Path,
-    stdout: Option<&OwnedFd>,
-) -> Result<RulesetCreated, RulesetError> {
+) -> Result<OwnedFd, Box<dyn Error + Send + Sync>> {
     // Rights of later versions are unknown here, so they could not be granted where needed.
     let abi = ABI::from(mechanisms.landlock).min(ABI::V9);
     let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(abi))?;
@@ -72,7 +62,7 @@ fn add_all(
         // So that `/dev/stdout` opens. A plain pipe takes no rule, and needs none.
         let _ = rules.add(stdout, AccessFs::WriteFile.into());
     }
-    Ok(rules.created)
+    Ok(Option::from(rules.created).ok_or("Landlock is not available")?)
 }
 
 impl Rules {
