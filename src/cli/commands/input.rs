@@ -67,8 +67,8 @@ pub fn run(args: Args) -> Result<Exit> {
 fn write_input(path: &Path, input: &str) -> Result<()> {
     const FIRST_WORDS: [&[u8]; 2] = [br#"{"type":"start""#, b"START;"];
     match path.metadata() {
-        Ok(facts) if !facts.is_file() => return std::fs::write(path, input).writing(path),
-        Ok(facts) if facts.len() > 0 => {
+        Ok(metadata) if !metadata.is_file() => return std::fs::write(path, input).writing(path),
+        Ok(metadata) if metadata.len() > 0 => {
             let mut head = Vec::new();
             std::fs::File::open(path)
                 .and_then(|file| file.take(32).read_to_end(&mut head))

@@ -13,7 +13,7 @@ use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{parse_duration_ms, parse_size};
 use crate::tournament::review::{Analyser, Analysis, Bounds, NodeLimit, SearchLimits};
 
-const LEAST_MEMORY: u64 = 16 << 20;
+const MIN_MEMORY: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,7 +52,7 @@ fn time(text: &str) -> Result<Time, String> {
 }
 
 fn memory(text: &str) -> Result<u64, String> {
-    let bytes = parse_size(text)?.filter(|&bytes| bytes >= LEAST_MEMORY);
+    let bytes = parse_size(text)?.filter(|&bytes| bytes >= MIN_MEMORY);
     bytes.ok_or_else(|| "write a size of at least 16MiB, such as 512MiB or 8GiB".into())
 }
 

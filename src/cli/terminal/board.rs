@@ -10,7 +10,7 @@ use crate::support::text::printable;
 pub const LEGEND: &str = "Marks: * sown from here, + got a stone, x captured.";
 
 /// On a wider board the cells lose their margin, so that it fits in 80 columns.
-const ROOMY_PITS: u8 = 12;
+const MAX_PITS_WITH_MARGIN: u8 = 12;
 
 #[derive(Clone, Copy)]
 pub struct Board<'a> {
@@ -33,15 +33,15 @@ impl Board<'_> {
         let edge = |left, joint, right| {
             paint(style::FAINT, format!("{left}{store}{joint}{}{joint}{store}{right}", pits(joint)))
         };
-        let wall = paint(style::FAINT, "│");
+        let border = paint(style::FAINT, "│");
         let row = |seat| {
             let cells: Vec<String> =
                 self.order(seat).map(|pit| self.cell(Place::Pit(seat, pit))).collect();
             let gap = " ".repeat(self.store_width());
-            format!("{wall}{gap}{wall}{}{wall}{gap}{wall}", cells.join(&wall))
+            format!("{border}{gap}{border}{}{border}{gap}{border}", cells.join(&border))
         };
         let stores = format!(
-            "{wall}{}{}{}{wall}",
+            "{border}{}{}{}{border}",
             self.cell(Place::Store(far)),
             paint(style::FAINT, format!("├{}┤", pits("┼"))),
             self.cell(Place::Store(near))
@@ -82,7 +82,7 @@ impl Board<'_> {
     /// Room for the largest count and a mark.
     fn width_for(&self, counts: impl Iterator<Item = u16>) -> usize {
         let digits = counts.max().unwrap_or(0).to_string().len().max(2);
-        usize::from(self.pits() <= ROOMY_PITS) + digits + 1
+        usize::from(self.pits() <= MAX_PITS_WITH_MARGIN) + digits + 1
     }
 
     fn cell(&self, place: Place) -> String {
@@ -199,13 +199,13 @@ mod tests {
     fn the_widest_board_lines_up() {
         let row = "1000,2,3,4,5,6,7,8,9,10,11,12,13,14,15,100";
         let drawn = after(&format!("{row}/1024/{row}/7/s"), 2, Side::South);
-        let walls = |line: &str| -> Vec<usize> {
+        let borders = |line: &str| -> Vec<usize> {
             line.match_indices(['│', '┌', '┬', '┐', '├', '┼', '┤', '└', '┴', '┘'])
                 .map(|(at, _)| line[..at].width())
                 .collect()
         };
         let lines: Vec<&str> = drawn.lines().collect();
-        assert_eq!(walls(lines[2]).len(), 19);
-        assert!(lines[2..7].iter().all(|line| walls(line) == walls(lines[2])), "{drawn}");
+        assert_eq!(borders(lines[2]).len(), 19);
+        assert!(lines[2..7].iter().all(|line| borders(line) == borders(lines[2])), "{drawn}");
     }
 }

@@ -1,4 +1,4 @@
-//! Ctrl-C, for commands that block on a person or a bot and have nothing to put away.
+//! Ctrl-C, for commands that block on a person or a bot and have nothing to clean up.
 
 use std::time::Duration;
 

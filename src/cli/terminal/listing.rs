@@ -27,7 +27,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    fn admits(&self, record: &GameRecord) -> bool {
+    fn matches(&self, record: &GameRecord) -> bool {
         let by_named_bot =
             |player| self.bots.is_empty() || self.bots.iter().any(|bot| bot == record.name(player));
         self.bots.iter().all(|bot| [&record.south, &record.north].contains(&bot))
@@ -36,7 +36,7 @@ impl Filter {
 }
 
 pub fn print(run: &Path, mut filter: Filter, as_json: bool) -> Result<()> {
-    let (names, game_count) = survey(run)?;
+    let (names, game_count) = names_and_game_count(run)?;
     for bot in &mut filter.bots {
         *bot = known_name(bot, &names, run)?;
     }
@@ -44,7 +44,7 @@ pub fn print(run: &Path, mut filter: Filter, as_json: bool) -> Result<()> {
 }
 
 /// The bots' names, and the most games that there can be.
-fn survey(run: &Path) -> Result<(BTreeSet<String>, usize)> {
+fn names_and_game_count(run: &Path) -> Result<(BTreeSet<String>, usize)> {
     if run.is_dir() {
         let plan = read_plan(run)?;
         let names = plan.manifest().entrants.iter().map(|entrant| entrant.name.clone());
@@ -76,7 +76,7 @@ fn known_name(typed: &str, names: &BTreeSet<String>, run: &Path) -> Result<Strin
 /// Visits the games that pass the filter, for as long as someone is reading.
 fn for_each_listed(run: &Path, filter: &Filter, mut visit: impl FnMut(&GameRecord)) -> Result<()> {
     let listed = for_each_game(run, |record| {
-        if filter.admits(&record) {
+        if filter.matches(&record) {
             visit(&record);
         }
         if output::stdout_is_closed() { Err(Error::Interrupted) } else { Ok(()) }

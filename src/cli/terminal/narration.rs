@@ -6,7 +6,7 @@ use mancala_referee::rules::{BySide, Move, Side};
 use super::style::{self, paint};
 use crate::support::text::{counted, printable};
 
-/// A player's name, inert and in its colour.
+/// A player's name, escaped and in its colour.
 pub fn name(names: BySide<&str>, player: Side) -> String {
     paint(style::of_player(player).bold(), printable(names[player]))
 }
@@ -19,26 +19,26 @@ pub fn of_move(step: &Step, names: BySide<&str>) -> String {
         let other = name(names, step.before.player_to_move().other());
         return format!("{mover} swaps seats and is now South. {other} moves next, as North.");
     };
-    let mut told = format!("{mover} ({seat}) plays pit {pit}");
+    let mut text = format!("{mover} ({seat}) plays pit {pit}");
     if let Some(landing) = step.effect.capture_pit {
         let capture = format!("captures {}", counted(step.effect.captured, "stone"));
-        told += &format!(" and {} at pit {landing}", paint(style::STRONG, capture));
+        text += &format!(" and {} at pit {landing}", paint(style::STRONG, capture));
     }
     if step.effect.extra_turn {
-        told += &format!(" and earns an {}", paint(style::STRONG, "extra turn"));
+        text += &format!(" and earns an {}", paint(style::STRONG, "extra turn"));
     }
-    told.push('.');
+    text.push('.');
     for taker in Side::BOTH.into_iter().filter(|&taker| step.effect.swept[taker] > 0) {
-        told += &format!(
+        text += &format!(
             "\n  A row is empty, so {} banks the last {}.",
             name(names, step.after.seat_of(taker)),
             counted(step.effect.swept[taker], "stone")
         );
     }
     if step.after.is_over() && step.after.position().stones_in_play() > 0 {
-        told += "\n  A store now holds more than half of all stones.";
+        text += "\n  A store now holds more than half of all stones.";
     }
-    told
+    text
 }
 
 pub fn of_result(record: &GameRecord) -> String {

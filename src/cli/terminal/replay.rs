@@ -1,4 +1,4 @@
-//! One logged game, told move by move.
+//! One logged game, shown move by move.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -33,16 +33,16 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// The game whose id begins with `prefix`: this attempt at it, or else the one that stands.
+    /// The game whose id begins with `prefix`: this attempt at it, or else the one that counts.
     pub fn open(run: &Path, prefix: &str, attempt: Option<u32>) -> Result<Replay> {
         let (record, other_attempts) = choose_attempt(run, prefix, attempt)?;
-        let unsound =
+        let invalid =
             |why| Error::input(format!("{}, game {:.8}: {why}", run.display(), record.id));
         let log = |player| read_log(&layout::bot_log(run, &record, player));
         Ok(Replay {
             run: run.to_owned(),
-            first: record.first_position().map_err(unsound)?,
-            steps: record.steps().map_err(unsound)?,
+            first: record.first_position().map_err(invalid)?,
+            steps: record.steps().map_err(invalid)?,
             verdicts: Reviews::of_game(run, &record)?.unwrap_or_default(),
             other_attempts,
             output: BySide::new(log(Side::South)?, log(Side::North)?),
@@ -85,14 +85,14 @@ impl Replay {
     /// The board after this many moves, with what led to it. The last one has the ruling.
     pub fn frame(&self, moves: usize) -> String {
         let last = moves.checked_sub(1).map(|index| &self.steps[index]);
-        let game = last.map_or(&self.first, |step| &step.after);
-        let told = match last {
-            Some(step) => self.tell(step),
+        let game = self.position_after(moves);
+        let text = match last {
+            Some(step) => self.describe(step),
             None => format!("{} {}", paint(style::STRONG, "Start:"), game.position()),
         };
         let board = Board { game, names: self.names(), last, near: Side::South, letters: false };
         let ruling = if moves == self.steps.len() { self.ruling() } else { String::new() };
-        format!("{told}\n{}{ruling}", board.draw())
+        format!("{text}\n{}{ruling}", board.draw())
     }
 
     pub fn position_after(&self, moves: usize) -> &Game {
@@ -146,20 +146,20 @@ impl Replay {
         self.record.times_us.get(step.turn as usize - 1).copied().unwrap_or(0)
     }
 
-    fn tell(&self, step: &Step) -> String {
-        let mut told = paint(style::STRONG, format!("Move {} of {}", step.turn, self.steps.len()));
+    fn describe(&self, step: &Step) -> String {
+        let mut text = paint(style::STRONG, format!("Move {} of {}", step.turn, self.steps.len()));
         if let micros @ 1.. = self.time_us(step) {
             let time = format_duration(Duration::from_micros(micros));
-            told += &paint(style::FAINT, format!(" ({time})"));
+            text += &paint(style::FAINT, format!(" ({time})"));
         }
-        told += &format!(": {}", narration::of_move(step, self.names()));
+        text += &format!(": {}", narration::of_move(step, self.names()));
         if let Some(fault) = self.record.substitution(step.turn) {
             let label = paint(style::DOUBTFUL, "Substituted:");
-            told += &format!("\n  {label} a random move stood in ({}).\n", fault.reason);
-            told += &indented("    ", &fault.detail);
+            text += &format!("\n  {label} a random move stood in ({}).\n", fault.reason);
+            text += &indented("    ", &fault.detail);
         }
         if let Some(note) = self.record.note(step.turn) {
-            told += &format!("\n  Note: {}", printable(note));
+            text += &format!("\n  Note: {}", printable(note));
         }
         if let Some(verdict) = self.verdicts.get(step.turn as usize - 1) {
             let (colour, label) = match verdict {
@@ -168,9 +168,9 @@ impl Replay {
                 Verdict { exact: true, lost: 1.., .. } => (style::DOUBTFUL, ""),
                 _ => (anstyle::Style::new(), ""),
             };
-            told += &format!("\n  Review: {}", paint(colour, format!("{label}{verdict}")));
+            text += &format!("\n  Review: {}", paint(colour, format!("{label}{verdict}")));
         }
-        told
+        text
     }
 
     fn ruling(&self) -> String {
@@ -180,7 +180,7 @@ impl Replay {
     }
 
     fn forfeit(&self, fault: &Fault) -> String {
-        let mut told = format!(
+        let mut text = format!(
             "{} {} {} ({}):\n{}\n",
             narration::name(self.names(), fault.player),
             paint(style::BAD, "forfeits"),
@@ -192,7 +192,7 @@ impl Replay {
         let is_bot = self.record.bot_hashes[fault.player] != Default::default();
         if is_bot && fault.reason != Reason::BuildFailed {
             let earlier = self.superseded().then(|| format!(" --attempt {}", self.record.attempt));
-            told += &format!(
+            text += &format!(
                 "  To get its input: kalah input {} {:.12} --player {} --turn {}{} --out input.txt\n",
                 shell_word(&self.run.to_string_lossy()),
                 self.record.id,
@@ -201,7 +201,7 @@ impl Replay {
                 earlier.unwrap_or_default()
             );
         }
-        told
+        text
     }
 
     fn superseded(&self) -> bool {
@@ -215,9 +215,9 @@ impl Replay {
         };
         let mut lines = Vec::new();
         if self.record.attempt > 1 || self.superseded() {
-            let standing = if self.superseded() { ", which no longer counts" } else { "" };
+            let remark = if self.superseded() { ", which no longer counts" } else { "" };
             let attempt = self.record.attempt;
-            lines.push(format!("This is attempt {attempt}{standing}.{}", because(&self.record)));
+            lines.push(format!("This is attempt {attempt}{remark}.{}", because(&self.record)));
         }
         lines.extend(self.other_attempts.iter().map(|other| {
             let (attempt, result) = (other.attempt, narration::of_result(other));
@@ -241,7 +241,7 @@ impl Replay {
     }
 }
 
-/// One attempt at a game, by default the one that stands, and all the others.
+/// One attempt at a game, by default the one that counts, and all the others.
 pub fn choose_attempt(
     run: &Path,
     prefix: &str,

@@ -13,37 +13,6 @@ use crate::support::error::{Error, IoContext, Result};
 const KEYS: &str = "→ or Space: next   ←: back   Home, End   number, Enter: that move   q: quit";
 const LINES: &str = "Enter: next   b: back   a number: that move   q: quit";
 
-#[derive(Clone, Copy)]
-enum Order {
-    Next,
-    Back,
-    GoTo(usize),
-    Stay,
-    Quit,
-}
-
-impl Order {
-    /// The move to show after this order, if any.
-    fn follow(self, shown: usize, last: usize) -> Option<usize> {
-        match self {
-            Order::Next => Some(last.min(shown + 1)),
-            Order::Back => Some(shown.saturating_sub(1)),
-            Order::GoTo(wanted) => Some(wanted.min(last)),
-            Order::Stay => Some(shown),
-            Order::Quit => None,
-        }
-    }
-
-    fn of_letter(letter: char) -> Order {
-        match letter.to_ascii_lowercase() {
-            'n' | 'l' | 'j' | ' ' => Order::Next,
-            'b' | 'p' | 'h' | 'k' => Order::Back,
-            'q' => Order::Quit,
-            _ => Order::Stay,
-        }
-    }
-}
-
 pub fn step_through(replay: &Replay, from: usize) -> Result<()> {
     let capable = std::env::var_os("TERM").is_none_or(|name| name != "dumb");
     if capable && io::stdin().is_terminal() && io::stdout().is_terminal() {
@@ -61,14 +30,14 @@ fn by_line(replay: &Replay, mut shown: usize) -> io::Result<()> {
     noteln!("{LINES}");
     for line in io::stdin().lock().split(b'\n') {
         let line = String::from_utf8_lossy(&line?).trim().to_owned();
-        let order = match (line.parse(), line.chars().next()) {
-            (Ok(number), _) => Order::GoTo(number),
-            (_, Some(letter)) => Order::of_letter(letter),
-            (_, None) => Order::Next,
+        let wanted = match (line.parse(), line.chars().next()) {
+            (Ok(number), _) => Some(replay.move_count().min(number)),
+            (_, letter) => after_letter(letter.unwrap_or(' '), shown),
         };
-        let past_the_end = matches!(order, Order::Next) && shown == replay.move_count();
-        match order.follow(shown, replay.move_count()) {
-            Some(next) if !past_the_end && !output::stdout_is_closed() => shown = next,
+        match wanted {
+            Some(next) if next <= replay.move_count() && !output::stdout_is_closed() => {
+                shown = next
+            }
             _ => break,
         }
         outln!("\n{}", replay.frame(shown));
@@ -92,29 +61,38 @@ fn by_key(replay: &Replay, mut shown: usize) -> io::Result<()> {
         if key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL) {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        match order_of(key, &mut typed).follow(shown, replay.move_count()) {
-            Some(next) => shown = next,
+        match after_key(key, shown, &mut typed) {
+            Some(next) => shown = next.min(replay.move_count()),
             None => return Ok(()),
         }
     }
 }
 
-/// `typed` gathers the digits of a move's number until Enter.
-fn order_of(key: KeyEvent, typed: &mut Option<usize>) -> Order {
+/// The move to show next, or `None` to quit. `typed` gathers a move's number until Enter.
+fn after_key(key: KeyEvent, shown: usize, typed: &mut Option<usize>) -> Option<usize> {
     match (key.code, typed.take()) {
         (KeyCode::Char(digit @ '0'..='9'), number) => {
             *typed = Some(number.unwrap_or(0) % 100_000 * 10 + usize::from(digit as u8 - b'0'));
-            Order::Stay
+            Some(shown)
         }
-        (KeyCode::Enter, Some(number)) => Order::GoTo(number),
-        (KeyCode::Esc | KeyCode::Backspace, Some(_)) => Order::Stay,
-        (KeyCode::Right | KeyCode::Down | KeyCode::Enter, _) => Order::Next,
-        (KeyCode::Left | KeyCode::Up | KeyCode::Backspace, _) => Order::Back,
-        (KeyCode::Home, _) => Order::GoTo(0),
-        (KeyCode::End, _) => Order::GoTo(usize::MAX),
-        (KeyCode::Esc, _) => Order::Quit,
-        (KeyCode::Char(letter), _) => Order::of_letter(letter),
-        _ => Order::Stay,
+        (KeyCode::Enter, Some(number)) => Some(number),
+        (KeyCode::Esc | KeyCode::Backspace, Some(_)) => Some(shown),
+        (KeyCode::Right | KeyCode::Down | KeyCode::Enter, _) => Some(shown + 1),
+        (KeyCode::Left | KeyCode::Up | KeyCode::Backspace, _) => Some(shown.saturating_sub(1)),
+        (KeyCode::Home, _) => Some(0),
+        (KeyCode::End, _) => Some(usize::MAX),
+        (KeyCode::Esc, _) => None,
+        (KeyCode::Char(letter), _) => after_letter(letter, shown),
+        _ => Some(shown),
+    }
+}
+
+fn after_letter(letter: char, shown: usize) -> Option<usize> {
+    match letter.to_ascii_lowercase() {
+        'n' | 'l' | 'j' | ' ' => Some(shown + 1),
+        'b' | 'p' | 'h' | 'k' => Some(shown.saturating_sub(1)),
+        'q' => None,
+        _ => Some(shown),
     }
 }
 

@@ -30,12 +30,12 @@ pub fn pad(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
-/// Each line of a stranger's text, made inert and put behind `margin`.
+/// Each line of untrusted text, escaped and put behind `margin`.
 pub fn indented(margin: &str, text: &str) -> String {
     let text = text.replace("\r\n", "\n");
-    let inert = printable_lines(&text);
+    let escaped = printable_lines(&text);
     let lines: Vec<String> =
-        inert.lines().map(|line| format!("{margin}{line}").trim_end().to_owned()).collect();
+        escaped.lines().map(|line| format!("{margin}{line}").trim_end().to_owned()).collect();
     lines.join("\n")
 }
 

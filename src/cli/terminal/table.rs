@@ -40,7 +40,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn cells_are_aligned_by_their_width_and_inert() {
+    fn cells_are_aligned_by_their_width_and_escaped() {
         let columns = [Column::Left("Bot"), Column::Right("Points")];
         let table = render(&columns, [["播棋", "1.5"], ["a\nb", "10"]]);
         let lines: Vec<&str> = table.lines().collect();
