@@ -6,6 +6,7 @@ pub mod output;
 mod arguments;
 mod commands;
 pub mod flags;
+mod help;
 pub mod progress;
 pub mod terminal;
 
@@ -17,7 +18,8 @@ use crate::support::error::{Exit, Result};
 /// A referee and tournament harness for Mancala (Kalah) bots
 #[derive(Parser)]
 #[command(name = "kalah", version, max_term_width = 100, args_override_self = true)]
-#[command(after_help = "Start with `kalah tournament`, or with `kalah new python my-bot`.")]
+#[command(after_help = "Start with `kalah tournament`, or with `kalah new python my-bot`.\n\
+                        `kalah help COMMAND` explains one command.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -84,7 +86,7 @@ enum Command {
 }
 
 pub fn run() -> Result<Exit> {
-    let cli = Cli::command();
+    let cli = help::with_grouped_commands(Cli::command());
     let arguments = arguments::expanded(&cli)?;
     let matches = cli.get_matches_from(arguments);
     let mut command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;

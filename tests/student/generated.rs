@@ -1,4 +1,4 @@
-//! The schema, the completions and the manual pages.
+//! The schema, the help, the completions and the manual pages.
 
 use std::process::Command;
 
@@ -71,4 +71,25 @@ fn there_is_a_manual_page_for_each_visible_command() {
     workspace.kalah("man --out pages").succeeds();
     assert_eq!(workspace.read("pages/kalah-check.1").trim_end(), page.trim_end());
     assert!(!workspace.path("pages/kalah-house.1").exists());
+}
+
+#[test]
+fn the_help_lists_each_visible_command_in_exactly_one_group() {
+    let workspace = Workspace::new();
+    let help = workspace.kalah("--help").succeeds().says("--version").stdout;
+    let groups = help.split("\n\n").filter(|paragraph| paragraph.starts_with("For "));
+    let lines = groups.flat_map(|group| group.lines().skip(1));
+    let mut listed: Vec<_> = lines.map(|line| line.trim().split_once("  ").unwrap().0).collect();
+    listed.sort_unstable();
+
+    // The manual pages come from the commands themselves, not from the groups.
+    workspace.kalah("man --out pages").succeeds();
+    let pages = std::fs::read_dir(workspace.path("pages")).unwrap();
+    let pages: Vec<_> = pages.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    let mut commands: Vec<_> =
+        pages.iter().filter_map(|page| page.strip_prefix("kalah-")?.strip_suffix(".1")).collect();
+    commands.sort_unstable();
+    assert!(commands.contains(&"tournament"));
+    assert_eq!(listed, commands);
+    assert_eq!(workspace.kalah("help").succeeds().stdout, help);
 }
