@@ -27,7 +27,7 @@ pub struct Aliases {
     /// For each entrant. The staff's bots keep their names.
     names: Vec<String>,
     hashes: Vec<Digest>,
-    /// The run's, without its seed.
+    /// The run's settings, without its seed.
     pub settings: GameSettings,
 }
 

@@ -18,7 +18,7 @@ use crate::tournament::schedule::plan::Plan;
 use crate::tournament::store::lock::RunLock;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
 
-/// In the run's own folder: whose each alias is.
+/// In the run's own folder: which bot has which alias.
 pub const ALIASES: &str = "aliases.csv";
 /// The `kind` of every entrant's `source` in a published run.
 const PUBLISHED: &str = "published";
@@ -53,9 +53,9 @@ pub fn publish(
     }
     let _lock = RunLock::acquire(run_folder)?;
     let run = Run::open(run_folder)?;
-    claim(out)?;
+    prepare_folder(out)?;
     let aliases = Aliases::open(&run)?;
-    let plan = Plan::new(disguised_manifest(run.manifest(), &aliases)).map_err(Error::host)?;
+    let plan = Plan::new(anonymous_manifest(run.manifest(), &aliases)).map_err(Error::host)?;
     write_plan(out, &plan)?;
     write_games(&run, &aliases, &Run::unplayed(out, plan.clone()))?;
     let copy = Run::with_plan(out, plan)?;
@@ -79,7 +79,7 @@ pub fn publish(
 }
 
 /// The folder is handed out whole, so it must be new, empty, or an earlier publication.
-fn claim(out: &Path) -> Result<()> {
+fn prepare_folder(out: &Path) -> Result<()> {
     fs::create_dir_all(out).writing(out)?;
     let is_empty = out.read_dir().reading(out)?.next().is_none();
     if is_empty || read_plan(out).is_ok_and(|plan| is_published(plan.manifest())) {
@@ -88,7 +88,7 @@ fn claim(out: &Path) -> Result<()> {
     Err(Error::input(format!("{} holds other files; give --out a new folder", out.display())))
 }
 
-fn disguised_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
+fn anonymous_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
     // The order of entry is the class list's. Only a match's seats depend on it.
     let mut order: Vec<usize> = (0..real.entrants.len()).collect();
     if real.format != Format::Match {
@@ -148,7 +148,7 @@ fn write_games(run: &Run, aliases: &Aliases, copy: &Run) -> Result<()> {
         let ended = log.record_at(last)?.finished_at;
         games.iter().try_for_each(|&(_, index, offset)| {
             let mut record =
-                disguised_record(log.record_at(offset)?, &aliases.planned_game(run.plan(), index));
+                anonymous_record(log.record_at(offset)?, &aliases.planned_game(run.plan(), index));
             record.finished_at.clone_from(&ended);
             file.write_all(&record.to_line()).writing(&path)
         })
@@ -156,11 +156,11 @@ fn write_games(run: &Run, aliases: &Aliases, copy: &Run) -> Result<()> {
 }
 
 /// Only what the referee wrote is carried over: notes and details hold the bots' own words.
-fn disguised_record(real: GameRecord, planned: &PlannedGame) -> GameRecord {
+fn anonymous_record(real: GameRecord, planned: &PlannedGame) -> GameRecord {
     let mut record = planned.blank_record();
     record.times_us = real.times_us;
     for fault in real.faults {
-        // A stand-in is checked against the real seed, so it is published as a plain move.
+        // A substituted move is checked against the real seed, so it is published as a plain move.
         match record.times_us.get_mut((fault.turn as usize).wrapping_sub(1)) {
             Some(time) if fault.substituted => *time = 0,
             _ => record.faults.push(Fault::new(

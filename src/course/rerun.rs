@@ -23,7 +23,7 @@ use crate::tournament::store::journal::Journal;
 use crate::tournament::store::lock::RunLock;
 use crate::tournament::store::run::{Run, read_plan};
 
-pub struct Options<'a> {
+pub struct RerunOptions<'a> {
     /// Why the new game replaces the logged one, if it does.
     pub replace_because: Option<&'a str>,
     pub trace: bool,
@@ -40,8 +40,8 @@ pub struct Rerun {
     pub north: String,
     pub same: bool,
     pub first_difference: Option<Difference>,
-    pub logged: Ending,
-    pub rerun: Ending,
+    pub logged: GameSummary,
+    pub rerun: GameSummary,
     pub replaced: bool,
 }
 
@@ -55,17 +55,17 @@ pub struct Difference {
 }
 
 #[derive(Serialize)]
-pub struct Ending {
+pub struct GameSummary {
     pub attempt: u32,
     pub result: GameResult,
     pub scores: BySide<u16>,
     pub reason: Reason,
     pub moves: usize,
-    /// The whole of it in a sentence, and the ruling on a forfeit.
+    /// The result as a sentence, with the reason for any forfeit.
     pub words: String,
 }
 
-pub fn rerun(run_folder: &Path, game: &str, options: &Options) -> Result<Rerun> {
+pub fn rerun(run_folder: &Path, game: &str, options: &RerunOptions) -> Result<Rerun> {
     if is_published(read_plan(run_folder)?.manifest()) {
         return Err(Error::input(format!(
             "{} is a published copy and holds no bots; give the run that it was made from",
@@ -106,8 +106,8 @@ pub fn rerun(run_folder: &Path, game: &str, options: &Options) -> Result<Rerun> 
         game: logged.id,
         same: first_difference.is_none(),
         first_difference,
-        logged: Ending::of(&logged),
-        rerun: Ending::of(&played.record),
+        logged: GameSummary::of(&logged),
+        rerun: GameSummary::of(&played.record),
         south: logged.south,
         north: logged.north,
         replaced: options.replace_because.is_some(),
@@ -195,8 +195,8 @@ fn first_difference(logged: &GameRecord, again: &GameRecord) -> Option<Differenc
     })
 }
 
-impl Ending {
-    fn of(record: &GameRecord) -> Ending {
+impl GameSummary {
+    fn of(record: &GameRecord) -> GameSummary {
         let BySide { south, north } = record.scores;
         let mut words = match record.result.winner() {
             Some(winner) if record.reason != Reason::Finished => {
@@ -214,6 +214,6 @@ impl Ending {
                 &format!("; {} forfeits ({}): {sentence}", record.name(fault.player), fault.reason);
         }
         let GameRecord { attempt, result, scores, reason, .. } = *record;
-        Ending { attempt, result, scores, reason, moves: record.moves.len(), words }
+        GameSummary { attempt, result, scores, reason, moves: record.moves.len(), words }
     }
 }

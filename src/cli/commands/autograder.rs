@@ -6,8 +6,8 @@ use std::time::Duration;
 use mancala_referee::record::{Clock, FaultPolicy};
 
 use crate::cli::flags::{LimitArgs, RulesArgs, one_of};
-use crate::cli::output;
-use crate::course::autograder::{self, Request};
+use crate::cli::{output, progress};
+use crate::course::autograder::{self, BundleOptions};
 use crate::course::{format_number, listed};
 use crate::engine::bots::{BotSpec, Language};
 use crate::engine::planned_game::GameSettings;
@@ -80,7 +80,7 @@ fn time_limit(text: &str) -> Result<Duration, String> {
 
 pub fn run(args: Args) -> Result<Exit> {
     if let Some((submission, bundle)) = args.score.as_ref().zip(args.bundle.as_ref()) {
-        output::json(&autograder::score(submission, bundle)?)?;
+        output::json(&autograder::score(submission, bundle, &progress::show)?)?;
         return Ok(Exit::Done);
     }
     let games = args.games.unwrap_or(DEFAULT_GAMES);
@@ -90,7 +90,7 @@ pub fn run(args: Args) -> Result<Exit> {
         ));
     }
     let against = args.against.iter().map(|bot| BotSpec::parse(bot, Path::new(".")));
-    let bundle = autograder::write_bundle(&Request {
+    let options = BundleOptions {
         rubric: args.rubric.as_deref().unwrap_or(Path::new("")),
         against: against.collect::<Result<_>>()?,
         settings: settings(&args)?,
@@ -100,7 +100,8 @@ pub fn run(args: Args) -> Result<Exit> {
         binary: args.binary.as_deref(),
         time_limit: args.time_limit.unwrap_or(DEFAULT_TIME_LIMIT),
         out: args.out.as_deref().unwrap_or(Path::new("autograder.zip")),
-    })?;
+    };
+    let bundle = autograder::write_bundle(&options, &progress::show)?;
     if args.json {
         output::json(&bundle)?;
         return Ok(Exit::Done);

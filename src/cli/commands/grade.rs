@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::output;
 use crate::cli::terminal::table::{self, Column};
-use crate::course::grade::gradebook::{Filled, Request};
+use crate::course::grade::gradebook::{FillSummary, GradebookOptions};
 use crate::course::grade::page::PageFormat;
-use crate::course::grade::{self, FEEDBACK, GRADES, Grade, Graded, Move};
+use crate::course::grade::{self, FEEDBACK, GRADES, Grade, GradeChange, Graded};
 use crate::course::{format_number, listed};
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable, shell_word};
@@ -68,10 +68,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let (column, out) = (args.column.as_deref(), args.gradebook_out.as_deref());
-    let options = grade::Options {
+    let options = grade::GradeOptions {
         rubric: &args.rubric,
         roster: args.roster.as_deref(),
-        gradebook: args.gradebook.as_deref().map(|path| Request { path, column, out }),
+        gradebook: args.gradebook.as_deref().map(|path| GradebookOptions { path, column, out }),
         released: args.keep_released.map(|file| file.unwrap_or_else(|| args.run.join(GRADES))),
         allow_unfinished: args.allow_unfinished,
         allow_unverified: args.allow_unverified,
@@ -83,9 +83,9 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     print_grades(&graded);
-    if let Some(moves) = &graded.changes {
+    if let Some(changes) = &graded.changes {
         let unprotected = graded.earlier_grades.as_deref().filter(|_| options.released.is_none());
-        print_moves(moves, unprotected);
+        print_changes(changes, unprotected);
     }
     if let Some(filled) = &graded.gradebook {
         print_gradebook(filled);
@@ -100,14 +100,14 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn print_grades(Graded { grades, out_of, .. }: &Graded) {
-    let marks = grades.first().map_or(&[][..], |grade| &grade.parts);
+    let scores = grades.first().map_or(&[][..], |grade| &grade.parts);
     let mut columns = vec![Column::Left("Student"), Column::Right("Grade")];
-    columns.extend(marks.iter().map(|mark| Column::Right(&mark.name)));
+    columns.extend(scores.iter().map(|score| Column::Right(&score.name)));
     columns.push(Column::Left("Note"));
     let row = |grade: &Grade| {
         // The flag stands in front, so that the numbers stay aligned.
-        let points = grade.parts.iter().map(|mark| {
-            format!("{}{:.2}", if mark.luck.is_some() { "~" } else { "" }, mark.points)
+        let points = grade.parts.iter().map(|score| {
+            format!("{}{:.2}", if score.luck.is_some() { "~" } else { "" }, score.points)
         });
         let late = (grade.late_penalty > 0.0)
             .then(|| format!("-{} for being late", format_number(grade.late_penalty)));
@@ -131,28 +131,28 @@ fn print_grades(Graded { grades, out_of, .. }: &Graded) {
         format_number(mean),
         format_number(*out_of)
     );
-    let lucky = grades.iter().filter(|grade| !grade.luck().is_empty()).count();
-    if lucky > 0 {
+    let uncertain = grades.iter().filter(|grade| !grade.luck().is_empty()).count();
+    if uncertain > 0 {
         outln!(
             "~ Luck could have put this into another tier ({}); grades.csv has the chances. More --games settle it.",
-            counted(lucky, "student")
+            counted(uncertain, "student")
         );
     }
 }
 
-fn print_moves(moves: &[Move], earlier: Option<&str>) {
-    if moves.is_empty() {
+fn print_changes(changes: &[GradeChange], earlier: Option<&str>) {
+    if changes.is_empty() {
         return outln!("\nNo grade has moved since the last grading.");
     }
-    outln!("\n{} moved since the last grading:", counted(moves.len(), "grade"));
-    for Move { bot, student, before, after, why, .. } in moves {
+    outln!("\n{} moved since the last grading:", counted(changes.len(), "grade"));
+    for GradeChange { bot, student, before, after, why, .. } in changes {
         let [before, after] =
             [before, after].map(|grade| grade.map_or("none".into(), format_number));
         let who = if student.is_empty() { bot.clone() } else { format!("{student} ({bot})") };
         outln!("  {}: {before} to {after}", printable(&who));
         why.iter().for_each(|cause| outln!("    {}", printable(cause)));
     }
-    let fell = moves.iter().any(|it| it.after.is_some() && it.after < it.before);
+    let fell = changes.iter().any(|it| it.after.is_some() && it.after < it.before);
     if let Some(earlier) = earlier.filter(|_| fell) {
         outln!(
             "If the earlier grades were released, keep them from falling with --keep-released {}",
@@ -161,7 +161,7 @@ fn print_moves(moves: &[Move], earlier: Option<&str>) {
     }
 }
 
-fn print_gradebook(filled: &Filled) {
+fn print_gradebook(filled: &FillSummary) {
     let column = printable(&filled.column);
     outln!(
         "\nFilled in {} under `{column}`. Upload {}",

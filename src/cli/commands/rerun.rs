@@ -40,7 +40,7 @@ fn reason(text: &str) -> Result<String, String> {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let options = rerun::Options {
+    let options = rerun::RerunOptions {
         replace_because: args.reason.as_deref(),
         trace: args.trace,
         sandbox: &args.sandbox.resolve(),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::{RUBRIC, SETTINGS, STUDENT, Settings};
+use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT};
 use crate::course::grade::{Measure, Rubric, opponent_of};
 use crate::course::versioned;
 use crate::engine::bots::{self, Bot, BotSpec, Language};
@@ -18,6 +18,7 @@ use crate::engine::planned_game::GameSettings;
 use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
+use crate::support::progress::OnProgress;
 use crate::support::text::{counted, format_duration};
 use crate::tournament::openings::Openings;
 use crate::tournament::schedule::manifest::{
@@ -30,7 +31,7 @@ const RUN: &str = include_str!("run_autograder.sh");
 /// An ELF file for 64-bit x86 has these at its start, and at byte 18.
 const ELF: (&[u8], &[u8]) = (b"\x7fELF\x02", b"\x3e\x00");
 
-pub struct Request<'a> {
+pub struct BundleOptions<'a> {
     pub rubric: &'a Path,
     /// If empty, the house bots that the rubric names.
     pub against: Vec<BotSpec>,
@@ -51,38 +52,38 @@ pub struct Bundle {
     pub out_of: f64,
 }
 
-pub fn write_bundle(request: &Request) -> Result<Bundle> {
-    let rubric = Rubric::read(request.rubric)?;
+pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Result<Bundle> {
+    let rubric = Rubric::read(options.rubric)?;
     let needs_class = |measure| matches!(measure, Measure::Rank | Measure::MoveQuality);
     if let Some(part) = rubric.parts.iter().find(|part| needs_class(part.as_ref().measure)) {
         let why = "an autograder sees one submission and has no time for a review; use \"win-share\", \"points\" or \"fault-free\"";
         return Err(rubric.error_at(part, why));
     }
-    let is_zip = request.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
-    if request.out.exists() && !is_zip {
-        let out = request.out.display();
+    let is_zip = options.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+    if options.out.exists() && !is_zip {
+        let out = options.out.display();
         return Err(Error::input(format!("{out} exists, and is no zip; give --out another name")));
     }
-    let binary = linux_binary(request.binary)?;
-    let staff = staff_bots(&rubric, &request.against)?;
-    let plan = plan(request, &staff)?;
+    let binary = linux_binary(options.binary)?;
+    let staff = staff_bots(&rubric, &options.against, on_progress)?;
+    let plan = plan(options, &staff)?;
     for part in 0..rubric.parts.len() {
         opponent_of(&rubric, part, &plan.manifest().entrants[1..])?;
     }
     if rubric.late.is_some() || !rubric.overrides.is_empty() {
         log::warn!("the autograder applies no late penalty and no overrides; use Gradescope's own");
     }
-    warn_of_duration(&plan, request.time_limit);
+    warn_of_duration(&plan, options.time_limit);
 
     let draft = tempfile::tempdir().trying_to("make a temporary folder")?;
     staff.iter().try_for_each(|bot| bots::keep_copy(bot, draft.path()))?;
-    let settings = Settings {
+    let settings = BundleSettings {
         plan: plan.manifest().clone(),
-        time_limit_ms: request.time_limit.as_millis() as u64,
+        time_limit_ms: options.time_limit.as_millis() as u64,
     };
     versioned::write(&draft.path().join(SETTINGS), &settings)?;
     let languages =
-        request.languages.iter().copied().chain(staff.iter().filter_map(|bot| bot.language));
+        options.languages.iter().copied().chain(staff.iter().filter_map(|bot| bot.language));
     let packages: BTreeSet<&str> = languages.map(package).collect();
     let setup = SETUP.replace("@PACKAGES@", &Vec::from_iter(packages).join(" "));
     let mut files = vec![
@@ -92,9 +93,9 @@ pub fn write_bundle(request: &Request) -> Result<Bundle> {
         (RUBRIC.into(), rubric.text_without_overrides()?.into_bytes(), 0o644),
     ];
     add_folder(draft.path(), "", &mut files)?;
-    atomic::write(request.out, &zipped(files).map_err(Error::host)?)?;
+    atomic::write(options.out, &zipped(files).map_err(Error::host)?)?;
     Ok(Bundle {
-        path: request.out.to_string_lossy().into_owned(),
+        path: options.out.to_string_lossy().into_owned(),
         opponents: staff.into_iter().map(|bot| bot.name).collect(),
         games: plan.manifest().game_count,
         out_of: rubric.out_of(),
@@ -115,7 +116,11 @@ fn linux_binary(given: Option<&Path>) -> Result<Vec<u8>> {
 }
 
 /// They are built once here, so that the teacher and not a student finds one that is broken.
-fn staff_bots(rubric: &Rubric, against: &[BotSpec]) -> Result<Vec<Bot>> {
+fn staff_bots(
+    rubric: &Rubric,
+    against: &[BotSpec],
+    on_progress: OnProgress<'_>,
+) -> Result<Vec<Bot>> {
     let mut specs = against.to_vec();
     let mut seen = BTreeSet::new();
     for part in rubric.parts.iter().filter(|_| against.is_empty()) {
@@ -131,20 +136,16 @@ fn staff_bots(rubric: &Rubric, against: &[BotSpec]) -> Result<Vec<Bot>> {
             "the rubric names no opponent; give one, as in --against house:random",
         ));
     }
-    let staff = bots::prepare(
-        &specs,
-        &Launcher::new(&SandboxSettings::default())?,
-        &crate::cli::progress::show,
-    )?;
+    let staff = bots::prepare(&specs, &Launcher::new(&SandboxSettings::default())?, on_progress)?;
     match staff.iter().find_map(|bot| Some((&bot.name, bot.build_failure()?))) {
         Some((name, why)) => Err(Error::input(format!("{name} does not build: {why}"))),
         None => Ok(staff),
     }
 }
 
-fn plan(request: &Request, staff: &[Bot]) -> Result<Plan> {
-    let Request { settings, games, .. } = *request;
-    let source = Openings::chosen(request.openings, &settings.rules);
+fn plan(options: &BundleOptions, staff: &[Bot]) -> Result<Plan> {
+    let BundleOptions { settings, games, .. } = *options;
+    let source = Openings::chosen(options.openings, &settings.rules);
     let openings = source.positions(&settings.rules, settings.seed, games.div_ceil(2) as usize)?;
     game::admit(staff, &settings.rules, &openings)?;
     let entrant = |name: &str, hash, role, source| Entrant {
@@ -177,9 +178,9 @@ fn plan(request: &Request, staff: &[Bot]) -> Result<Plan> {
 fn warn_of_duration(plan: &Plan, time_limit: Duration) {
     let GameSettings { rules, limits, .. } = plan.manifest().settings;
     // About one move of the student's for each stone on its side; on half a core, each takes double.
-    let moves = u64::from(rules.pits()) * u64::from(rules.stones());
-    let by_clock = limits.game_time_ms.map(|bank| bank + moves * limits.increment_ms);
-    let per_game = limits.move_time_ms.map(|each| each * moves).into_iter().chain(by_clock).min();
+    let changes = u64::from(rules.pits()) * u64::from(rules.stones());
+    let by_clock = limits.game_time_ms.map(|bank| bank + changes * limits.increment_ms);
+    let per_game = limits.move_time_ms.map(|each| each * changes).into_iter().chain(by_clock).min();
     let total = Duration::from_millis(
         per_game.unwrap_or(u64::MAX).saturating_mul(2 * plan.game_count() as u64),
     );
@@ -205,9 +206,9 @@ fn package(language: Language) -> &'static str {
 }
 
 /// A path in the zip, its content and its mode.
-type Member = (String, Vec<u8>, u32);
+type ZipEntry = (String, Vec<u8>, u32);
 
-fn add_folder(folder: &Path, prefix: &str, files: &mut Vec<Member>) -> Result<()> {
+fn add_folder(folder: &Path, prefix: &str, files: &mut Vec<ZipEntry>) -> Result<()> {
     let mut paths: Vec<PathBuf> =
         folder.read_dir().reading(folder)?.flatten().map(|it| it.path()).collect();
     paths.sort();
@@ -221,7 +222,7 @@ fn add_folder(folder: &Path, prefix: &str, files: &mut Vec<Member>) -> Result<()
     Ok(())
 }
 
-fn zipped(files: Vec<Member>) -> zip::result::ZipResult<Vec<u8>> {
+fn zipped(files: Vec<ZipEntry>) -> zip::result::ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes, mode) in files {
         let options =

@@ -4,7 +4,7 @@ mod bundle;
 mod results;
 mod score;
 
-pub use bundle::{Request, write_bundle};
+pub use bundle::{BundleOptions, write_bundle};
 pub use score::score;
 use serde::{Deserialize, Serialize};
 
@@ -16,8 +16,8 @@ const RUBRIC: &str = "rubric.toml";
 const STUDENT: &str = "your bot";
 
 #[derive(Serialize, Deserialize)]
-struct Settings {
-    /// A gauntlet whose one player is still to come.
+struct BundleSettings {
+    /// A gauntlet, with a placeholder for the student's bot.
     plan: Manifest,
     time_limit_ms: u64,
 }

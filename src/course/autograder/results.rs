@@ -11,7 +11,7 @@ use crate::support::text::{counted, printable_lines};
 const MOST_FAULTS_SHOWN: usize = 5;
 
 pub fn of(grade: &Grade, games: &[GameRecord], remarks: &[String]) -> Value {
-    let out_of: f64 = grade.parts.iter().map(|mark| mark.out_of).sum();
+    let out_of: f64 = grade.parts.iter().map(|score| score.out_of).sum();
     let mut output = vec![format!(
         "Your bot earns {} of {}.",
         format_number(grade.grade),
@@ -40,13 +40,13 @@ pub fn of(grade: &Grade, games: &[GameRecord], remarks: &[String]) -> Value {
             output.push(format!("Against {opponent}, {when} ({}): {}", fault.reason, fault.detail));
         }
     }
-    let tests = grade.parts.iter().map(|mark| {
+    let tests = grade.parts.iter().map(|score| {
         json!({
-            "name": mark.name,
-            "score": mark.points,
-            "max_score": mark.out_of,
-            "status": if mark.points >= mark.out_of { "passed" } else { "failed" },
-            "output": format!("Your bot {}; {}.", mark.measured, mark.rule),
+            "name": score.name,
+            "score": score.points,
+            "max_score": score.out_of,
+            "status": if score.points >= score.out_of { "passed" } else { "failed" },
+            "output": format!("Your bot {}; {}.", score.measured, score.rule),
             "visibility": "visible",
         })
     });

@@ -6,21 +6,22 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use mancala_referee::record::{GameRecord, GameResult};
 use mancala_referee::rules::BySide;
 use serde_json::Value;
 
-use super::{RUBRIC, SETTINGS, STUDENT, Settings, results};
-use crate::course::grade::{Evidence, Rubric, award};
+use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT, results};
+use crate::course::grade::{Rubric, RunResults, compute_grades};
 use crate::course::import::{self, Status};
 use crate::course::{roster, versioned};
 use crate::engine::bots::{self, Bot, BotSpec};
 use crate::engine::game;
 use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::error::{Error, Result};
+use crate::support::progress::OnProgress;
 use crate::support::text::{counted, format_duration};
 use crate::tournament::schedule::manifest::{BuildStatus, Manifest};
 use crate::tournament::schedule::plan::Plan;
@@ -29,16 +30,23 @@ use crate::tournament::store::run::{Outcome, Run};
 /// How often a game is played when the staff's bot, and not the student's, forfeits it.
 const TRIES: usize = 3;
 
-enum Progress {
+/// Why the games ended early.
+enum Stop {
+    /// The student's bot cannot play, for this reason.
     Unplayable(String),
-    Played(Box<GameRecord>),
     Failed(Error),
 }
 
-pub fn score(submission: &Path, bundle: &Path) -> Result<Value> {
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Failed(error)
+    }
+}
+
+pub fn score(submission: &Path, bundle: &Path, on_progress: OnProgress<'static>) -> Result<Value> {
     let started = Instant::now();
     let settings = versioned::read(&bundle.join(SETTINGS), "Write the bundle again")?;
-    let Settings { plan: mut manifest, time_limit_ms } = settings
+    let BundleSettings { plan: mut manifest, time_limit_ms } = settings
         .ok_or_else(|| Error::input(format!("{} is not an autograder bundle", bundle.display())))?;
     let mut rubric = Rubric::read(&bundle.join(RUBRIC))?;
     rubric.late = None;
@@ -58,33 +66,35 @@ pub fn score(submission: &Path, bundle: &Path) -> Result<Value> {
     }
     launcher.hide(bundle);
     let plan = Plan::new(manifest.clone()).map_err(Error::input)?;
-    let player = Player { plan, launcher, bundle: bundle.into(), submission: class.join(&row.bot) };
-    let (progress, received) = mpsc::channel();
+    let submission = class.join(&row.bot);
+    let scorer = Scorer { plan, launcher, bundle: bundle.into(), submission, on_progress };
+    let (sender, received) = mpsc::channel();
     // The thread is left behind when time is up. Its bots end with this process.
     std::thread::spawn(move || {
-        player.play(&progress).or_else(|error| progress.send(Progress::Failed(error)))
+        let stopped = scorer.play(|record| drop(sender.send(Ok(record))));
+        let _ = stopped.map_err(|stop| sender.send(Err(stop)));
     });
 
     let (time_limit, mut games) = (Duration::from_millis(time_limit_ms), Vec::new());
     while let Ok(step) = received.recv_timeout(time_limit.saturating_sub(started.elapsed())) {
         match step {
-            Progress::Played(record) => games.push(*record),
-            Progress::Unplayable(why) => {
+            Ok(record) => games.push(record),
+            Err(Stop::Unplayable(why)) => {
                 (manifest.entrants[0].build, manifest.entrants[0].build_detail) =
                     (BuildStatus::Failed, Some(why));
             }
-            Progress::Failed(error) => return Err(error),
+            Err(Stop::Failed(error)) => return Err(error),
         }
     }
-    let run = tally(manifest, &games, time_limit, &mut remarks)?;
-    let evidence = Evidence::new(&run, None, &HashSet::from([0]));
+    let run = run_from_games(manifest, &games, time_limit, &mut remarks)?;
+    let results = RunResults::new(&run, None, &HashSet::from([0]));
     let student = roster::Student { bot: STUDENT.into(), ..roster::Student::default() };
-    let grades = award(&rubric, &evidence, &[student])?;
+    let grades = compute_grades(&rubric, &results, &[student])?;
     Ok(results::of(&grades[0], &games, &remarks))
 }
 
 /// A run in which the student has won only the games that it was seen to win on the board.
-fn tally(
+fn run_from_games(
     manifest: Manifest,
     games: &[GameRecord],
     time_limit: Duration,
@@ -92,11 +102,11 @@ fn tally(
 ) -> Result<Run> {
     let could_play = manifest.entrants[0].build == BuildStatus::Ok;
     let mut run = Run::unplayed(Path::new(""), Plan::new(manifest).map_err(Error::input)?);
-    let mut spoiled = 0_usize;
+    let mut staff_failures = 0_usize;
     for record in games {
         let mut outcome = Outcome::of(record, 0);
         if is_staff_forfeit(record) {
-            (outcome.result, spoiled) = (GameResult::None, spoiled + 1);
+            (outcome.result, staff_failures) = (GameResult::None, staff_failures + 1);
         }
         run.count(outcome);
     }
@@ -109,39 +119,36 @@ fn tally(
         let (games, limit) = (counted(unplayed.len(), "game"), format_duration(time_limit));
         remarks.push(format!("The autograder's {limit} ran out with {games} left, and those count as lost. Make your bot quicker."));
     }
-    if spoiled > 0 {
-        let games = counted(spoiled, "game");
+    if staff_failures > 0 {
+        let games = counted(staff_failures, "game");
         remarks.push(format!("The staff's bot failed {TRIES} times over in {games}, so nobody won there. Please tell the course staff."));
     }
     Ok(run)
 }
 
-/// Without a sandbox a bot could end its opponent's process, so that must never pay.
+/// Without a sandbox a bot could end its opponent's process, so that must never earn points.
 fn is_staff_forfeit(record: &GameRecord) -> bool {
     record.result.winner().is_some()
         && record.forfeits().any(|fault| record.name(fault.player) != STUDENT)
 }
 
-struct Player {
+struct Scorer {
     plan: Plan,
     launcher: Launcher,
     bundle: PathBuf,
     submission: PathBuf,
+    on_progress: OnProgress<'static>,
 }
 
-impl Player {
-    fn play(&self, progress: &Sender<Progress>) -> Result<()> {
-        let Player { plan, launcher, .. } = self;
-        let report = |step| progress.send(step).map_err(|_| Error::Interrupted);
-        let student = match self.build_student()? {
-            Ok(bot) => bot,
-            Err(why) => return report(Progress::Unplayable(why)),
-        };
+impl Scorer {
+    fn play(&self, on_game: impl Fn(GameRecord)) -> Result<(), Stop> {
+        let Scorer { plan, launcher, .. } = self;
+        let student = self.build_student()?;
         let staff = bots::restore(
             &self.bundle,
             &plan.manifest().entrants[1..],
             launcher,
-            &crate::cli::progress::show,
+            self.on_progress,
         )?;
         let bots: Vec<&Bot> = std::iter::once(&student).chain(&staff).collect();
         // Opponents take turns, so that running out of time costs each part alike.
@@ -157,30 +164,28 @@ impl Player {
                     record = play()?;
                 }
             }
-            report(Progress::Played(Box::new(record)))?;
+            on_game(record);
         }
         Ok(())
     }
 
-    /// The bot, or why it cannot play.
-    fn build_student(&self) -> Result<Result<Bot, String>> {
+    fn build_student(&self) -> Result<Bot, Stop> {
         let (spec, manifest) = (BotSpec::submission(&self.submission), self.plan.manifest());
         if bots::missing_language(&spec)?.is_some() {
             let program =
                 bots::inspect(&self.submission).map(|it| format!(" ({it})")).unwrap_or_default();
-            return Ok(Err(format!(
+            return Err(Stop::Unplayable(format!(
                 "its language{program} is not installed in this course's autograder"
             )));
         }
-        let mut bot =
-            bots::prepare(&[spec], &self.launcher, &crate::cli::progress::show)?.remove(0);
+        let mut bot = bots::prepare(&[spec], &self.launcher, self.on_progress)?.remove(0);
         bot.name = STUDENT.into();
         let admitted = game::admit([&bot], &manifest.settings.rules, &manifest.openings);
-        Ok(match (bot.build_failure(), admitted) {
-            (Some(why), _) => Err(why.to_owned()),
-            (None, Err(why)) => Err(why.to_string()),
+        match (bot.build_failure(), admitted) {
+            (Some(why), _) => Err(Stop::Unplayable(why.to_owned())),
+            (None, Err(why)) => Err(Stop::Unplayable(why.to_string())),
             (None, Ok(())) => Ok(bot),
-        })
+        }
     }
 }
 

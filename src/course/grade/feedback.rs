@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use mancala_referee::record::{Digest, GameRecord, Reason};
 use mancala_referee::rules::Side;
 
-use super::evidence::Evidence;
-use super::marks::Grade;
+use super::measures::RunResults;
 use super::page::{Block, Cell, Feedback, OwnGame, PageFormat, Section};
+use super::points::Grade;
 use super::rubric::Rubric;
 use crate::course::aliases::Aliases;
 use crate::course::is_staff;
@@ -28,13 +28,13 @@ const MOST_FAULTS_IN_FULL: usize = 5;
 /// Writes one page for each grade, and gives their paths.
 pub fn write_pages(
     rubric: &Rubric,
-    evidence: &Evidence,
+    results: &RunResults,
     grades: &[Grade],
     format: &PageFormat,
 ) -> Result<Vec<PathBuf>> {
-    let folder = evidence.run.folder().join(FEEDBACK);
+    let folder = results.run.folder().join(FEEDBACK);
     fs::create_dir_all(&folder).writing(&folder)?;
-    let aliases = Aliases::open(evidence.run)?;
+    let aliases = Aliases::open(results.run)?;
     let mut taken = HashSet::new();
     let mut paths = Vec::new();
     for grade in grades {
@@ -43,16 +43,16 @@ pub fn write_pages(
         let own = if is_shared || grade.bot.is_empty() { grade.label() } else { grade.bot.clone() };
         let path = folder.join(page_name(&own, &mut taken));
         let bot =
-            evidence.run.manifest().entrant_named(&grade.bot).filter(|_| grade.problem.is_none());
+            results.run.manifest().entrant_named(&grade.bot).filter(|_| grade.problem.is_none());
         let mut sections = vec![summary(rubric, grade)];
         let mut games = Vec::new();
-        if let Some(entrant) = evidence.run.manifest().entrant_named(&grade.bot) {
+        if let Some(entrant) = results.run.manifest().entrant_named(&grade.bot) {
             let alias = aliases.name(entrant);
             let text = format!("If the results are published, your bot appears there as {alias}.");
             sections[0].blocks.push(Block::Text(text));
         }
         if let Some(bot) = bot {
-            let mut own_games = OwnGames { evidence, aliases: &aliases, bot, log: None };
+            let mut own_games = OwnGames { results, aliases: &aliases, bot, log: None };
             sections.extend(own_games.faults()?);
             sections.extend(own_games.worst_moves());
             games = own_games.replays(&mut sections)?;
@@ -64,7 +64,7 @@ pub fn write_pages(
             sections,
             games,
         };
-        let page = (format.render)(&feedback, evidence.reviews)?;
+        let page = (format.render)(&feedback, results.reviews)?;
         if fs::read(&path).ok().as_ref() != Some(&page) {
             atomic::write(&path, &page)?;
         }
@@ -140,7 +140,7 @@ fn summary(rubric: &Rubric, grade: &Grade) -> Section {
 }
 
 struct OwnGames<'a> {
-    evidence: &'a Evidence<'a>,
+    results: &'a RunResults<'a>,
     aliases: &'a Aliases,
     bot: usize,
     log: Option<LogReader>,
@@ -148,24 +148,24 @@ struct OwnGames<'a> {
 
 impl OwnGames<'_> {
     fn record(&mut self, index: usize) -> Result<Option<GameRecord>> {
-        let Some(outcome) = self.evidence.run.outcome(index) else { return Ok(None) };
+        let Some(outcome) = self.results.run.outcome(index) else { return Ok(None) };
         let log = match &mut self.log {
             Some(log) => log,
-            none => none.insert(self.evidence.run.reader()?),
+            none => none.insert(self.results.run.reader()?),
         };
         log.record_at(outcome.offset).map(Some)
     }
 
     fn opponent(&self, index: usize, seat: Side) -> usize {
-        self.evidence.run.plan().slot(index).players[seat.other()]
+        self.results.run.plan().slot(index).players[seat.other()]
     }
 
     /// A real id is a hash over both names, so a game against a classmate shows its published one.
     fn shown_id(&self, index: usize, seat: Side) -> Digest {
-        let plan = self.evidence.run.plan();
+        let plan = self.results.run.plan();
         match is_staff(
-            self.evidence.run.manifest(),
-            self.evidence.entrant(self.opponent(index, seat)),
+            self.results.run.manifest(),
+            self.results.entrant(self.opponent(index, seat)),
         ) {
             true => plan.game(index).id(),
             false => self.aliases.planned_game(plan, index).id(),
@@ -178,14 +178,15 @@ impl OwnGames<'_> {
         Cell::Game { text: format!("{id:.8} against {opponent}"), id, turn }
     }
 
-    /// The plan's order is the class list's, so classmates go by their aliases, after the staff.
-    fn in_order(&self) -> Vec<(usize, Side)> {
-        let mut games = self.evidence.games[self.bot].clone();
+    /// Games against the staff come first, and the others are sorted by alias. The plan's own order
+    /// follows the class list, and would reveal who is who.
+    fn sorted_games(&self) -> Vec<(usize, Side)> {
+        let mut games = self.results.games[self.bot].clone();
         games.sort_by_cached_key(|&(index, seat)| {
             let (opponent, slot) =
-                (self.opponent(index, seat), self.evidence.run.plan().slot(index));
+                (self.opponent(index, seat), self.results.run.plan().slot(index));
             (
-                !is_staff(self.evidence.run.manifest(), self.evidence.entrant(opponent)),
+                !is_staff(self.results.run.manifest(), self.results.entrant(opponent)),
                 self.aliases.name(opponent),
                 slot.pair,
                 seat,
@@ -195,7 +196,7 @@ impl OwnGames<'_> {
     }
 
     fn is_faulty(&self, index: usize, seat: Side) -> bool {
-        self.evidence
+        self.results
             .run
             .outcome(index)
             .is_some_and(|it| it.forfeited[seat] || it.substituted[seat] > 0)
@@ -204,7 +205,7 @@ impl OwnGames<'_> {
     fn faults(&mut self) -> Result<Option<Section>> {
         let (mut rows, mut in_full) = (Vec::new(), Vec::<(Reason, String)>::new());
         let mut counts = BTreeMap::<&str, usize>::new();
-        for (index, seat) in self.in_order() {
+        for (index, seat) in self.sorted_games() {
             let record = if self.is_faulty(index, seat) { self.record(index)? } else { None };
             for fault in record.iter().flat_map(|it| &it.faults).filter(|it| it.player == seat) {
                 *counts.entry(fault.reason.name()).or_default() += 1;
@@ -238,30 +239,28 @@ impl OwnGames<'_> {
     }
 
     /// Each with its game's place in the plan, and the bot's seat.
-    fn mistakes(&self) -> impl Iterator<Item = (&BadMove, usize, Side)> {
-        let name = &self.evidence.entrant(self.bot).name;
-        let review = self.evidence.reviews.and_then(|reviews| reviews.bot(name));
-        review.into_iter().flat_map(|review| &review.worst).filter_map(|mistake| {
-            let index = self.evidence.run.index_of(mistake.game?)?;
-            let &(_, seat) = self.evidence.games[self.bot].iter().find(|game| game.0 == index)?;
-            Some((mistake, index, seat))
+    fn bad_moves(&self) -> impl Iterator<Item = (&BadMove, usize, Side)> {
+        let name = &self.results.entrant(self.bot).name;
+        let review = self.results.reviews.and_then(|reviews| reviews.bot(name));
+        review.into_iter().flat_map(|review| &review.worst).filter_map(|bad| {
+            let index = self.results.run.index_of(bad.game?)?;
+            let &(_, seat) = self.results.games[self.bot].iter().find(|game| game.0 == index)?;
+            Some((bad, index, seat))
         })
     }
 
     fn worst_moves(&self) -> Option<Section> {
-        let row = |(mistake, index, seat): (&BadMove, usize, Side)| {
-            let cost = counted(mistake.lost, "stone");
+        let row = |(bad, index, seat): (&BadMove, usize, Side)| {
+            let cost = counted(bad.lost, "stone");
             vec![
-                self.link(index, seat, mistake.turn.saturating_sub(1)),
-                Cell::Number(mistake.turn.to_string()),
-                Cell::Text(move_name(mistake.played)),
-                Cell::Text(move_name(mistake.best)),
-                Cell::Text(
-                    mistake.blunder.map_or(cost.clone(), |it| format!("{cost}, which {it}")),
-                ),
+                self.link(index, seat, bad.turn.saturating_sub(1)),
+                Cell::Number(bad.turn.to_string()),
+                Cell::Text(move_name(bad.played)),
+                Cell::Text(move_name(bad.best)),
+                Cell::Text(bad.blunder.map_or(cost.clone(), |it| format!("{cost}, which {it}"))),
             ]
         };
-        let rows: Vec<_> = self.mistakes().map(row).collect();
+        let rows: Vec<_> = self.bad_moves().map(row).collect();
         (!rows.is_empty()).then(|| Section {
             heading: "Your worst moves".into(),
             blocks: vec![
@@ -271,16 +270,16 @@ impl OwnGames<'_> {
         })
     }
 
-    /// Where there are too many, those that the page speaks of are kept.
+    /// If there are too many games, those with a bad move or a fault are kept.
     fn replays(&mut self, sections: &mut Vec<Section>) -> Result<Vec<OwnGame>> {
-        let mistaken: Vec<usize> = self.mistakes().map(|(_, index, _)| index).collect();
-        let mut games = self.in_order();
+        let with_bad_moves: Vec<usize> = self.bad_moves().map(|(_, index, _)| index).collect();
+        let mut games = self.sorted_games();
         if games.len() > MOST_GAMES {
             let text =
                 format!("This page holds {MOST_GAMES} of your {}.", counted(games.len(), "game"));
             sections.push(Section { heading: String::new(), blocks: vec![Block::Text(text)] });
             games.sort_by_key(|&(index, seat)| {
-                (!mistaken.contains(&index), !self.is_faulty(index, seat))
+                (!with_bad_moves.contains(&index), !self.is_faulty(index, seat))
             });
             games.truncate(MOST_GAMES);
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::marks::Grade;
+use super::points::Grade;
 use crate::course::names::id_key;
 use crate::course::sheet::{self, Sheet, format_number, parse_number, round_cents, text_cell};
 use crate::course::versioned;
@@ -27,7 +27,7 @@ pub struct Grading {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Move {
+pub struct GradeChange {
     pub bot: String,
     pub student: String,
     pub id: String,
@@ -38,27 +38,28 @@ pub struct Move {
     pub why: Vec<String>,
 }
 
-/// Finds a student's row among others: by id, or else by bot and name, or else by a bot of one.
-struct Index(HashMap<[String; 2], Option<usize>>);
+/// Finds a student's row among others: by id, or else by bot and name, or else by bot alone.
+/// A key that several rows share finds none.
+struct StudentIndex(HashMap<[String; 2], Option<usize>>);
 
-impl Index {
+impl StudentIndex {
     fn keys([bot, student, id]: [&str; 3]) -> impl Iterator<Item = [String; 2]> {
         let by_id = (!id.is_empty()).then(|| [String::new(), id_key(id)]);
         by_id.into_iter().chain([[bot.into(), format!(" {student}")], [bot.into(), String::new()]])
     }
 
-    fn of<'a>(rows: impl Iterator<Item = [&'a str; 3]>) -> Index {
+    fn of<'a>(rows: impl Iterator<Item = [&'a str; 3]>) -> StudentIndex {
         let mut places = HashMap::new();
         for (at, row) in rows.enumerate() {
-            for key in Index::keys(row) {
+            for key in StudentIndex::keys(row) {
                 places.entry(key).and_modify(|place| *place = None).or_insert(Some(at));
             }
         }
-        Index(places)
+        StudentIndex(places)
     }
 
     fn find(&self, grade: &Grade) -> Option<usize> {
-        Index::keys(identity(grade)).find_map(|key| *self.0.get(&key)?)
+        StudentIndex::keys(identity(grade)).find_map(|key| *self.0.get(&key)?)
     }
 }
 
@@ -83,7 +84,7 @@ impl Grading {
     }
 
     /// Writes the grades. A `grades.csv` that differs is moved aside first, to the path returned.
-    pub fn write(&self, run_folder: &Path, moves: &[Move]) -> Result<Option<PathBuf>> {
+    pub fn write(&self, run_folder: &Path, changes: &[GradeChange]) -> Result<Option<PathBuf>> {
         let (path, csv) = (run_folder.join(GRADES), self.to_csv()?);
         let mut earlier = None;
         if let Some(old) = fs::read(&path).ok().filter(|old| *old != csv) {
@@ -92,7 +93,7 @@ impl Grading {
             let file = |number, end| folder.join(format!("{number}{end}.csv"));
             let number = (1..u32::MAX).find(|&number| !file(number, "").exists()).unwrap_or(0);
             atomic::write(&file(number, ""), &old)?;
-            atomic::write(&file(number, "-changes"), &moves_csv(moves)?)?;
+            atomic::write(&file(number, "-changes"), &changes_csv(changes)?)?;
             earlier = Some(file(number, ""));
         }
         atomic::write(&path, &csv)?;
@@ -100,14 +101,14 @@ impl Grading {
     }
 
     fn to_csv(&self) -> Result<Vec<u8>> {
-        let marks = self.grades.first().map_or(&[][..], |grade| &grade.parts);
+        let scores = self.grades.first().map_or(&[][..], |grade| &grade.parts);
         let first = ["bot", "student", "id", "grade"].map(String::from).into_iter();
         let last = ["days_late", "late_penalty", "adjustment", "luck", "note"].map(String::from);
-        let header = first.chain(marks.iter().map(|mark| text_cell(&mark.name))).chain(last);
+        let header = first.chain(scores.iter().map(|score| text_cell(&score.name))).chain(last);
         let rows = self.grades.iter().map(|grade| {
             let adjustment = grade.adjustments.iter().map(|it| it.points).sum();
             let numbers = (std::iter::once(grade.grade))
-                .chain(grade.parts.iter().map(|mark| mark.points))
+                .chain(grade.parts.iter().map(|score| score.points))
                 .chain([grade.days_late, grade.late_penalty, adjustment]);
             let remarks = [grade.luck(), grade.note()].map(|text| text_cell(&text));
             identity(grade)
@@ -121,22 +122,22 @@ impl Grading {
     }
 
     /// The grades that differ from an earlier grading's.
-    pub fn moves_since(&self, earlier: &Grading) -> Vec<Move> {
-        let index = Index::of(earlier.grades.iter().map(identity));
+    pub fn changes_since(&self, earlier: &Grading) -> Vec<GradeChange> {
+        let index = StudentIndex::of(earlier.grades.iter().map(identity));
         let mut gone: Vec<Option<&Grade>> = earlier.grades.iter().map(Some).collect();
         let of = |grade: &Grade, before, after, why| {
             let [bot, student, id] = identity(grade).map(str::to_owned);
-            Move { bot, student, id, before, after, why }
+            GradeChange { bot, student, id, before, after, why }
         };
-        let mut moves = Vec::new();
+        let mut changes = Vec::new();
         for now in &self.grades {
             match index.find(now).and_then(|at| gone[at].take()) {
-                None => moves.push(of(now, None, Some(now.grade), vec!["newly graded".into()])),
+                None => changes.push(of(now, None, Some(now.grade), vec!["newly graded".into()])),
                 Some(then) if then.grade == now.grade => {}
                 Some(then) => {
                     let appealed =
                         self.replacements.get(&now.bot) > earlier.replacements.get(&now.bot);
-                    moves.push(of(
+                    changes.push(of(
                         now,
                         Some(then.grade),
                         Some(now.grade),
@@ -146,16 +147,16 @@ impl Grading {
             }
         }
         let gone = gone.into_iter().flatten();
-        moves.extend(
+        changes.extend(
             gone.map(|then| of(then, Some(then.grade), None, vec!["no longer graded".into()])),
         );
-        moves
+        changes
     }
 }
 
 fn causes(then: &Grade, now: &Grade, appealed: bool) -> Vec<String> {
     let mut why = Vec::new();
-    let remeasured = |it: &super::marks::Mark| {
+    let remeasured = |it: &super::points::PartScore| {
         then.parts.iter().any(|old| old.name == it.name && old.measured != it.measured)
     };
     if then.bot_hash.is_some() && now.bot_hash.is_none() {
@@ -167,17 +168,17 @@ fn causes(then: &Grade, now: &Grade, appealed: bool) -> Vec<String> {
     } else if now.parts.iter().any(remeasured) {
         why.push("the same bot, but the run's other bots or games changed".into());
     }
-    for mark in &now.parts {
-        let (name, points) = (&mark.name, format_number(mark.points));
-        match then.parts.iter().find(|old| old.name == mark.name) {
+    for score in &now.parts {
+        let (name, points) = (&score.name, format_number(score.points));
+        match then.parts.iter().find(|old| old.name == score.name) {
             None => why.push(format!("{name}: {points}, from a new part of the rubric")),
-            Some(old) if old.points == mark.points => {}
+            Some(old) if old.points == score.points => {}
             Some(old) => why.push(format!(
                 "{name}: {} to {points}, as {}",
                 format_number(old.points),
-                match old.measured == mark.measured {
+                match old.measured == score.measured {
                     true => "the rubric changed".into(),
-                    false => format!("it {}, and before it {}", mark.measured, old.measured),
+                    false => format!("it {}, and before it {}", score.measured, old.measured),
                 }
             )),
         }
@@ -191,17 +192,17 @@ fn causes(then: &Grade, now: &Grade, appealed: bool) -> Vec<String> {
     }
     let added = now.adjustments.iter().filter(|it| !then.adjustments.contains(it));
     why.extend(added.map(|it| format!("adjusted by {}: {}", format_number(it.points), it.reason)));
-    let lifted = then
+    let removed = then
         .adjustments
         .iter()
         .filter(|old| now.adjustments.iter().all(|it| it.reason != old.reason));
-    why.extend(lifted.map(|old| format!("no longer adjusted: {}", old.reason)));
+    why.extend(removed.map(|old| format!("no longer adjusted: {}", old.reason)));
     why
 }
 
-fn moves_csv(moves: &[Move]) -> Result<Vec<u8>> {
+fn changes_csv(changes: &[GradeChange]) -> Result<Vec<u8>> {
     let header = ["bot", "student", "id", "before", "after", "why"].map(String::from).to_vec();
-    let rows = moves.iter().map(|it| {
+    let rows = changes.iter().map(|it| {
         let mut row = [&it.bot, &it.student, &it.id].map(|text| text_cell(text)).to_vec();
         row.extend([it.before, it.after].map(|grade| grade.map(format_number).unwrap_or_default()));
         row.push(text_cell(&it.why.join("; ")));
@@ -224,10 +225,11 @@ pub fn keep_released(grades: &mut [Grade], released: &Path) -> Result<()> {
     let sheet = Sheet::read(released, expected, |row, _| has(row, "bot") && has(row, "grade"))?;
     let columns = ["bot", "student", "id", "grade"].map(|heading| sheet.header.column(&[heading]));
     let cells = |at: usize| columns.map(|column| column.map_or("", |it| sheet.rows[at].text(it)));
-    let index =
-        Index::of((0..sheet.rows.len()).map(cells).map(|[bot, name, id, _]| [bot, name, id]));
+    let index = StudentIndex::of(
+        (0..sheet.rows.len()).map(cells).map(|[bot, name, id, _]| [bot, name, id]),
+    );
     let notes = sheet.header.column(&["note"]);
-    for grade in grades.iter_mut().filter(|grade| !grade.is_dictated) {
+    for grade in grades.iter_mut().filter(|grade| !grade.is_set_by_override) {
         let Some(at) = index.find(grade) else { continue };
         let [.., text] = cells(at);
         let not_a_grade = || sheet.error_at(&sheet.rows[at], format!("`{text}` is not a grade"));

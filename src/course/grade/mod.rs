@@ -1,23 +1,23 @@
 //! `kalah grade`: a run and a rubric become grades, feedback pages and a filled gradebook.
 
-mod evidence;
 mod feedback;
 pub mod gradebook;
 mod history;
-mod luck;
-mod marks;
+mod measures;
 pub mod page;
+mod points;
 mod rubric;
+mod uncertainty;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub use evidence::{Evidence, opponent_of};
 pub use feedback::FEEDBACK;
-use gradebook::{Filled, Gradebook};
+use gradebook::{FillSummary, Gradebook};
 use history::Grading;
-pub use history::{GRADES, Move};
-pub use marks::{Grade, award};
+pub use history::{GRADES, GradeChange};
+pub use measures::{RunResults, opponent_of};
+pub use points::{Grade, compute_grades};
 pub use rubric::{Measure, Rubric};
 use serde::Serialize;
 
@@ -34,10 +34,10 @@ use crate::tournament::store::lock::RunLock;
 use crate::tournament::store::run::{Run, read_plan};
 use crate::tournament::verify::verify;
 
-pub struct Options<'a> {
+pub struct GradeOptions<'a> {
     pub rubric: &'a Path,
     pub roster: Option<&'a Path>,
-    pub gradebook: Option<gradebook::Request<'a>>,
+    pub gradebook: Option<gradebook::GradebookOptions<'a>>,
     /// The grades below which none may fall.
     pub released: Option<PathBuf>,
     pub allow_unfinished: bool,
@@ -52,22 +52,22 @@ pub struct Graded {
     /// The path of each grade's page, in the same order.
     pub feedback: Vec<String>,
     /// None at the first grading.
-    pub changes: Option<Vec<Move>>,
+    pub changes: Option<Vec<GradeChange>>,
     /// Where the last `grades.csv` went, if it differs.
     pub earlier_grades: Option<String>,
-    pub gradebook: Option<Filled>,
+    pub gradebook: Option<FillSummary>,
 }
 
-pub fn grade(run_folder: &Path, options: &Options) -> Result<Graded> {
+pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     let rubric = Rubric::read(options.rubric)?;
     read_plan(run_folder)?;
     let _lock = RunLock::acquire(run_folder)?;
-    let run = admit(run_folder, options)?;
+    let run = open_verified(run_folder, options)?;
     let reviews = reviews_for(&rubric, &run)?;
     let students = students_of(&run, &rubric, options.roster)?;
     let bots = students.iter().filter_map(|student| run.manifest().entrant_named(&student.bot));
-    let evidence = Evidence::new(&run, reviews.as_ref(), &bots.collect());
-    let mut grades = award(&rubric, &evidence, &students)?;
+    let results = RunResults::new(&run, reviews.as_ref(), &bots.collect());
+    let mut grades = compute_grades(&rubric, &results, &students)?;
     if let Some(released) = &options.released {
         history::keep_released(&mut grades, released)?;
     }
@@ -76,15 +76,15 @@ pub fn grade(run_folder: &Path, options: &Options) -> Result<Graded> {
     warn_of_unused_lateness(&rubric, &students);
 
     // All that can be refused is read before anything is written.
-    let book = options.gradebook.as_ref().map(|request| Gradebook::read(request, &rubric));
-    let filling = book.transpose()?.map(|book| book.fill(&grades, rubric.out_of(), run_folder));
-    let filling = filling.transpose()?;
+    let book = options.gradebook.as_ref().map(|options| Gradebook::read(options, &rubric));
+    let filled = book.transpose()?.map(|book| book.fill(&grades, rubric.out_of(), run_folder));
+    let filled = filled.transpose()?;
     let grading = Grading::of(&run, grades);
-    let changes = Grading::last(run_folder)?.map(|last| grading.moves_since(&last));
-    let pages = feedback::write_pages(&rubric, &evidence, &grading.grades, &options.page_format)?;
+    let changes = Grading::last(run_folder)?.map(|last| grading.changes_since(&last));
+    let pages = feedback::write_pages(&rubric, &results, &grading.grades, &options.page_format)?;
     let earlier = grading.write(run_folder, changes.as_deref().unwrap_or_default())?;
     let last_filled = run_folder.join(gradebook::FILLED);
-    if filling.is_none() && changes.iter().flatten().next().is_some() && last_filled.exists() {
+    if filled.is_none() && changes.iter().flatten().next().is_some() && last_filled.exists() {
         log::warn!("{} is out of date; fill it again with --gradebook", last_filled.display());
     }
     let text = |path: PathBuf| path.to_string_lossy().into_owned();
@@ -94,11 +94,11 @@ pub fn grade(run_folder: &Path, options: &Options) -> Result<Graded> {
         feedback: pages.into_iter().map(text).collect(),
         changes,
         earlier_grades: earlier.map(text),
-        gradebook: filling.map(|filling| filling.write()).transpose()?,
+        gradebook: filled.map(|filled| filled.write()).transpose()?,
     })
 }
 
-fn admit(folder: &Path, options: &Options) -> Result<Run> {
+fn open_verified(folder: &Path, options: &GradeOptions) -> Result<Run> {
     let verification = verify(folder)?;
     let run = Run::open(folder)?;
     let shown = shell_word(&folder.to_string_lossy());

@@ -57,7 +57,7 @@ pub enum Measure {
     MoveQuality,
 }
 
-/// It gives `points + times * share`. The first that a bot reaches counts.
+/// A tier gives `points + times * share`. The first tier that a bot reaches counts.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Tier {
@@ -85,7 +85,7 @@ pub struct Late {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
-    pub student: Name,
+    pub student: StudentRef,
     pub grade: Option<f64>,
     pub add: Option<f64>,
     pub reason: String,
@@ -94,16 +94,16 @@ pub struct Override {
 /// An id may be written without quotes.
 #[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "a student's id, name or bot")]
-pub enum Name {
+pub enum StudentRef {
     Text(String),
     Number(u64),
 }
 
-impl Name {
+impl StudentRef {
     pub fn text(&self) -> String {
         match self {
-            Name::Text(text) => text.clone(),
-            Name::Number(number) => number.to_string(),
+            StudentRef::Text(text) => text.clone(),
+            StudentRef::Number(number) => number.to_string(),
         }
     }
 }
@@ -221,11 +221,11 @@ impl Part {
             within("points", tier.points, 0.0, MAX_POINTS)?;
             within("times", tier.times, 0.0, MAX_POINTS)?;
         }
-        let demand = |tier: &Tier| match tier.top {
+        let difficulty = |tier: &Tier| match tier.top {
             Some(top) => 1.0 / f64::from(top),
             None => tier.at_least.unwrap_or(0.0),
         };
-        if !self.tiers.is_sorted_by(|higher, lower| demand(higher) > demand(lower)) {
+        if !self.tiers.is_sorted_by(|higher, lower| difficulty(higher) > difficulty(lower)) {
             return Err(
                 "a tier can never count; list the tiers from the hardest to the easiest".into()
             );

@@ -1,4 +1,4 @@
-//! The files of each kit, and how its language spells the board.
+//! The files of each kit, and the code examples in its README.
 
 use crate::engine::bots::Language;
 
@@ -14,8 +14,8 @@ pub struct Kit {
     pub library: &'static [(&'static str, &'static str)],
     pub function: &'static str,
     pub swap: &'static str,
-    /// In the order of [`MEANINGS`].
-    pub spellings: [&'static str; MEANINGS.len()],
+    /// The code for each of [`MEANINGS`].
+    pub examples: [&'static str; MEANINGS.len()],
     /// The commands that run it on a file named `input.txt`.
     pub debug: &'static str,
 }
@@ -63,7 +63,7 @@ const PYTHON: Kit = Kit {
     library: library!("python": "kalah.py"),
     function: "choose_move",
     swap: "kalah.SWAP",
-    spellings: [
+    examples: [
         "board.my_pits`, `board.their_pits",
         "board.my_store`, `board.their_store",
         "board.legal_moves()",
@@ -86,7 +86,7 @@ const JAVA: Kit = Kit {
     library: library!("java": "Board.java", "Kalah.java"),
     function: "chooseMove",
     swap: "Board.SWAP",
-    spellings: [
+    examples: [
         "board.myPits`, `board.theirPits",
         "board.myStore`, `board.theirStore",
         "board.legalMoves()",
@@ -109,7 +109,7 @@ const JAVASCRIPT: Kit = Kit {
     library: library!("javascript": "kalah.js"),
     function: "chooseMove",
     swap: "kalah.SWAP",
-    spellings: [
+    examples: [
         "board.myPits`, `board.theirPits",
         "board.myStore`, `board.theirStore",
         "board.legalMoves()",
@@ -132,7 +132,7 @@ const C: Kit = Kit {
     library: library!("c": "kalah.c", "kalah.h"),
     function: "choose_move",
     swap: "SWAP",
-    spellings: [
+    examples: [
         "board->my_pits`, `board->their_pits",
         "board->my_store`, `board->their_store",
         "count = legal_moves(board, moves)",
@@ -155,7 +155,7 @@ const CPP: Kit = Kit {
     library: library!("cpp": "kalah.hpp"),
     function: "choose_move",
     swap: "kalah::SWAP",
-    spellings: [
+    examples: [
         "board.my_pits`, `board.their_pits",
         "board.my_store`, `board.their_store",
         "board.legal_moves()",
@@ -178,7 +178,7 @@ const GO: Kit = Kit {
     library: library!("go": "kalah.go", "go.mod"),
     function: "chooseMove",
     swap: "Swap",
-    spellings: [
+    examples: [
         "board.MyPits`, `board.TheirPits",
         "board.MyStore`, `board.TheirStore",
         "board.LegalMoves()",
@@ -201,7 +201,7 @@ const RUST: Kit = Kit {
     library: library!("rust": "kalah.rs"),
     function: "choose_move",
     swap: "kalah::SWAP",
-    spellings: [
+    examples: [
         "board.my_pits`, `board.their_pits",
         "board.my_store`, `board.their_store",
         "board.legal_moves()",

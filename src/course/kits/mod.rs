@@ -65,7 +65,7 @@ fn with_library<'a>(kit: &Kit, bot: &'a str) -> Vec<(&'static str, &'a str)> {
 
 fn readme(kit: &Kit) -> String {
     let rows =
-        kit.spellings.iter().zip(MEANINGS).map(|(code, what)| format!("| `{code}` | {what} |"));
+        kit.examples.iter().zip(MEANINGS).map(|(code, what)| format!("| `{code}` | {what} |"));
     include_str!("starters/README.md")
         .replace("{function}", kit.function)
         .replace("{file}", kit.file)

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Gradebook;
-use crate::course::grade::marks::Grade;
+use crate::course::grade::points::Grade;
 use crate::course::names::{are_strangers, id_key, listed, participant_number, squashed};
 use crate::course::roster::{EMAIL, ID, is_rounded};
 use crate::course::sheet::{Row, parse_number};
@@ -32,8 +32,8 @@ impl Gradebook<'_> {
         }
         let find = |row: &Row, column: usize| by_id.get(&id_in(row, column)).copied().flatten();
 
-        // One kind of number is used throughout, since it may be somebody else's in another kind.
-        // The download's kind comes first, and gives way only to one that fits far better.
+        // All rows are matched by one id column, since a number in another column may be somebody
+        // else's id. It is the first column with more than half as many matches as the best.
         let matches = |&column: &usize| rows.iter().filter_map(|row| find(row, column)).count();
         let most = columns.iter().map(matches).max().unwrap_or(0);
         let main = columns.iter().copied().find(|it| 2 * matches(it) > most).unwrap_or(0);
@@ -73,8 +73,8 @@ impl Gradebook<'_> {
         named.filter(|(name, _)| cells.contains(name)).collect()
     }
 
-    /// The same ids may be other people's in another course's or assignment's sheet.
-    pub(super) fn warn_of_strangers(&self, matched: &[Option<usize>], grades: &[Grade]) {
+    /// In the sheet of another course or assignment, the same ids may belong to other people.
+    pub(super) fn warn_of_other_names(&self, matched: &[Option<usize>], grades: &[Grade]) {
         let clash = |(row, at): (&Row, &Option<usize>)| {
             let student = &grades[(*at)?].student;
             let is_team = self.team_cells(row).any(|cell| cell == squashed(student));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::marks::Grade;
+use super::points::Grade;
 use super::rubric::Rubric;
 use crate::course::names::{listed, squashed};
 use crate::course::roster::{heads_ids, is_filler, is_points_possible, is_worksheet};
@@ -27,7 +27,7 @@ const NOT_GRADED: [&str; 2] = ["ex", "n/a"];
 /// What the systems write where there is no grade yet.
 const PLACEHOLDERS: [&str; 3] = ["", "needsgrading", "inprogress"];
 
-pub struct Request<'a> {
+pub struct GradebookOptions<'a> {
     pub path: &'a Path,
     pub column: Option<&'a str>,
     pub out: Option<&'a Path>,
@@ -41,7 +41,7 @@ pub struct Gradebook<'a> {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Filled {
+pub struct FillSummary {
     #[serde(serialize_with = "crate::support::text::serialize_path")]
     pub path: PathBuf,
     pub column: String,
@@ -52,26 +52,26 @@ pub struct Filled {
     pub only_in_run: Vec<String>,
 }
 
-pub struct Filling {
-    summary: Filled,
+pub struct FilledCopy {
+    summary: FillSummary,
     bytes: Vec<u8>,
 }
 
-impl Filling {
-    pub fn write(self) -> Result<Filled> {
+impl FilledCopy {
+    pub fn write(self) -> Result<FillSummary> {
         atomic::write(&self.summary.path, &self.bytes).map(|()| self.summary)
     }
 }
 
 impl<'a> Gradebook<'a> {
-    pub fn read(request: &Request<'a>, rubric: &Rubric) -> Result<Gradebook<'a>> {
-        let sheet = Sheet::read(request.path, EXPECTED, heads_ids)?;
+    pub fn read(options: &GradebookOptions<'a>, rubric: &Rubric) -> Result<Gradebook<'a>> {
+        let sheet = Sheet::read(options.path, EXPECTED, heads_ids)?;
         let is_worksheet = is_worksheet(&sheet);
-        let mut book = Gradebook { sheet, column: usize::MAX, is_worksheet, out: request.out };
+        let mut book = Gradebook { sheet, column: usize::MAX, is_worksheet, out: options.out };
         if book.students().next().is_none() {
             return Err(book.sheet.error_at(&book.sheet.header, "no student follows the header"));
         }
-        book.column = book.choose_column(request.column, rubric.title.as_deref())?;
+        book.column = book.choose_column(options.column, rubric.title.as_deref())?;
         Ok(book)
     }
 
@@ -113,18 +113,18 @@ impl<'a> Gradebook<'a> {
         Ok(out.to_owned())
     }
 
-    pub fn fill(&self, grades: &[Grade], out_of: f64, run_folder: &Path) -> Result<Filling> {
+    pub fn fill(&self, grades: &[Grade], out_of: f64, run_folder: &Path) -> Result<FilledCopy> {
         let matched = self.match_rows(grades)?;
         let own_cells = self.students().map(|row| row.text(self.column));
         let has_commas =
             self.sheet.has_decimal_commas(self.maximum_cell().into_iter().chain(own_cells));
         let maximum = self.maximum_cell().and_then(parse_number);
-        let mut summary = Filled {
+        let mut summary = FillSummary {
             path: self.destination(run_folder)?,
             column: self.sheet.header.text(self.column).to_owned(),
-            ..Filled::default()
+            ..FillSummary::default()
         };
-        self.warn_of_strangers(&matched, grades);
+        self.warn_of_other_names(&matched, grades);
         let (mut numbers, mut too_high) = (Vec::new(), Vec::new());
         for (row, at) in self.students().zip(&matched) {
             let cell = row.text(self.column);
@@ -183,6 +183,6 @@ impl<'a> Gradebook<'a> {
                 listed(&too_high, 20)
             );
         }
-        Ok(Filling { summary, bytes: self.sheet.with_numbers(self.column, &numbers) })
+        Ok(FilledCopy { summary, bytes: self.sheet.with_numbers(self.column, &numbers) })
     }
 }

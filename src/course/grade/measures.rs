@@ -1,4 +1,4 @@
-//! What a run shows of each bot, as the shares that a rubric's parts ask for.
+//! The measures that a rubric can ask for, such as a bot's share of wins, taken from a run.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Role};
 use crate::tournament::scoring::{Row, Standings};
 use crate::tournament::store::run::Run;
 
-pub struct Evidence<'a> {
+pub struct RunResults<'a> {
     pub run: &'a Run,
     pub reviews: Option<&'a Reviews>,
     /// For each entrant, its games: their place in the plan, and its seat.
@@ -27,14 +27,14 @@ pub struct Evidence<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Measured {
+pub struct Measurement {
     /// From 0 to 1.
     pub share: f64,
     /// How many independent trials the share rests on. A repeated game is not another.
     pub samples: u64,
     pub rank: Option<u32>,
     /// `won 18 of 20 games against random (90%)`.
-    pub words: String,
+    pub description: String,
 }
 
 /// The entrant that a part's `against` names. `house:` may be left out, or put in.
@@ -60,12 +60,12 @@ pub fn opponent_of(rubric: &Rubric, part: usize, entrants: &[Entrant]) -> Result
     })
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> RunResults<'a> {
     pub fn new(
         run: &'a Run,
         reviews: Option<&'a Reviews>,
         graded: &HashSet<usize>,
-    ) -> Evidence<'a> {
+    ) -> RunResults<'a> {
         let mut games = vec![Vec::new(); run.manifest().entrants.len()];
         for (slot, _) in run.games() {
             Side::BOTH
@@ -75,19 +75,19 @@ impl<'a> Evidence<'a> {
         let standings = Standings::of(run);
         let rows = 0..standings.rows.len();
         let graded = rows.filter(|&row| graded.contains(&standings.rows[row].entrant)).collect();
-        Evidence { run, reviews, games, standings, graded }
+        RunResults { run, reviews, games, standings, graded }
     }
 
     pub fn entrant(&self, bot: usize) -> &'a Entrant {
         &self.run.manifest().entrants[bot]
     }
 
-    pub fn measure(&self, part: &Part, bot: usize, opponent: Option<usize>) -> Measured {
+    pub fn measure(&self, part: &Part, bot: usize, opponent: Option<usize>) -> Measurement {
         match part.measure {
             Measure::Rank => self.rank(bot),
             Measure::MoveQuality => self.move_quality(bot),
             Measure::Points if opponent.is_none() => self.table_points(bot),
-            _ => self.results(part, bot, opponent),
+            _ => self.game_results(part, bot, opponent),
         }
     }
 
@@ -109,53 +109,53 @@ impl<'a> Evidence<'a> {
         1 + self.graded.partition_point(|&other| self.standings.rows[other].rank < row.rank) as u32
     }
 
-    /// The share, and the points that there were to win.
+    /// A bot's share of the points that it could have won, and the number of those.
     fn point_share(&self, row: &Row) -> (f64, u32) {
         let possible = row.games + row.byes * self.run.manifest().games;
         (row.points.as_f64() / f64::from(possible.max(1)), possible)
     }
 
-    pub fn table_points(&self, bot: usize) -> Measured {
-        let Some(row) = self.row(bot) else { return Measured::default() };
+    pub fn table_points(&self, bot: usize) -> Measurement {
+        let Some(row) = self.row(bot) else { return Measurement::default() };
         let (share, possible) = self.point_share(row);
-        let words =
+        let description =
             format!("scored {} of {} ({})", row.points, counted(possible, "point"), percent(share));
-        Measured { share, samples: row.distinct_games.into(), rank: None, words }
+        Measurement { share, samples: row.distinct_games.into(), rank: None, description }
     }
 
-    fn rank(&self, bot: usize) -> Measured {
-        let Some(row) = self.row(bot) else { return Measured::default() };
+    fn rank(&self, bot: usize) -> Measurement {
+        let Some(row) = self.row(bot) else { return Measurement::default() };
         let (rank, count) = (self.rank_of(row), self.graded.len() as u32);
         let share = if count > 1 { f64::from(count - rank) / f64::from(count - 1) } else { 1.0 };
-        let words = format!(
+        let description = format!(
             "ranked {rank} of {count}, above or level with {} of the others",
             percent(share)
         );
-        Measured { share, samples: 0, rank: Some(rank), words }
+        Measurement { share, samples: 0, rank: Some(rank), description }
     }
 
-    fn move_quality(&self, bot: usize) -> Measured {
+    fn move_quality(&self, bot: usize) -> Measurement {
         let review = self.reviews.and_then(|reviews| reviews.bot(&self.entrant(bot).name));
-        let tally = review.map(|review| review.total).unwrap_or_default();
-        let share = tally.best_share().unwrap_or(0.0);
-        let words = format!(
+        let counts = review.map(|review| review.total).unwrap_or_default();
+        let share = counts.best_share().unwrap_or(0.0);
+        let description = format!(
             "chose a best move in {} of {} that could be judged exactly ({})",
-            tally.best_moves,
-            counted(tally.exact_moves, "position"),
+            counts.best_moves,
+            counted(counts.exact_moves, "position"),
             percent(share)
         );
-        Measured { share, samples: tally.exact_moves, rank: None, words }
+        Measurement { share, samples: counts.exact_moves, rank: None, description }
     }
 
-    fn results(&self, part: &Part, bot: usize, opponent: Option<usize>) -> Measured {
+    fn game_results(&self, part: &Part, bot: usize, opponent: Option<usize>) -> Measurement {
         let (mut games, mut wins, mut draws, mut clean) = (0_u32, 0_u32, 0_u32, 0_u32);
         let mut distinct = HashSet::new();
         for &(index, seat) in &self.games[bot] {
             let other = self.run.plan().slot(index).players[seat.other()];
-            // Nobody is proved fault-free by a game that never began.
-            let is_void = part.measure == Measure::FaultFree
+            // A game that never began does not show that a bot is free of faults.
+            let never_began = part.measure == Measure::FaultFree
                 && self.entrant(other).build == BuildStatus::Failed;
-            let outcome = self.run.outcome(index).filter(|_| !is_void);
+            let outcome = self.run.outcome(index).filter(|_| !never_began);
             let Some(outcome) = outcome.filter(|_| opponent.is_none_or(|it| it == other)) else {
                 continue;
             };
@@ -175,13 +175,13 @@ impl<'a> Evidence<'a> {
         };
         let share = score / f64::from(games.max(1));
         let against = opponent.map(|it| format!(" against {}", self.entrant(it).name));
-        let words = format!(
+        let description = format!(
             "{did} of {}{} ({})",
             counted(games, "game"),
             against.unwrap_or_default(),
             percent(share)
         );
-        Measured { share, samples: distinct.len() as u64, rank: None, words }
+        Measurement { share, samples: distinct.len() as u64, rank: None, description }
     }
 }
 

@@ -1,11 +1,11 @@
-//! From evidence to points, with the words that explain them.
+//! Applying a rubric to a run's results: each student's points, and the reason for them.
 
 use mancala_referee::record::Digest;
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Evidence, Measured, opponent_of, percent};
-use super::luck::{self, TOLERANCE};
+use super::measures::{Measurement, RunResults, opponent_of, percent};
 use super::rubric::{Part, Rubric, Tier};
+use super::uncertainty::{self, TOLERANCE};
 use crate::course::roster::{Student, students_called};
 use crate::course::sheet::{format_number, round_cents};
 use crate::support::error::Result;
@@ -21,20 +21,21 @@ pub struct Grade {
     #[serde(skip)]
     pub email: String,
     pub grade: f64,
-    pub parts: Vec<Mark>,
+    pub parts: Vec<PartScore>,
     pub days_late: f64,
     pub late_penalty: f64,
     pub adjustments: Vec<Adjustment>,
     /// Whether an override has set the grade outright.
     #[serde(skip)]
-    pub is_dictated: bool,
+    pub is_set_by_override: bool,
     /// Why the bot played no game.
     pub problem: Option<String>,
     pub bot_hash: Option<Digest>,
 }
 
+/// The points for one part of the rubric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
+pub struct PartScore {
     pub name: String,
     pub points: f64,
     pub out_of: f64,
@@ -42,7 +43,7 @@ pub struct Mark {
     pub measured: String,
     /// What the rubric gives for that.
     pub rule: String,
-    /// The chance that another run would give another tier, if it is worth a flag.
+    /// The chance that another run would give another tier, if it is high enough to flag.
     pub luck: Option<f64>,
 }
 
@@ -64,33 +65,37 @@ impl Grade {
         self.grade = grade;
     }
 
-    /// `random 32%, greedy 29%`.
+    /// The `luck` column of `grades.csv`, such as `random 32%, greedy 29%`.
     pub fn luck(&self) -> String {
-        let flag = |mark: &Mark| Some(format!("{} {:.0}%", mark.name, 100.0 * mark.luck?));
+        let flag = |score: &PartScore| Some(format!("{} {:.0}%", score.name, 100.0 * score.luck?));
         self.parts.iter().filter_map(flag).collect::<Vec<_>>().join(", ")
     }
 
     pub fn note(&self) -> String {
         // `javac failed with status 1:` says little without the line after it.
-        let gist = |problem: &String| {
+        let first_lines = |problem: &String| {
             let lines =
                 if problem.lines().next().is_some_and(|it| it.ends_with(':')) { 2 } else { 1 };
             problem.lines().take(lines).map(str::trim).collect::<Vec<_>>().join(" ")
         };
         let reasons = self.adjustments.iter().map(|adjustment| adjustment.reason.clone());
-        self.problem.iter().map(gist).chain(reasons).collect::<Vec<_>>().join("; ")
+        self.problem.iter().map(first_lines).chain(reasons).collect::<Vec<_>>().join("; ")
     }
 }
 
 /// One grade for each student, in the same order.
-pub fn award(rubric: &Rubric, evidence: &Evidence, students: &[Student]) -> Result<Vec<Grade>> {
-    let manifest = evidence.run.manifest();
+pub fn compute_grades(
+    rubric: &Rubric,
+    results: &RunResults,
+    students: &[Student],
+) -> Result<Vec<Grade>> {
+    let manifest = results.run.manifest();
     let opponents: Vec<Option<usize>> = (0..rubric.parts.len())
         .map(|part| opponent_of(rubric, part, &manifest.entrants))
         .collect::<Result<_>>()?;
     let grade_of = |student: &Student| {
         let bot = manifest.entrant_named(&student.bot);
-        let problem = match bot.map(|bot| evidence.entrant(bot)) {
+        let problem = match bot.map(|bot| results.entrant(bot)) {
             None => Some("no bot of this student's is in the run".into()),
             Some(entrant) if entrant.build == BuildStatus::Failed => {
                 Some(entrant.build_detail.clone().unwrap_or_else(|| "it did not build".into()))
@@ -99,11 +104,11 @@ pub fn award(rubric: &Rubric, evidence: &Evidence, students: &[Student]) -> Resu
         };
         let playing = bot.filter(|_| problem.is_none());
         let parts = rubric.parts.iter().zip(&opponents);
-        let parts: Vec<Mark> = parts
-            .map(|(part, &opponent)| mark(part.as_ref(), evidence, playing, opponent))
+        let parts: Vec<PartScore> = parts
+            .map(|(part, &opponent)| score_part(part.as_ref(), results, playing, opponent))
             .collect();
         // The sum of what the student sees, so that it can be checked by hand.
-        let earned = round_cents(parts.iter().map(|mark| mark.points).sum());
+        let earned = round_cents(parts.iter().map(|score| score.points).sum());
         let days_late = student.days_late.unwrap_or(0.0);
         let penalty = rubric.late.as_ref().map(|late| late.as_ref().penalty(days_late, earned));
         let late_penalty = round_cents(penalty.unwrap_or(0.0));
@@ -117,9 +122,9 @@ pub fn award(rubric: &Rubric, evidence: &Evidence, students: &[Student]) -> Resu
             days_late,
             late_penalty,
             adjustments: Vec::new(),
-            is_dictated: false,
+            is_set_by_override: false,
             problem,
-            bot_hash: bot.map(|bot| evidence.entrant(bot).hash),
+            bot_hash: bot.map(|bot| results.entrant(bot).hash),
         }
     };
     let mut grades: Vec<Grade> = students.iter().map(grade_of).collect();
@@ -147,19 +152,28 @@ fn apply_overrides(rubric: &Rubric, students: &[Student], grades: &mut [Grade]) 
         for at in found {
             let grade = manual.grade.unwrap_or(grades[at].grade + manual.add.unwrap_or(0.0));
             grades[at].adjust_to(grade, manual.reason.trim().to_owned());
-            grades[at].is_dictated |= manual.grade.is_some();
+            grades[at].is_set_by_override |= manual.grade.is_some();
         }
     }
     Ok(())
 }
 
-fn mark(part: &Part, evidence: &Evidence, bot: Option<usize>, opponent: Option<usize>) -> Mark {
-    let mut mark =
-        Mark { name: part.name(), out_of: round_cents(part.out_of()), ..Mark::default() };
+fn score_part(
+    part: &Part,
+    results: &RunResults,
+    bot: Option<usize>,
+    opponent: Option<usize>,
+) -> PartScore {
+    let mut score =
+        PartScore { name: part.name(), out_of: round_cents(part.out_of()), ..PartScore::default() };
     let Some(bot) = bot else {
-        return Mark { measured: "could not play".into(), rule: "that gives 0".into(), ..mark };
+        return PartScore {
+            measured: "could not play".into(),
+            rule: "that gives 0".into(),
+            ..score
+        };
     };
-    let measured = evidence.measure(part, bot, opponent);
+    let measured = results.measure(part, bot, opponent);
     let is_reached = |tier: &Tier| {
         tier.at_least.is_none_or(|least| measured.share + TOLERANCE >= least)
             && tier.top.is_none_or(|top| measured.rank.is_some_and(|rank| rank <= top))
@@ -168,14 +182,14 @@ fn mark(part: &Part, evidence: &Evidence, bot: Option<usize>, opponent: Option<u
     let (tier, above) = (part.tiers.get(place), place.checked_sub(1).map(|at| &part.tiers[at]));
     let linear = Tier { at_least: None, top: None, points: None, times: part.points };
     let formula = tier.unwrap_or(&linear);
-    mark.points = round_cents(formula.value(measured.share));
-    mark.rule = rule(formula, above, measured.share);
+    score.points = round_cents(formula.value(measured.share));
+    score.rule = rule(formula, above, measured.share);
     let chance = match measured.rank {
-        Some(_) => rank_luck(evidence, bot, tier, above),
-        None => share_luck(&measured, tier, above),
+        Some(_) => rank_uncertainty(results, bot, tier, above),
+        None => share_uncertainty(&measured, tier, above),
     };
-    mark.luck = (chance >= luck::NOTEWORTHY).then(|| round_cents(chance));
-    Mark { measured: measured.words, ..mark }
+    score.luck = (chance >= uncertainty::FLAGGED_CHANCE).then(|| round_cents(chance));
+    PartScore { measured: measured.description, ..score }
 }
 
 /// `at least 70% gives 15 × 0.8`.
@@ -198,18 +212,24 @@ fn rule(tier: &Tier, above: Option<&Tier>, share: f64) -> String {
     format!("{condition} gives {gives}")
 }
 
-fn share_luck(measured: &Measured, tier: Option<&Tier>, above: Option<&Tier>) -> f64 {
+fn share_uncertainty(measured: &Measurement, tier: Option<&Tier>, above: Option<&Tier>) -> f64 {
     let [low, high] = [tier, above].map(|tier| tier.and_then(|tier| tier.at_least));
-    luck::of_leaving(measured.share, measured.samples, low.unwrap_or(0.0), high)
+    uncertainty::chance_of_other_tier(measured.share, measured.samples, low.unwrap_or(0.0), high)
 }
 
 /// The chance of changing places with the nearest bot across either end of the tier.
-fn rank_luck(evidence: &Evidence, bot: usize, tier: Option<&Tier>, above: Option<&Tier>) -> f64 {
-    let own = evidence.table_points(bot);
+fn rank_uncertainty(
+    results: &RunResults,
+    bot: usize,
+    tier: Option<&Tier>,
+    above: Option<&Tier>,
+) -> f64 {
+    let own = results.table_points(bot);
     let [last, last_above] = [tier, above].map(|tier| tier.and_then(|tier| tier.top));
-    let below = last.and_then(|last| evidence.ranking().find(|&(rank, _)| rank > last));
+    let below = last.and_then(|last| results.ranking().find(|&(rank, _)| rank > last));
     let over =
-        last_above.and_then(|last| evidence.ranking().take_while(|&(rank, _)| rank <= last).last());
-    let chance = |(_, rival)| luck::of_changing_places([(own.share, own.samples), rival]);
+        last_above.and_then(|last| results.ranking().take_while(|&(rank, _)| rank <= last).last());
+    let chance =
+        |(_, rival)| uncertainty::chance_of_changing_places([(own.share, own.samples), rival]);
     below.into_iter().chain(over).map(chance).sum::<f64>().min(1.0)
 }
