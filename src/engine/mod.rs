@@ -2,11 +2,14 @@
 
 pub mod bots;
 pub mod dialect;
+pub mod driver;
 pub mod endgame_cache;
 pub mod game;
 pub mod hint;
 pub mod house;
 pub mod lookahead;
 pub mod planned_game;
+pub mod player;
 pub mod referee;
+pub mod runner;
 pub mod seeded;

@@ -1,4 +1,5 @@
-//! Time limits. These tests assert rulings, with margins that a loaded machine keeps.
+//! That real processes are measured rightly, with margins that a loaded machine keeps. The rulings
+//! on given times are tested in `src/engine/driver/tests.rs`.
 
 use serde_json::{Value, json};
 
@@ -20,46 +21,6 @@ fn scenario_08_a_late_reply_is_a_timeout_with_the_time_used() {
         let Some(trial) = trial(&code, "--move-time 500ms") else { return };
         assert_eq!(trial.forfeits("timeout", &["replied after", "500ms"]).game["moves"], json!([]));
     }
-}
-
-#[test]
-fn scenario_35_with_no_limit_we_wait() {
-    let code = "def turn(m):\n    time.sleep(1.5)\n    move(m, note=str(m['time_ms']))";
-    let Some(trial) = trial(code, &format!("--move-time none {ONE_MOVE}")) else { return };
-    assert_eq!(trial.plays_on().game["notes"][0]["text"], "2147483647");
-    assert!(trial.game["times_us"][0].as_u64().unwrap() > 1_400_000);
-}
-
-#[test]
-fn the_game_clock_runs_down_and_gains_its_increment() {
-    let code = "def turn(m):\n    time.sleep(0.3)\n    move(m, note=json.dumps([m['time_ms'], m['bank_ms']]))";
-    let Some(trial) = trial(code, "--game-time 1s --increment 50ms") else { return };
-    trial.forfeits("timeout", &["game clock"]);
-    let (mut bank_us, notes) = (1_000_000, trial.game["notes"].as_array().unwrap());
-    assert!((2..=4).contains(&notes.len()));
-    for note in notes {
-        assert_eq!(
-            serde_json::from_str::<Value>(note["text"].as_str().unwrap()).unwrap(),
-            json!([bank_us / 1000, bank_us / 1000])
-        );
-        bank_us = bank_us
-            - trial.game["times_us"][note["turn"].as_u64().unwrap() as usize - 1].as_u64().unwrap()
-            + 50_000;
-    }
-}
-
-#[test]
-fn a_late_bot_gets_one_more_move_time_for_a_random_move_to_stand_in() {
-    let flags = format!("--move-time 400ms --on-fault random-move {ONE_MOVE}");
-    let Some(late) = trial("def turn(m):\n    time.sleep(0.6)\n    move(m)", &flags) else {
-        return;
-    };
-    assert_eq!(
-        (&late.game["reason"], &late.game["faults"][0]["substituted"]),
-        (&json!("finished"), &json!(true))
-    );
-    let Some(hung) = trial("def turn(m):\n    time.sleep(300)", &flags) else { return };
-    hung.forfeits("timeout", &["no reply within 400ms"]);
 }
 
 #[test]

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use mancala_referee::rules::{Position, Rules};
 
 use crate::cli::flags::Conditions;
-use crate::cli::output;
 use crate::cli::terminal::{check_report, interrupt};
+use crate::cli::{output, progress};
 use crate::course::check::{self, Report, Setup};
 use crate::engine::bots::{self, BotSpec};
-use crate::engine::game;
+use crate::engine::runner;
 use crate::sandbox::{self, Launcher};
 use crate::support::error::{Error, Exit, Result};
+use crate::support::progress::Progress;
 use crate::support::text::shell_word;
 use crate::tournament::openings::Openings;
 
@@ -62,14 +63,14 @@ pub fn run(args: Args) -> Result<Exit> {
 fn one(bot: &str, args: &Args) -> Result<Report> {
     let spec = BotSpec::parse(bot, Path::new("."))?;
     let setup = setup(args)?;
-    let bots = bots::prepare(&[spec], &setup.launcher, &crate::cli::progress::show)?;
-    game::admit(&bots, &setup.settings.rules, &[])?;
+    let bots = bots::prepare(&[spec], &setup.launcher, &progress::show)?;
+    runner::admit(&bots, &setup.settings.rules, &[], &progress::show)?;
     if args.json {
         let report = check::check_bot(&bots[0], &setup, &mut |_| {})?;
         return output::json(&report).map(|()| report);
     }
     let live = check_report::Live::start(&bots[0], &setup);
-    let report = check::check_bot(&bots[0], &setup, &mut |progress| live.show(progress))?;
+    let report = check::check_bot(&bots[0], &setup, &mut |event| live.show(event))?;
     drop(live);
     check_report::conclusion(&report);
     if !report.passed && !args.trace && bots[0].build_failure().is_none() {
@@ -84,9 +85,15 @@ fn class(folder: &Path, args: &Args) -> Result<Vec<Report>> {
     setup.launcher.require_isolation()?;
     setup.launcher.hide(folder);
     let _awake = sandbox::KeepAwake::start();
-    let bots = bots::prepare(&specs, &setup.launcher, &crate::cli::progress::show)?;
+    let bots = bots::prepare(&specs, &setup.launcher, &progress::show)?;
     let jobs = args.jobs.map_or_else(sandbox::physical_cores, usize::from);
-    let reports = check::check_class(&bots, &setup, jobs)?;
+    // A bar would break up the lines of the trace.
+    let show = |done: Progress<'_>| {
+        if !args.trace {
+            progress::show(done);
+        }
+    };
+    let reports = check::check_class(&bots, &setup, jobs, &show)?;
     let passed = reports.iter().all(|report| report.passed);
     if args.json {
         output::json(&serde_json::json!({ "passed": passed, "bots": reports }))?;

@@ -6,11 +6,14 @@ use mancala_referee::record::Digest;
 use mancala_referee::rules::{BySide, Game};
 
 use crate::cli::flags::Conditions;
+use crate::cli::progress;
 use crate::cli::terminal::interrupt;
-use crate::cli::terminal::play::{self, Opponent, Saver};
+use crate::cli::terminal::play::{self, Saver};
 use crate::engine::bots::{self, Bot, BotSpec};
-use crate::engine::game;
+use crate::engine::driver::Driver;
 use crate::engine::planned_game::PlannedGame;
+use crate::engine::player::{BotPlayer, Monitor, MonitorOptions};
+use crate::engine::runner;
 use crate::engine::seeded::Seeded;
 use crate::sandbox::{self, Launcher};
 use crate::support::error::{Error, Exit, Result};
@@ -90,25 +93,24 @@ pub fn run(args: Args) -> Result<Exit> {
         bot.as_ref().map_or("none", |(_, launcher)| launcher.isolation().label()).into();
     let dialect = bot.as_ref().map(|(bot, _)| bot.protocol).filter(|&it| it != Default::default());
     record.protocols = dialect.map(|protocol| BySide::from_fn(|_| protocol.name().to_owned()));
-    let opponent = bot.map(|(bot, launcher)| Opponent {
-        bot,
-        launcher,
-        player: me.other(),
-        trace: args.trace,
-        session: None,
-    });
-    play::play(record, opponent, saver)?;
+    let mut players = BySide::default();
+    if let Some((bot, launcher)) = &bot {
+        let options = MonitorOptions { trace: args.trace, ..MonitorOptions::default() };
+        let monitor = Monitor::alone(launcher, options)?;
+        players[me.other()] = Some(BotPlayer::new(bot, &settings.limits, &monitor));
+    }
+    play::play(Driver::casual(record, players)?, bot.map(|_| me.other()), saver)?;
     Ok(Exit::Done)
 }
 
 fn prepare(bot: &str, game: &Game, args: &Args) -> Result<(Bot, Launcher)> {
     let spec = BotSpec::parse(bot, Path::new("."))?;
     let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;
-    let bot = bots::prepare(&[spec], &launcher, &crate::cli::progress::show)?.remove(0);
+    let bot = bots::prepare(&[spec], &launcher, &progress::show)?.remove(0);
     if let Some(why) = bot.build_failure() {
         return Err(Error::input(format!("{} cannot play: {why}", bot.name)));
     }
-    game::admit([&bot], game.rules(), &[*game.position()])?;
+    runner::admit([&bot], game.rules(), &[*game.position()], &progress::show)?;
     Ok((bot, launcher))
 }
 

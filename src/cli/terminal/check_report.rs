@@ -8,7 +8,7 @@ use crate::cli::terminal::style::{self, indented, paint};
 use crate::cli::terminal::table::{self, Column};
 use crate::course::check::report::{Check, Problem, SlowestMove, Status};
 use crate::course::check::suite::against;
-use crate::course::check::{Progress, Report, Setup};
+use crate::course::check::{CheckEvent, Report, Setup};
 use crate::engine::bots::Bot;
 use crate::support::text::{counted, format_duration, printable};
 
@@ -26,11 +26,11 @@ impl Live {
         Live(spinner)
     }
 
-    pub fn show(&self, progress: Progress<'_>) {
-        match progress {
-            Progress::Began(name) => self.0.set_message(name),
-            Progress::Diagnosing => self.0.set_message("found a fault; looking for its cause"),
-            Progress::Done(check) => self.0.suspend(|| outln!("{}", row(check))),
+    pub fn show(&self, event: CheckEvent<'_>) {
+        match event {
+            CheckEvent::Began(name) => self.0.set_message(name),
+            CheckEvent::Diagnosing => self.0.set_message("found a fault; looking for its cause"),
+            CheckEvent::Done(check) => self.0.suspend(|| outln!("{}", row(check))),
         }
     }
 }

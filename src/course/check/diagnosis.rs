@@ -6,12 +6,13 @@ use mancala_referee::protocol::Reply;
 use mancala_referee::record::{Fault, Reason};
 use mancala_referee::rules::{Game, Side};
 
+use super::checked::{CheckedBot, Request};
 use super::numbering::{self, Numbering};
-use super::probe::{Heard, Probe, patience};
+use super::probe::{Probe, time_to_wait};
 use super::silence::{Finding, Silence};
-use super::subject::{Request, Subject};
 use super::trial::Trial;
 use crate::engine::referee::advice::Mistake;
+use crate::engine::referee::judge::Answer;
 use crate::support::error::Result;
 
 /// What the bot has shown so far.
@@ -38,7 +39,7 @@ pub struct Waited {
 
 /// `ruled` is the mistake that the ruling itself named.
 pub fn diagnose(
-    subject: Subject<'_>,
+    checked: CheckedBot<'_>,
     (trial, fault): (&Trial, &Fault),
     ruled: Option<Mistake>,
     history: History,
@@ -47,21 +48,21 @@ pub fn diagnose(
     let Some((unanswered, answered)) = trial.requests.split_last() else { return named(ruled) };
     let only_as_north = history.passed_as_south && trial.seat() == Side::North && fault.turn > 0;
     let slow = ruled.is_some_and(Mistake::is_slowness);
-    if only_as_north && !slow && history.slowness.is_none() && minds_its_seat(subject, trial)? {
+    if only_as_north && !slow && history.slowness.is_none() && minds_its_seat(checked, trial)? {
         return named(Some(Mistake::AssumesSouth));
     }
-    let silence = Silence { subject, answered, unanswered, limit: trial.limit };
+    let silence = Silence { checked, answered, unanswered, limit: trial.limit };
     match (fault.reason, ruled) {
-        (Reason::IllegalMove, _) => named(of_illegal_move(subject, trial, ruled, history)?),
+        (Reason::IllegalMove, _) => named(of_illegal_move(checked, trial, ruled, history)?),
         (Reason::Timeout, _) if history.slowness.is_some() => named(history.slowness),
         (Reason::NoStart, Some(mistake)) if mistake.is_vague() => {
             of_silence(&silence, trial, ruled)
         }
-        (Reason::NoStart, None | Some(Mistake::QuitsEarly)) if takes_start_for_a_turn(subject)? => {
+        (Reason::NoStart, None | Some(Mistake::QuitsEarly)) if takes_start_for_a_turn(checked)? => {
             named(Some(Mistake::NeverReady))
         }
         (Reason::Crash, None) if !history.passed_as_south && fault.turn == 1 => {
-            let first_of_all = trial.scene.length.is_none() && takes_start_for_a_turn(subject)?;
+            let first_of_all = trial.scenario.length.is_none() && takes_start_for_a_turn(checked)?;
             named(first_of_all.then_some(Mistake::TakesAllForTurns))
         }
         // Debug output can look like a try at a reply, so a bot that is only slow is ruled out.
@@ -93,7 +94,7 @@ fn of_silence(silence: &Silence<'_>, trial: &Trial, ruled: Option<Mistake>) -> R
     Ok(Diagnosis { mistake, waited })
 }
 
-fn is_sound(reply: &Heard, game: &Game) -> bool {
+fn is_sound(reply: &Answer, game: &Game) -> bool {
     match reply {
         Ok(Reply::Move { pit, .. }) => {
             game.position().sowable_pits().any(|it| i64::from(it) == *pit)
@@ -105,26 +106,26 @@ fn is_sound(reply: &Heard, game: &Game) -> bool {
 
 /// Whether the turn that went unanswered as the bot's second gets an answer as its first.
 fn answers_it_first(silence: &Silence<'_>) -> Result<bool> {
-    if !silence.subject.bot.protocol.is_stateless() {
+    if !silence.checked.bot.protocol.is_stateless() {
         return Ok(false);
     }
     let requests = [silence.answered[0].clone(), silence.unanswered.clone()];
-    Ok(Probe::after(silence.subject, &requests, false)?.is_some())
+    Ok(Probe::after(silence.checked, &requests, false)?.is_some())
 }
 
 /// Whether a bot that dies on `start` moves when its first line is a turn.
-fn takes_start_for_a_turn(subject: Subject<'_>) -> Result<bool> {
-    if !subject.bot.protocol.has_handshake() {
+fn takes_start_for_a_turn(checked: CheckedBot<'_>) -> Result<bool> {
+    if !checked.bot.protocol.has_handshake() {
         return Ok(false);
     }
-    let Some(mut probe) = Probe::after(subject, &[], false)? else { return Ok(false) };
-    probe.open(&subject.lone_turn(&Game::new(subject.setup.settings.rules), 1));
+    let Some(mut probe) = Probe::after(checked, &[], false)? else { return Ok(false) };
+    probe.open(&checked.lone_turn(&Game::new(checked.setup.settings.rules), 1));
     probe.close_input();
-    Ok(probe.wait(patience(subject.start_limit()), Probe::has_moved))
+    Ok(probe.wait(time_to_wait(checked.start_limit()), Probe::has_moved))
 }
 
 fn of_illegal_move(
-    subject: Subject<'_>,
+    checked: CheckedBot<'_>,
     trial: &Trial,
     ruled: Option<Mistake>,
     history: History,
@@ -133,8 +134,8 @@ fn of_illegal_move(
         return Ok(ruled);
     }
     let sent_zero = ruled.is_some_and(Mistake::is_about_zero);
-    let from_the_start = trial.scene.first == Game::new(subject.setup.settings.rules);
-    Ok(match numbering::find(subject, trial.seat())? {
+    let from_the_start = trial.scenario.first == Game::new(checked.setup.settings.rules);
+    Ok(match numbering::find(checked, trial.seat())? {
         Numbering::Wrong(mistake) => Some(mistake),
         Numbering::Right | Numbering::GivesUp if sent_zero => Some(Mistake::NoMoveChosen),
         Numbering::NoPit if sent_zero && history.passed_as_south => Some(Mistake::NoMoveChosen),
@@ -152,7 +153,7 @@ fn of_illegal_move(
 }
 
 /// Whether the same game fails again as North, and goes well when only the seat's name is changed.
-fn minds_its_seat(subject: Subject<'_>, trial: &Trial) -> Result<bool> {
+fn minds_its_seat(checked: CheckedBot<'_>, trial: &Trial) -> Result<bool> {
     let rename = |request: &Request| Request {
         text: request.text.replace(r#""side":"north""#, r#""side":"south""#),
         ..*request
@@ -160,10 +161,10 @@ fn minds_its_seat(subject: Subject<'_>, trial: &Trial) -> Result<bool> {
     let as_south: Vec<Request> = trial.requests.iter().map(rename).collect();
     let goes_well = |requests: &[Request]| -> Result<bool> {
         let Some((last, earlier)) = requests.split_last() else { return Ok(false) };
-        let reply = Probe::after(subject, earlier, false)?.and_then(|mut probe| probe.ask(last));
+        let reply = Probe::after(checked, earlier, false)?.and_then(|mut probe| probe.ask(last));
         Ok(reply.is_some_and(|reply| is_sound(&reply, &trial.game)))
     };
     // Twice over, since a bot that errs at random may fit once by chance.
     let fits = || Ok(goes_well(&as_south)? && !goes_well(&trial.requests)?);
-    Ok(subject.bot.protocol.is_stateless() && fits()? && fits()?)
+    Ok(checked.bot.protocol.is_stateless() && fits()? && fits()?)
 }

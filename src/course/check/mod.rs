@@ -3,19 +3,19 @@
 //! Rulings come from the tournament's own engine. After a fault, further processes of the bot are
 //! experimented on to find the cause. Its source is never read.
 
+mod checked;
 mod class;
 mod diagnosis;
-mod manners;
 mod numbering;
 mod probe;
 pub mod report;
-mod scenes;
+mod scenarios;
 mod silence;
-mod subject;
 pub mod suite;
 mod trial;
+mod warnings;
 
+pub use checked::Setup;
 pub use class::check_class;
 pub use report::Report;
-pub use subject::Setup;
-pub use suite::{Progress, check_bot};
+pub use suite::{CheckEvent, check_bot};

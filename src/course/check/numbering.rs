@@ -3,9 +3,9 @@
 use mancala_referee::protocol::Reply;
 use mancala_referee::rules::{Game, Side};
 
+use super::checked::CheckedBot;
 use super::probe::Probe;
-use super::scenes::single_move;
-use super::subject::Subject;
+use super::scenarios::single_move;
 use crate::engine::referee::advice::Mistake;
 use crate::support::error::Result;
 
@@ -46,21 +46,21 @@ const PATTERNS: [(Numbering, Pattern); 9] = [
     (Numbering::GivesUp, |it| it.played == it.mine || it.played <= 0),
 ];
 
-pub fn find(subject: Subject<'_>, seat: Side) -> Result<Numbering> {
-    let rules = subject.setup.settings.rules;
+pub fn find(checked: CheckedBot<'_>, seat: Side) -> Result<Numbering> {
+    let rules = checked.setup.settings.rules;
     let pits = rules.pits();
     // On a smaller board the patterns coincide.
-    if !subject.bot.protocol.is_stateless() || pits < 3 {
+    if !checked.bot.protocol.is_stateless() || pits < 3 {
         return Ok(Numbering::Unknown);
     }
-    let start = subject.script(Game::new(rules), seat).requests;
-    let Some(mut probe) = Probe::after(subject, &start, false)? else {
+    let start = checked.transcript(Game::new(rules), seat).requests;
+    let Some(mut probe) = Probe::after(checked, &start, false)? else {
         return Ok(Numbering::Unknown);
     };
     let mut cases = Vec::new();
     for (turn, (mine, stones, theirs)) in (1..).zip([(2, 1, pits), (pits, 3, 2), (1, 2, 3)]) {
         let reply = single_move(rules, seat, (mine, stones), Some(theirs))
-            .and_then(|game| probe.ask(&subject.lone_turn(&game, turn)));
+            .and_then(|game| probe.ask(&checked.lone_turn(&game, turn)));
         let Some(Ok(Reply::Move { pit: played, .. })) = reply else {
             return Ok(Numbering::Unknown);
         };

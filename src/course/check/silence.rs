@@ -9,10 +9,11 @@ use std::time::Duration;
 use mancala_referee::record::Reason;
 use mancala_referee::rules::Side;
 
-use super::probe::{Heard, LEAST_PATIENCE, Probe, longer, patience};
-use super::scenes::single_move;
-use super::subject::{Request, Subject};
+use super::checked::{CheckedBot, Request};
+use super::probe::{Probe, SHORTEST_WAIT, longer, time_to_wait};
+use super::scenarios::single_move;
 use crate::engine::referee::advice::{self, Evidence, Mistake};
+use crate::engine::referee::judge::Answer;
 use crate::support::error::Result;
 
 /// The replies to this many turns overflow a 64 KiB buffer.
@@ -25,7 +26,7 @@ const MOMENT: Duration = Duration::from_millis(400);
 
 pub enum Finding {
     /// The reply came by itself, after this long.
-    Late(Duration, Heard),
+    Late(Duration, Answer),
     /// No reply had come after this long, and nothing that we did brought one.
     Stuck(Duration),
     /// It read the request and went on to the end of its input, without a word.
@@ -36,7 +37,7 @@ pub enum Finding {
 }
 
 pub struct Silence<'a> {
-    pub subject: Subject<'a>,
+    pub checked: CheckedBot<'a>,
     pub answered: &'a [Request],
     pub unanswered: &'a Request,
     pub limit: Option<Duration>,
@@ -44,10 +45,10 @@ pub struct Silence<'a> {
 
 impl<'a> Silence<'a> {
     pub fn investigate(&self) -> Result<Finding> {
-        let mut waited = patience(self.limit);
+        let mut waited = time_to_wait(self.limit);
         match self.limit {
             // The referee has waited long enough at start-up to stand in for the first experiment.
-            Some(limit) if self.unanswered.turn == 0 && limit >= LEAST_PATIENCE => waited = limit,
+            Some(limit) if self.unanswered.turn == 0 && limit >= SHORTEST_WAIT => waited = limit,
             _ => {
                 if let Some(finding) = self.leave_alone(waited)? {
                     return Ok(finding);
@@ -58,7 +59,7 @@ impl<'a> Silence<'a> {
         let Some(mut probe) = self.reopen()? else { return Ok(Finding::Unclear) };
         probe.close_input();
         let released = probe.wait(longer(waited), Probe::has_answered);
-        let (took, hung) = (probe.own_time(), probe.ending.is_none());
+        let (took, hung) = (probe.own_time(), probe.ending().is_none());
         if let Some(reply) = probe.answer().filter(|_| took > waited.mul_f32(0.8)) {
             return Ok(Finding::Late(took, reply.clone()));
         }
@@ -77,18 +78,18 @@ impl<'a> Silence<'a> {
     }
 
     fn reopen(&self) -> Result<Option<Probe<'a>>> {
-        let mut probe = Probe::after(self.subject, self.answered, false)?;
+        let mut probe = Probe::after(self.checked, self.answered, false)?;
         if let Some(probe) = &mut probe {
             probe.open(self.unanswered);
         }
         Ok(probe)
     }
 
-    fn leave_alone(&self, patience: Duration) -> Result<Option<Finding>> {
+    fn leave_alone(&self, time_to_wait: Duration) -> Result<Option<Finding>> {
         let Some(mut probe) = self.reopen()? else { return Ok(Some(Finding::Unclear)) };
-        Ok(match probe.wait(patience, Probe::has_answered) {
+        Ok(match probe.wait(time_to_wait, Probe::has_answered) {
             true => probe.answer().cloned().map(|reply| Finding::Late(probe.own_time(), reply)),
-            false if probe.ending.is_some() => Some(Finding::Unclear),
+            false if probe.ending().is_some() => Some(Finding::Unclear),
             false if probe.is_busy() && self.flaw_in_output(&probe).is_none() => {
                 Some(Finding::Stuck(probe.own_time()))
             }
@@ -105,7 +106,7 @@ impl<'a> Silence<'a> {
             lines: &lines,
             unfinished_line: &unfinished_line,
             stderr: &stderr,
-            ..self.subject.evidence(self.unanswered.turn)
+            ..self.checked.evidence(self.unanswered.turn)
         };
         // A loop that ignores the end of its input repeats itself for that reason alone.
         advice::recognise(&evidence)
@@ -115,9 +116,9 @@ impl<'a> Silence<'a> {
     /// Sends more and more input without closing it. A reply later than `deadline` proves nothing,
     /// since time alone may have brought it.
     fn feed(&self, pace: Duration, deadline: Duration) -> Result<Option<Mistake>> {
-        let a_move = self.subject.time_left().limit.unwrap_or(MOMENT).min(Duration::from_secs(1));
-        let spoke = |probe: &Probe<'_>| !probe.heard.is_empty();
-        if !self.subject.bot.protocol.is_stateless() {
+        let a_move = self.checked.time_left().limit.unwrap_or(MOMENT).min(Duration::from_secs(1));
+        let spoke = |probe: &Probe<'_>| !probe.answers.is_empty();
+        if !self.checked.bot.protocol.is_stateless() {
             // The only other line that fits any game is the last one.
             return Ok(self.replies_on_end(pace + a_move)?.then_some(Mistake::NoFlush));
         }
@@ -131,13 +132,14 @@ impl<'a> Silence<'a> {
                 probe.send(&self.easy_turn(last_turn, padding));
             }
             if turns == FLOOD_TURNS {
-                probe.wait(patience(Some(a_move)), |probe| spoke(probe) || probe.has_read_all());
+                probe
+                    .wait(time_to_wait(Some(a_move)), |probe| spoke(probe) || probe.has_read_all());
             }
             if probe.wait(wait + MOMENT, spoke) {
                 let in_time = probe.own_time() < deadline;
                 probe.wait(a_move + MOMENT, |probe| probe.answer_to(last_turn).is_some());
                 // A bot that leaves amid good turns has filled the one buffer that it reads into.
-                let had_enough = turns > 1 && probe.ending.is_some() && probe.has_answered();
+                let had_enough = turns > 1 && probe.ending().is_some() && probe.has_answered();
                 if in_time && had_enough && !self.replies_on_end(pace + a_move)? {
                     return Ok(Some(Mistake::ReadsToEnd));
                 }
@@ -158,7 +160,7 @@ impl<'a> Silence<'a> {
     /// Whether `end` brings the reply out, as it does when a bot reads on, exits, and so flushes.
     fn replies_on_end(&self, pace: Duration) -> Result<bool> {
         let Some(mut probe) = self.reopen()? else { return Ok(false) };
-        probe.send(&self.subject.early_end());
+        probe.send(&self.checked.early_end());
         Ok(probe.wait(pace + MOMENT, Probe::has_answered))
     }
 
@@ -168,7 +170,7 @@ impl<'a> Silence<'a> {
             false if self.unanswered.turn == 0 => Mistake::NeverReady,
             false => Mistake::SkipsTurn,
             // A later reply, or its exit, pushed this one out.
-            true if probe.answer_to(last_turn).is_some() || probe.ending.is_some() => {
+            true if probe.answer_to(last_turn).is_some() || probe.ending().is_some() => {
                 Mistake::NoFlush
             }
             true if filled_a_buffer => Mistake::NoFlush,
@@ -178,9 +180,9 @@ impl<'a> Silence<'a> {
 
     /// A turn that no search can spend time on: one stone to play, and the game is over.
     fn easy_turn(&self, turn: u32, padding: usize) -> String {
-        let rules = self.subject.setup.settings.rules;
+        let rules = self.checked.setup.settings.rules;
         let game = single_move(rules, Side::South, (rules.pits(), 1), Some(1));
-        let line = game.map(|game| self.subject.lone_turn(&game, turn).text).unwrap_or_default();
+        let line = game.map(|game| self.checked.lone_turn(&game, turn).text).unwrap_or_default();
         format!("{}{}\n", line.trim_end(), " ".repeat(padding))
     }
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 use mancala_referee::record::{Fault, Reason};
 use mancala_referee::rules::{Game, Pie, Side};
 
+use super::checked::{CheckedBot, Setup};
 use super::diagnosis::{self, Diagnosis, History, Waited};
-use super::manners;
 use super::report::{Check, Problem, Report, SlowestMove, Status};
-use super::scenes::{Scene, Situation};
-use super::subject::{Setup, Subject};
+use super::scenarios::{Scenario, Situation};
 use super::trial::{self, TimedMove, Trial};
+use super::warnings;
 use crate::engine::bots::Bot;
 use crate::engine::referee::advice::{self, Mistake};
 use crate::support::error::Result;
@@ -23,18 +23,22 @@ const AS_NORTH: &str = "game as North";
 const OPENINGS: &str = "mid-game openings";
 const SWAP: &str = "swap";
 
-pub enum Progress<'a> {
+pub enum CheckEvent<'a> {
     Began(&'static str),
     /// A fault was found, and its cause is being looked for.
     Diagnosing,
     Done(&'a Check),
 }
 
-/// Checks one bot, telling `watch` how it goes. A bot's faults are in the report, never an error.
-pub fn check_bot(bot: &Bot, setup: &Setup, watch: &mut dyn FnMut(Progress<'_>)) -> Result<Report> {
+/// Checks one bot, telling `on_event` how it goes. A bot's faults are in the report, never an error.
+pub fn check_bot(
+    bot: &Bot,
+    setup: &Setup,
+    on_event: &mut dyn FnMut(CheckEvent<'_>),
+) -> Result<Report> {
     let mut suite = Suite {
-        subject: Subject { bot, setup },
-        watch,
+        checked: CheckedBot { bot, setup },
+        on_event,
         checks: Vec::new(),
         history: History::default(),
         met: Vec::new(),
@@ -55,8 +59,8 @@ pub fn check_bot(bot: &Bot, setup: &Setup, watch: &mut dyn FnMut(Progress<'_>)) 
 }
 
 struct Suite<'a> {
-    subject: Subject<'a>,
-    watch: &'a mut dyn FnMut(Progress<'_>),
+    checked: CheckedBot<'a>,
+    on_event: &'a mut dyn FnMut(CheckEvent<'_>),
     checks: Vec<Check>,
     history: History,
     /// The situations that came up in the whole games.
@@ -68,20 +72,20 @@ struct Suite<'a> {
 
 impl Suite<'_> {
     fn run(&mut self) -> Result<()> {
-        let Subject { bot, setup } = self.subject;
+        let CheckedBot { bot, setup } = self.checked;
         let rules = setup.settings.rules;
         let openings = setup.openings.as_ref().filter(|_| bot.protocol.is_stateless());
         self.build();
         self.start_up_and_south()?;
         self.history.passed_as_north =
-            self.scenes(AS_NORTH, &[Scene::whole_game(rules, Side::North)], "")?;
+            self.scenarios(AS_NORTH, &[Scenario::whole_game(rules, Side::North)], "")?;
 
         for situation in Situation::ALL {
             match openings {
                 Some(_) => {
-                    _ = self.scenes(
+                    _ = self.scenarios(
                         situation.name(),
-                        &situation.scenes(rules),
+                        &situation.scenarios(rules),
                         "the board is too small",
                     )?
                 }
@@ -95,25 +99,25 @@ impl Suite<'_> {
         let games =
             openings.into_iter().flatten().flat_map(|&start| Game::from_position(rules, start));
         let seats = Side::BOTH.into_iter().cycle();
-        let scenes: Vec<Scene> =
-            games.zip(seats).map(|(game, seat)| Scene::short(game, seat)).collect();
+        let scenarios: Vec<Scenario> =
+            games.zip(seats).map(|(game, seat)| Scenario::short(game, seat)).collect();
         let why_none =
             if openings.is_some() { "the board has none" } else { "its games begin at the start" };
-        self.scenes(OPENINGS, &scenes, why_none)?;
+        self.scenarios(OPENINGS, &scenarios, why_none)?;
 
-        let swaps = [Side::North, Side::South].map(|player| Scene::swap(rules, player));
-        self.scenes(
+        let swaps = [Side::North, Side::South].map(|player| Scenario::swap(rules, player));
+        self.scenarios(
             SWAP,
             if rules.pie == Pie::Off { &[] } else { &swaps },
             "these rules have none",
         )?;
 
-        self.manner(manners::END, manners::end)?;
-        self.manner(manners::UNKNOWN, manners::unknown)
+        self.protocol_check(warnings::END, warnings::end)?;
+        self.protocol_check(warnings::UNKNOWN, warnings::unknown)
     }
 
     fn build(&mut self) {
-        let Subject { bot, setup } = self.subject;
+        let CheckedBot { bot, setup } = self.checked;
         let refusal =
             bot.protocol.refusal(&setup.settings.rules, &[]).map(|why| format!("it {why}"));
         let Some(detail) = bot.build_failure().map(str::to_owned).or(refusal) else {
@@ -139,9 +143,9 @@ impl Suite<'_> {
             [START_UP, AS_SOUTH].into_iter().for_each(|name| self.skip(name, ""));
             return Ok(());
         }
-        (self.watch)(Progress::Began("start-up, and a game as South"));
-        let trial =
-            self.play(AS_SOUTH, Scene::whole_game(self.subject.setup.settings.rules, Side::South))?;
+        (self.on_event)(CheckEvent::Began("start-up, and a game as South"));
+        let trial = self
+            .play(AS_SOUTH, Scenario::whole_game(self.checked.setup.settings.rules, Side::South))?;
         match (trial.ready_after, &trial.fault) {
             (None, Some(fault)) => {
                 self.fail(START_UP, &trial, fault)?;
@@ -149,8 +153,8 @@ impl Suite<'_> {
                 self.skip(AS_SOUTH, "");
                 return Ok(());
             }
-            (Some(time), _) if self.subject.bot.protocol.has_handshake() => {
-                let summary = format!("ready after {}", against(time, self.subject.start_limit()));
+            (Some(time), _) if self.checked.bot.protocol.has_handshake() => {
+                let summary = format!("ready after {}", against(time, self.checked.start_limit()));
                 self.add(Check::new(START_UP, Status::Ok, summary));
             }
             _ => {
@@ -172,16 +176,21 @@ impl Suite<'_> {
         Ok(())
     }
 
-    /// Plays scenes until one fails, and says whether all passed.
-    fn scenes(&mut self, name: &'static str, scenes: &[Scene], why_none: &str) -> Result<bool> {
-        if self.blocked || scenes.is_empty() {
+    /// Plays scenarios until one fails, and says whether all passed.
+    fn scenarios(
+        &mut self,
+        name: &'static str,
+        scenarios: &[Scenario],
+        why_none: &str,
+    ) -> Result<bool> {
+        if self.blocked || scenarios.is_empty() {
             self.skip(name, why_none);
             return Ok(false);
         }
-        (self.watch)(Progress::Began(name));
+        (self.on_event)(CheckEvent::Began(name));
         let mut moves = 0;
-        for &scene in scenes {
-            let trial = self.play(name, scene)?;
+        for &scenario in scenarios {
+            let trial = self.play(name, scenario)?;
             if let Some(fault) = &trial.fault {
                 return self.fail(name, &trial, fault).map(|_| false);
             }
@@ -191,34 +200,34 @@ impl Suite<'_> {
         Ok(true)
     }
 
-    fn manner(
+    fn protocol_check(
         &mut self,
         name: &'static str,
-        check: fn(Subject<'_>) -> Result<Check>,
+        check: fn(CheckedBot<'_>) -> Result<Check>,
     ) -> Result<()> {
         if self.blocked {
             self.skip(name, "");
         } else {
-            (self.watch)(Progress::Began(name));
-            self.add(check(self.subject)?);
+            (self.on_event)(CheckEvent::Began(name));
+            self.add(check(self.checked)?);
         }
         Ok(())
     }
 
-    fn play(&mut self, name: &'static str, scene: Scene) -> Result<Trial> {
+    fn play(&mut self, name: &'static str, scenario: Scenario) -> Result<Trial> {
         let mut wanted = Situation::ALL.to_vec();
         wanted.retain(|situation| !self.met.contains(situation));
-        let trial = trial::play(self.subject, scene, &wanted)?;
+        let trial = trial::play(self.checked, scenario, &wanted)?;
         self.met.extend(&trial.met);
         trial.moves.iter().for_each(|&timed| self.note_time(name, timed, true));
         Ok(trial)
     }
 
     fn fail(&mut self, name: &'static str, trial: &Trial, fault: &Fault) -> Result<Status> {
-        (self.watch)(Progress::Diagnosing);
+        (self.on_event)(CheckEvent::Diagnosing);
         let (mut detail, ruled) = advice::split(&fault.detail);
         let Diagnosis { mistake, waited } =
-            diagnosis::diagnose(self.subject, (trial, fault), ruled, self.history)?;
+            diagnosis::diagnose(self.checked, (trial, fault), ruled, self.history)?;
         let slowness = mistake.filter(|mistake| mistake.is_slowness());
         self.history.slowness = self.history.slowness.or(slowness);
         if let Some(Waited { time, sound }) = waited {
@@ -260,7 +269,7 @@ impl Suite<'_> {
                 .map(str::to_owned),
             mistake,
             cause: mistake.map(Mistake::sentence),
-            fix: mistake.map(|mistake| self.subject.fix(mistake)).unwrap_or_default(),
+            fix: mistake.map(|mistake| self.checked.fix(mistake)).unwrap_or_default(),
         };
         self.add(Check { name, status, summary, problem: Some(problem) });
         Ok(status)
@@ -281,7 +290,7 @@ impl Suite<'_> {
     }
 
     fn add(&mut self, check: Check) {
-        (self.watch)(Progress::Done(&check));
+        (self.on_event)(CheckEvent::Done(&check));
         self.checks.push(check);
     }
 }

@@ -1,19 +1,20 @@
-//! Playing one scene against a fresh process of the bot, under the tournament's rulings.
+//! Playing one scenario against a fresh process of the bot, under the tournament's rulings.
 
 use std::time::{Duration, Instant};
 
-use mancala_referee::record::{Fault, GameRecord};
-use mancala_referee::rules::{BySide, Game, Move, Side};
+use mancala_referee::record::Fault;
+use mancala_referee::rules::{Game, Move, Side};
 
-use super::scenes::{Scene, Situation};
-use super::subject::{Request, SEED, Subject};
-use crate::engine::game::Session;
-use crate::engine::referee::Referee;
+use super::checked::{CheckedBot, Request, SEED};
+use super::scenarios::{Scenario, Situation};
+use crate::engine::driver::Event;
+use crate::engine::player::{Monitor, MonitorOptions};
+use crate::engine::runner;
 use crate::engine::seeded::Seeded;
 use crate::support::error::{Error, Result};
 
 pub struct Trial {
-    pub scene: Scene,
+    pub scenario: Scenario,
     /// How long the bot took to get ready, if it did.
     pub ready_after: Option<Duration>,
     /// The bot's good moves.
@@ -34,64 +35,60 @@ pub struct TimedMove {
     pub limit: Option<Duration>,
 }
 
-/// Plays the scene, steering toward the `wanted` situations.
-pub fn play(subject: Subject<'_>, scene: Scene, wanted: &[Situation]) -> Result<Trial> {
-    let (setup, Scene { first, player, .. }) = (subject.setup, scene);
-    let mut script = subject.script(first, player);
+/// Plays the scenario, steering toward the `wanted` situations.
+pub fn play(checked: CheckedBot<'_>, scenario: Scenario, wanted: &[Situation]) -> Result<Trial> {
+    let (setup, Scenario { first, player, .. }) = (checked.setup, scenario);
+    let mut transcript = checked.transcript(first, player);
     let mut trial = Trial {
-        scene,
+        scenario,
         ready_after: None,
         moves: Vec::new(),
         met: Vec::new(),
         requests: Vec::new(),
         game: first,
-        limit: subject.start_limit(),
+        limit: checked.start_limit(),
         fault: None,
     };
+    let options = MonitorOptions { trace: setup.trace, ..MonitorOptions::default() };
+    let monitor = Monitor::alone(&setup.launcher, options)?;
+    let mut driver =
+        runner::against_caller(&monitor, checked.bot, &setup.settings, &first, player, SEED)?;
     let launched = Instant::now();
-    let mut session =
-        match Session::start(&setup.launcher, subject.bot, &setup.settings, SEED, setup.trace)? {
-            Ok(session) => session,
-            Err(fault) => {
-                return Ok(Trial { requests: script.requests, fault: Some(fault), ..trial });
-            }
-        };
-    trial.ready_after = Some(launched.elapsed());
+    if driver.step()? == Event::Ready(player) {
+        trial.ready_after = Some(launched.elapsed());
+    }
 
-    let mut record = GameRecord::new(BySide::default(), setup.settings.rules, *first.position());
-    record.limits = setup.settings.limits;
-    let mut referee = Referee::new(record).map_err(Error::host)?;
     let (mut random, mut extra_turn) = (Seeded::new(player as u64), false);
-    while !trial.game.is_over() && scene.length != Some(trial.moves.len()) {
-        let (chosen, time) = if trial.game.player_to_move() == player {
-            script.add_turn(&referee.prompt());
-            trial.limit = referee.time_left().limit;
-            match session.ask(first.position(), &referee.record().moves)? {
-                Ok(answer) => {
-                    trial.note_move(referee.turn(), answer.time, std::mem::take(&mut extra_turn));
-                    (answer.chosen, answer.time)
-                }
-                Err(fault) => {
-                    return Ok(Trial { requests: script.requests, fault: Some(fault), ..trial });
-                }
+    while let Some(mover) = driver.referee().to_move() {
+        if scenario.length == Some(trial.moves.len()) {
+            // A scenario that is cut short has no honest `end`, so its bot is simply stopped.
+            return Ok(Trial { requests: transcript.requests, ..trial });
+        }
+        if mover == player {
+            transcript.add_turn(&driver.referee().prompt());
+            trial.limit = driver.referee().time_left().limit;
+            if driver.step()? != Event::Moved(player) {
+                break;
             }
         } else {
-            (trial.our_move(wanted, &mut random), Duration::ZERO)
-        };
-        extra_turn |= trial.game.play(chosen).map_err(Error::host)?.extra_turn;
-        referee.play(chosen, time, None).map_err(Error::host)?;
+            driver.play(trial.our_move(wanted, &mut random)).map_err(Error::host)?;
+        }
+        let record = driver.referee().record();
+        let last = record.moves.len() - 1;
+        if mover == player {
+            let time = Duration::from_micros(record.times_us[last]);
+            trial.note_move(last as u32 + 1, time, std::mem::take(&mut extra_turn));
+        }
+        extra_turn |= trial.game.play(record.moves[last]).map_err(Error::host)?.extra_turn;
     }
-    // A scene that is cut short has no honest `end`, so its bot is simply stopped.
-    if trial.game.is_over() {
-        session.finish(referee.end_for(player))?;
-    }
-    Ok(Trial { requests: script.requests, ..trial })
+    let fault = driver.finish().0.faults.pop();
+    Ok(Trial { requests: transcript.requests, fault, ..trial })
 }
 
 impl Trial {
     /// The seat that the bot had when play stopped.
     pub fn seat(&self) -> Side {
-        self.game.seat_of(self.scene.player)
+        self.game.seat_of(self.scenario.player)
     }
 
     fn note_move(&mut self, turn: u32, time: Duration, after_extra_turn: bool) {
@@ -105,7 +102,7 @@ impl Trial {
 
     /// A move that shows the bot something that it has not met, or else any pit.
     fn our_move(&self, wanted: &[Situation], random: &mut Seeded) -> Move {
-        if self.scene.we_swap && self.game.can_swap() {
+        if self.scenario.we_swap && self.game.can_swap() {
             return Move::Swap;
         }
         let pits: Vec<Move> = self.game.position().sowable_pits().map(Move::Pit).collect();

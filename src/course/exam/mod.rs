@@ -1,7 +1,7 @@
 //! The exam: one bot at a time on a seeded set of solved positions.
 
-mod paper;
-mod sitting;
+mod attempt;
+mod questions;
 
-pub use paper::set_paper;
-pub use sitting::{Marks, sit};
+pub use attempt::{ExamResult as Marks, attempt};
+pub use questions::choose_questions;

@@ -33,7 +33,7 @@ pub trait Translator {
     fn turn(&mut self, prompt: &Prompt<'_>, lines: &mut Vec<u8>);
     fn end(&mut self, moves: &[Move], end: End, lines: &mut Vec<u8>);
     /// The reply in a line of the bot's output, on this turn.
-    fn hear(&self, line: &[u8], turn: u32) -> Option<Parsed>;
+    fn parse(&self, line: &[u8], turn: u32) -> Option<Parsed>;
 }
 
 impl Protocol {

@@ -2,8 +2,8 @@
 
 mod kind;
 pub mod perfect;
-mod player;
+mod protocol;
 mod strategy;
 
 pub use kind::Kind;
-pub use player::play;
+pub use protocol::play;

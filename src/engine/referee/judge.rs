@@ -17,47 +17,44 @@ pub struct Choice {
     pub note: Option<String>,
 }
 
-/// Why a reply does not answer the question that is open. It is logged, and we go on waiting.
-pub type Dropped = &'static str;
+/// A reply as it was parsed.
+pub type Answer = Result<Reply, BadReply>;
 
-/// Judges a reply to `start`, and gives whether the bot may be reused.
-pub fn readiness(reply: Result<Reply, BadReply>) -> Result<bool, Dropped> {
-    match reply {
-        Ok(Reply::Ready { reuse }) => Ok(reuse),
-        _ => Err("it came before \"ready\""),
-    }
+/// Why a reply does not answer the request on this turn, which is 0 at start-up. Such a reply is
+/// logged, and we go on waiting.
+pub fn why_ignored(turn: u32, answer: &Answer) -> Option<&'static str> {
+    let turn_id = match answer {
+        Ok(Reply::Ready { .. }) if turn == 0 => return None,
+        _ if turn == 0 => return Some("it came before \"ready\""),
+        Ok(Reply::Move { turn_id, .. } | Reply::Swap { turn_id, .. }) => *turn_id,
+        Ok(_) => return Some("the bot had said \"ready\" already"),
+        Err(bad) => bad.turn_id?,
+    };
+    (turn_id < turn.into()).then_some("its \"turn_id\" is that of an earlier turn")
 }
 
-/// Judges a reply while `turn` is open.
-pub fn choice(
-    game: &Game,
-    turn: u32,
-    reply: Result<Reply, BadReply>,
-) -> Result<Result<Choice, Violation>, Dropped> {
-    let (turn_id, answer) = match reply {
-        Ok(Reply::Move { turn_id, pit, note }) => (Some(turn_id), Ok((Some(pit), note))),
-        Ok(Reply::Swap { turn_id, note }) => (Some(turn_id), Ok((None, note))),
-        Ok(_) => return Err("the bot had said \"ready\" already"),
-        Err(bad) => (bad.turn_id, Err(bad.problem)),
-    };
+/// Judges the reply to the request on this turn.
+pub fn choice(game: &Game, turn: u32, answer: Answer) -> Result<Choice, Violation> {
     let bad_message = |sentence| Err(Violation { reason: Reason::BadMessage, sentence });
-    Ok(match (turn_id, answer) {
-        (Some(earlier), _) if earlier < turn.into() => {
-            return Err("its \"turn_id\" is that of an earlier turn");
-        }
-        (_, Err(problem)) => bad_message(format!("{problem}.")),
-        (Some(later), _) if later > turn.into() => bad_message(format!(
-            "\"turn_id\" is {later}, but this is turn {turn}; copy it from the turn message."
-        )),
-        (_, Ok((pit, note))) => legal(game, pit).map(|chosen| Choice { chosen, note }),
-    })
+    let (turn_id, pit, note) = match answer {
+        Ok(Reply::Move { turn_id, pit, note }) => (turn_id, Some(pit), note),
+        Ok(Reply::Swap { turn_id, note }) => (turn_id, None, note),
+        Ok(_) => return bad_message("its reply was no move.".into()),
+        Err(bad) => return bad_message(format!("{}.", bad.problem)),
+    };
+    if turn_id != i64::from(turn) {
+        return bad_message(format!(
+            "\"turn_id\" is {turn_id}, but this is turn {turn}; copy it from the turn message."
+        ));
+    }
+    legal(game, pit).map(|chosen| Choice { chosen, note })
 }
 
 /// The move for this pit, or for a swap if there is no pit.
 fn legal(game: &Game, pit: Option<i64>) -> Result<Move, Violation> {
     let position = game.position();
     let row = position.row(position.mover());
-    let deed = match pit
+    let problem = match pit
         .map(|pit| (pit, usize::try_from(pit).ok().and_then(|pit| row.get(pit.checked_sub(1)?))))
     {
         None if game.can_swap() => return Ok(Move::Swap),
@@ -68,13 +65,13 @@ fn legal(game: &Game, pit: Option<i64>) -> Result<Move, Violation> {
         Some((pit, Some(_))) => return Ok(Move::Pit(pit as u8)),
     };
     let sentence = format!(
-        "{deed}; the legal pits were {:?}.\nIts own pits held {row:?}, on the board {position}.",
+        "{problem}; the legal pits were {:?}.\nIts own pits held {row:?}, on the board {position}.",
         position.sowable_pits().collect::<Vec<_>>(),
     );
     Err(Violation { reason: Reason::IllegalMove, sentence })
 }
 
-/// Whether a bot's last words are its runtime's way of saying that memory ran out.
+/// Whether the end of a bot's stderr is its runtime's way of saying that memory ran out.
 pub fn died_for_memory(stderr_tail: &str) -> bool {
     const SIGNS: [&str; 6] = [
         "java.lang.OutOfMemoryError",

@@ -5,17 +5,23 @@ use std::time::Duration;
 
 use mancala_referee::protocol::{End, NO_TIME_LIMIT_MS};
 use mancala_referee::record::{
-    Fault, FaultPolicy, GameRecord, GameResult, Limits, Note, Reason, ReplayError,
+    Fault, FaultPolicy, GameRecord, GameResult, Limits, Note, Reason, ReplayError, Step,
 };
 use mancala_referee::rules::{BySide, Game, IllegalMove, Move, Side};
 
+use super::advice::{self, BotTraits, Evidence, Output};
+use super::judge::Violation;
+use super::request::OpenRequest;
 use crate::engine::dialect::Prompt;
 use crate::engine::seeded::Seeded;
 
+#[derive(Clone)]
 pub struct Referee {
     record: GameRecord,
     game: Game,
     banks: BySide<Option<Duration>>,
+    /// For a fault that has no advice yet, the part of the evidence that the referee knows.
+    unexplained: BySide<Option<Evidence<'static>>>,
 }
 
 /// The time that the mover has.
@@ -28,18 +34,18 @@ pub struct TimeLeft {
 }
 
 impl TimeLeft {
-    pub fn new(limits: &Limits, bank: Option<Duration>) -> TimeLeft {
+    fn new(limits: &Limits, bank: Option<Duration>) -> TimeLeft {
         let move_time = limits.move_time_ms.map(Duration::from_millis);
         TimeLeft { limit: move_time.into_iter().chain(bank).min(), bank }
     }
 
-    /// The time_left with a full game clock.
+    /// The time that is left with a full game clock.
     pub fn first(limits: &Limits) -> TimeLeft {
         TimeLeft::new(limits, limits.game_time_ms.map(Duration::from_millis))
     }
 
     /// What is left on the game clock after a move that took this long.
-    pub fn bank_after(&self, limits: &Limits, time: Duration) -> Option<Duration> {
+    fn bank_after(&self, limits: &Limits, time: Duration) -> Option<Duration> {
         self.bank.map(|bank| {
             bank.saturating_sub(time).saturating_add(Duration::from_millis(limits.increment_ms))
         })
@@ -65,7 +71,7 @@ impl Referee {
         record.notes.clear();
         record.faults.clear();
         let bank = TimeLeft::first(&record.limits).bank;
-        Ok(Referee { record, game, banks: BySide::new(bank, bank) })
+        Ok(Referee { record, game, banks: BySide::new(bank, bank), unexplained: BySide::default() })
     }
 
     pub fn game(&self) -> &Game {
@@ -113,8 +119,8 @@ impl Referee {
         Ok(())
     }
 
-    /// The random move that stands in for a fault of this kind, if the policy has one.
-    pub fn stand_in(&self, reason: Reason) -> Option<Move> {
+    /// The random move that is substituted for a fault of this kind, if the policy has one.
+    pub(super) fn substitute_for(&self, reason: Reason) -> Option<Move> {
         let excusable =
             matches!(reason, Reason::Timeout | Reason::IllegalMove | Reason::BadMessage);
         if !excusable || self.record.on_fault != FaultPolicy::RandomMove {
@@ -126,19 +132,77 @@ impl Referee {
         Seeded::new(seed).pick(&pits).map(Move::Pit)
     }
 
-    /// Records a fault and plays the move that stands in for it.
-    pub fn substitute(
+    /// Records a fault. It is a forfeit, unless the bot did reply and a move can be substituted.
+    pub fn enter_fault(
         &mut self,
-        mut fault: Fault,
-        stand_in: Move,
-        time: Duration,
-    ) -> Result<(), IllegalMove> {
-        fault.substituted = true;
-        self.record.faults.push(fault);
-        self.play(stand_in, time, None)
+        request: &OpenRequest,
+        Violation { reason, sentence }: Violation,
+        replied_after: Option<Duration>,
+    ) -> &Fault {
+        let (player, turn) = (request.player, request.turn);
+        let is_own_move = |step: &&Step| {
+            step.before.player_to_move() == player && self.record.substitution(step.turn).is_none()
+        };
+        let steps = self.record.steps().unwrap_or_default();
+        self.unexplained[player] = (reason != Reason::BuildFailed).then(|| Evidence {
+            reason,
+            pits: self.game.rules().pits(),
+            turn,
+            moves_made: steps.iter().take(turn as usize).filter(is_own_move).count() as u32,
+            replied_late: replied_after.is_some()
+                && matches!(reason, Reason::Timeout | Reason::NoStart),
+            ..Evidence::default()
+        });
+        let mut fault = match (turn, self.turn()) {
+            // It failed to start again in mid-game, as after an undo.
+            (0, now @ 2..) => Fault::new(player, now, Reason::Crash, sentence),
+            _ => Fault::new(player, turn, reason, sentence),
+        };
+        if let Some((substitute, time)) = self.substitute_for(reason).zip(replied_after) {
+            fault.substituted = self.play(substitute, time, None).is_ok();
+        }
+        self.record.faults.push_mut(fault)
     }
 
-    pub fn forfeit(&mut self, fault: Fault) {
+    /// Adds the evidence and the advice to a player's last fault, unless it has them.
+    pub fn explain_fault(
+        &mut self,
+        player: Side,
+        traits: BotTraits,
+        output: impl FnOnce() -> Output,
+    ) {
+        let Some(known) = self.unexplained[player].take() else { return };
+        let lines = advice::explain(Evidence { traits, ..known }, &output());
+        if let Some(fault) = self.record.faults.iter_mut().rfind(|fault| fault.player == player) {
+            fault.detail.extend(lines.iter().flat_map(|line| ["\n", line]));
+        }
+    }
+
+    /// Goes back to just before one of the game's moves, with the clocks as they were then.
+    pub fn rewind(&mut self, step: &Step) {
+        let Ok(start) = Referee::new(self.record.clone()) else { return };
+        let record = std::mem::replace(self, start).record;
+        let moves = record.moves.iter().zip(&record.times_us);
+        for (turn, (&played, &micros)) in (1..step.turn).zip(moves) {
+            self.record.faults.extend(record.substitution(turn).cloned());
+            // These moves have been ruled legal already.
+            let note = record.note(turn).map(str::to_owned);
+            let _ = self.play(played, Duration::from_micros(micros), note);
+        }
+    }
+
+    /// The record of the game so far. A stored record always has a result, so a game that is not
+    /// over is forfeited by the player who was to move.
+    pub fn record_if_abandoned(&self) -> GameRecord {
+        let mut referee = self.clone();
+        if let Some(player) = self.to_move() {
+            let detail = "the game was left unfinished at this player's move.".into();
+            referee.forfeit(Fault::new(player, self.turn(), Reason::Crash, detail));
+        }
+        referee.finish()
+    }
+
+    pub(super) fn forfeit(&mut self, fault: Fault) {
         self.record.faults.push(fault);
     }
 
@@ -154,12 +218,14 @@ impl Referee {
         self.record
     }
 
-    fn verdict(&self) -> (GameResult, Reason) {
+    /// A game that is not over has no winner.
+    pub fn verdict(&self) -> (GameResult, Reason) {
         let mut forfeits = self.record.forfeits();
         let scores = self.game.scores();
         match (forfeits.next(), forfeits.next()) {
             (Some(first), Some(_)) => (GameResult::None, first.reason),
             (Some(only), None) => (GameResult::win_for(only.player.other()), only.reason),
+            (None, _) if !self.game.is_over() => (GameResult::None, Reason::Finished),
             (None, _) => match scores.south.cmp(&scores.north) {
                 Ordering::Greater => (GameResult::South, Reason::Finished),
                 Ordering::Less => (GameResult::North, Reason::Finished),

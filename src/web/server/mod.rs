@@ -5,12 +5,12 @@
 
 mod access;
 mod connections;
+mod game;
 mod lobby;
+mod open_games;
 pub(super) mod queries;
 mod refusal;
 pub(super) mod routes;
-mod table;
-mod tables;
 pub(super) mod watcher;
 
 use std::io::ErrorKind;
@@ -25,8 +25,8 @@ pub use lobby::Lobby;
 use super::page::{Page, PageKind};
 use crate::sandbox::{self, Interrupts};
 use crate::support::error::{Error, IoContext, Result};
+use open_games::OpenGames;
 use routes::Site;
-use tables::Tables;
 use watcher::RunWatcher;
 
 const DEFAULT_PORT: u16 = 4646;
@@ -55,7 +55,7 @@ impl Server {
             policy: format!("{}; frame-ancestors 'none'", page.security_policy()),
             page: page.render().into(),
             watcher,
-            tables: lobby.map(Tables::new),
+            open_games: lobby.map(OpenGames::new),
         };
         Ok(Server { listener, site: Arc::new(site) })
     }
@@ -95,8 +95,8 @@ impl Server {
                 never = connections::serve(listener, routes::router(Arc::clone(&site))) => match never {},
                 () = wait_until(&interrupted) => {}
             }
-            if let Some(tables) = &site.tables {
-                wait_until(&|| tables.close_all() || interrupts.count() > 2).await;
+            if let Some(open_games) = &site.open_games {
+                wait_until(&|| open_games.close_all() || interrupts.count() > 2).await;
             }
             Ok(())
         });

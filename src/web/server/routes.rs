@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::access::Access;
+use super::game::{Command, Setup};
+use super::open_games::OpenGames;
 use super::queries::{self, GameQuery};
 use super::refusal::{Refusal, Reply};
-use super::table::{Command, Setup};
-use super::tables::Tables;
 use super::watcher::RunWatcher;
 use crate::support::error::Error;
 use crate::web::data;
@@ -36,7 +36,7 @@ pub struct Site {
     pub policy: String,
     pub page: Bytes,
     pub watcher: Option<Mutex<RunWatcher>>,
-    pub tables: Option<Tables>,
+    pub open_games: Option<OpenGames>,
 }
 
 type Shared = State<Arc<Site>>;
@@ -82,7 +82,7 @@ pub struct SiteInfo {
 }
 
 async fn site_info(State(site): Shared) -> Json<SiteInfo> {
-    let lobby = site.tables.as_ref().map(|tables| tables.lobby.offer());
+    let lobby = site.open_games.as_ref().map(|open_games| open_games.lobby.offer());
     Json(SiteInfo { has_run: site.watcher.is_some(), lobby })
 }
 
@@ -136,7 +136,7 @@ async fn with_run<T: IntoResponse>(
 }
 
 async fn start_game(State(site): Shared, Json(setup): Json<Setup>) -> Reply<Json<Value>> {
-    tables_of(&site)?.start(setup).await.map(Json)
+    open_games_of(&site)?.start(setup).await.map(Json)
 }
 
 async fn command_game(
@@ -144,9 +144,9 @@ async fn command_game(
     Path(id): Path<String>,
     Json(command): Json<Command>,
 ) -> Reply<Json<Value>> {
-    tables_of(&site)?.send(&id, command).await.map(Json)
+    open_games_of(&site)?.send(&id, command).await.map(Json)
 }
 
-fn tables_of(site: &Site) -> Reply<&Tables> {
-    site.tables.as_ref().ok_or_else(|| Refusal::forbidden("Nobody can play on this server."))
+fn open_games_of(site: &Site) -> Reply<&OpenGames> {
+    site.open_games.as_ref().ok_or_else(|| Refusal::forbidden("Nobody can play on this server."))
 }

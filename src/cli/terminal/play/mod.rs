@@ -1,99 +1,84 @@
 //! A game at the keyboard: a person against a bot, or two people.
 
 mod entry;
-mod opponent;
 mod saving;
 
 use std::time::Duration;
 
-use mancala_referee::record::{GameRecord, Step};
 use mancala_referee::rules::{BySide, Move, Side};
 
-pub use opponent::Opponent;
 pub use saving::Saver;
 
 use super::board::{Board, LEGEND};
 use super::narration;
 use super::style::{self, indented, paint};
 use crate::cli::output;
-use crate::engine::referee::Referee;
+use crate::engine::driver::{Driver, Event};
+use crate::engine::player::BotPlayer;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, printable};
 use entry::Entry;
 
 const HINT_TIME: Duration = Duration::from_secs(1);
 
-struct Table {
-    referee: Referee,
-    opponent: Option<Opponent>,
+struct TerminalGame {
+    driver: Driver<BotPlayer>,
+    /// The player that is a bot, if one is.
+    bot: Option<Side>,
     saver: Saver,
 }
 
 #[derive(PartialEq)]
 enum Then {
     PlayOn,
-    AskAgain,
     Leave,
 }
 
-/// Plays the game that a blank record describes, until it ends or the people leave.
-pub fn play(blank: GameRecord, opponent: Option<Opponent>, saver: Saver) -> Result<()> {
-    let referee = Referee::new(blank).map_err(Error::input)?;
-    let mut table = Table { referee, opponent, saver };
-    outln!("Rules: {}\n{}", table.referee.game().rules(), paint(style::FAINT, LEGEND));
-    if let Some(opponent) = &mut table.opponent
-        && let Err(fault) = opponent.wake(&table.referee)?
-    {
-        table.referee.forfeit(fault);
-    }
-    let played = table.play_on();
+/// Plays the game until it ends or the people leave.
+pub fn play(driver: Driver<BotPlayer>, bot: Option<Side>, saver: Saver) -> Result<()> {
+    outln!("Rules: {}\n{}", driver.referee().game().rules(), paint(style::FAINT, LEGEND));
+    let mut game = TerminalGame { driver, bot, saver };
+    let played = game.play_on();
     // A game that was asked to be kept is kept even if the host failed.
-    let kept = table.saver.keep(&table.referee);
+    let kept = game.saver.keep(game.driver.referee());
     played.and(kept)
 }
 
-impl Table {
+impl TerminalGame {
     fn play_on(&mut self) -> Result<()> {
         self.show_board()?;
-        loop {
+        let mut then = Then::PlayOn;
+        while then == Then::PlayOn && !output::stdout_is_closed() {
             // Ctrl-C may come at any time. A failure here is told by the last save.
-            let _ = self.saver.keep_quietly(&self.referee);
-            let then = match self.referee.to_move() {
-                _ if output::stdout_is_closed() => Then::Leave,
-                Some(player) if self.is_bot(player) => self.let_bot_move()?,
-                Some(player) => self.ask(player)?,
-                None => self.conclude()?,
-            };
-            if then == Then::Leave {
-                return Ok(());
+            let _ = self.saver.keep_quietly(self.driver.referee());
+            match self.driver.step()? {
+                Event::Moved(_) => self.show_board()?,
+                Event::Waiting(player) => then = self.ask(player)?,
+                Event::Over => then = self.conclude()?,
+                Event::Ready(_) | Event::Forfeited(_) | Event::Stalled(_) => {}
             }
         }
-    }
-
-    fn is_bot(&self, player: Side) -> bool {
-        self.opponent.as_ref().is_some_and(|opponent| opponent.player == player)
+        Ok(())
     }
 
     fn names(&self) -> BySide<&str> {
-        BySide::from_fn(|player| self.referee.record().name(player))
-    }
-
-    fn steps(&self) -> Result<Vec<Step>> {
-        self.referee.record().steps().map_err(Error::host)
+        BySide::from_fn(|player| self.driver.referee().record().name(player))
     }
 
     /// The last move in words, and the board. A lone person's row is always the near one.
     fn show_board(&self) -> Result<()> {
-        let (game, last) = (self.referee.game(), self.steps()?.pop());
+        let (game, last) = (
+            self.driver.referee().game(),
+            self.driver.referee().record().steps().map_err(Error::host)?.pop(),
+        );
         outln!();
         if let Some(step) = &last {
             outln!("{}", narration::of_move(step, self.names()));
-            if let Some(note) = self.referee.record().note(step.turn) {
+            if let Some(note) = self.driver.referee().record().note(step.turn) {
                 outln!("  Note: {}", printable(note));
             }
         }
-        let near =
-            self.opponent.as_ref().map_or(Side::South, |bot| game.seat_of(bot.player.other()));
+        let near = self.bot.map_or(Side::South, |bot| game.seat_of(bot.other()));
         outln!(
             "{}",
             Board { game, names: self.names(), last: last.as_ref(), near, letters: true }.draw()
@@ -101,28 +86,8 @@ impl Table {
         Ok(())
     }
 
-    fn make_move(&mut self, chosen: Move, time: Duration, note: Option<String>) -> Result<Then> {
-        self.referee.play(chosen, time, note).map_err(Error::host)?;
-        self.show_board().map(|()| Then::PlayOn)
-    }
-
-    fn let_bot_move(&mut self) -> Result<Then> {
-        let Some(opponent) = &mut self.opponent else { return Ok(Then::Leave) };
-        match opponent.choose(&self.referee)? {
-            Ok(answer) => {
-                // A reply that the host delayed was accepted, so it is charged no more than its limit.
-                let time = answer.time.min(self.referee.time_left().limit.unwrap_or(Duration::MAX));
-                self.make_move(answer.chosen, time, answer.note)
-            }
-            Err(fault) => {
-                self.referee.forfeit(fault);
-                Ok(Then::PlayOn)
-            }
-        }
-    }
-
     fn ask(&mut self, player: Side) -> Result<Then> {
-        let game = *self.referee.game();
+        let game = *self.driver.referee().game();
         let choices: Vec<String> = game.legal_moves().map(|legal| legal.to_string()).collect();
         outln!(
             "{}, your move: {} {}",
@@ -131,10 +96,10 @@ impl Table {
             paint(style::FAINT, "(or hint, undo, help, quit)")
         );
         let then = match entry::read_line()?.map(|line| entry::parse(&line, &game)) {
-            Some(Ok(entry)) => self.obey(entry)?,
+            Some(Ok(entry)) => self.carry_out(entry)?,
             Some(Err(advice)) => {
                 outln!("{}", printable(&advice));
-                Then::AskAgain
+                Then::PlayOn
             }
             None => Then::Leave,
         };
@@ -144,23 +109,25 @@ impl Table {
         Ok(then)
     }
 
-    fn obey(&mut self, entry: Entry) -> Result<Then> {
+    fn carry_out(&mut self, entry: Entry) -> Result<Then> {
         match entry {
-            // People are not on the clock.
-            Entry::Play(chosen) => return self.make_move(chosen, Duration::ZERO, None),
-            Entry::Undo => return self.undo(),
+            Entry::Play(chosen) => {
+                self.driver.play(chosen).map_err(Error::host)?;
+                self.show_board()?;
+            }
+            Entry::Undo => _ = self.undo()?,
             Entry::Quit => return Ok(Then::Leave),
             Entry::Hint => self.hint(),
-            Entry::Save(file) => self.saver.save_on_request(file, &self.referee),
+            Entry::Save(file) => self.saver.save_on_request(file, self.driver.referee()),
             Entry::Board => self.show_board()?,
             Entry::Help => outln!("{}", entry::HELP),
             Entry::Nothing => {}
         }
-        Ok(Then::AskAgain)
+        Ok(Then::PlayOn)
     }
 
     fn hint(&self) {
-        let hint = crate::engine::hint::hint(self.referee.game(), HINT_TIME);
+        let hint = crate::engine::hint::hint(self.driver.referee().game(), HINT_TIME);
         let best = match hint.best {
             Move::Pit(pit) => format!("pit {pit}"),
             Move::Swap => "swap".into(),
@@ -177,32 +144,22 @@ impl Table {
         outln!("Hint: {best}. {basis} {outlook}.");
     }
 
-    fn undo(&mut self) -> Result<Then> {
-        let steps = self.steps()?;
-        let Some(kept) = steps.iter().rposition(|step| !self.is_bot(step.before.player_to_move()))
-        else {
-            outln!("There is no move to take back.");
-            return Ok(Then::AskAgain);
-        };
-        if let Some(opponent) = &mut self.opponent {
-            if !opponent.bot.protocol.is_stateless() {
-                outln!("This bot's protocol cannot take a move back.");
-                return Ok(Then::AskAgain);
+    /// Returns whether anything was taken back.
+    fn undo(&mut self) -> Result<bool> {
+        let undone = self.driver.undo();
+        match undone {
+            Ok(moves) => {
+                outln!("Took back {}.", counted(moves, "move"));
+                self.show_board()?;
             }
-            // It may remember the moves that are undone, so a new process takes over.
-            opponent.session = None;
+            Err(why) => outln!("{why}"),
         }
-        self.referee = saving::rewound(self.referee.record(), kept)?;
-        outln!("Took back {}.", counted(steps.len() - kept, "move"));
-        self.show_board().map(|()| Then::PlayOn)
+        Ok(undone.is_ok())
     }
 
     /// Announces the result, and gives a last chance to undo or save.
     fn conclude(&mut self) -> Result<Then> {
-        if let Some(opponent) = &mut self.opponent {
-            opponent.tell_end(self.referee.end_for(opponent.player))?;
-        }
-        let record = saving::finished(&self.referee)?;
+        let record = self.driver.referee().record_if_abandoned();
         for fault in record.forfeits() {
             let (name, when) =
                 (narration::name(self.names(), fault.player), narration::when(fault.turn));
@@ -214,9 +171,12 @@ impl Table {
                 "{}",
                 paint(style::FAINT, "Type save FILE to keep this game, undo, or Enter to leave.")
             );
-            match entry::read_line()?.map(|line| entry::parse(&line, self.referee.game())) {
-                Some(Ok(Entry::Save(file))) => self.saver.save_on_request(file, &self.referee),
-                Some(Ok(Entry::Undo)) if self.undo()? == Then::PlayOn => return Ok(Then::PlayOn),
+            match entry::read_line()?.map(|line| entry::parse(&line, self.driver.referee().game()))
+            {
+                Some(Ok(Entry::Save(file))) => {
+                    self.saver.save_on_request(file, self.driver.referee())
+                }
+                Some(Ok(Entry::Undo)) if self.undo()? => return Ok(Then::PlayOn),
                 _ => break,
             }
         }

@@ -1,9 +1,8 @@
 //! Keeping a game as a file of one sealed record.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use mancala_referee::record::{Fault, GameRecord, Reason};
+use mancala_referee::record::GameRecord;
 
 use crate::engine::referee::Referee;
 use crate::support::atomic;
@@ -63,7 +62,7 @@ impl Saver {
     /// Brings the file up to date, if there is one.
     pub(super) fn keep_quietly(&mut self, referee: &Referee) -> Result<()> {
         let Some(file) = &self.file else { return Ok(()) };
-        let record = finished(referee)?;
+        let record = referee.record_if_abandoned();
         if self.saved.as_ref() != Some(&record) {
             let mut stamped = record.clone();
             stamped.finished_at = format!("{:.3}", jiff::Timestamp::now());
@@ -85,27 +84,4 @@ fn check_free(file: &Path) -> Result<()> {
         file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     folder.metadata().reading(folder)?;
     tempfile::tempfile_in(folder).writing(file).map(drop)
-}
-
-/// The game as it stood after its first `count` moves.
-pub(super) fn rewound(record: &GameRecord, count: usize) -> Result<Referee> {
-    let mut referee = Referee::new(record.clone()).map_err(Error::host)?;
-    for (&played, &micros) in record.moves.iter().zip(&record.times_us).take(count) {
-        let note = record.note(referee.turn()).map(str::to_owned);
-        referee.play(played, Duration::from_micros(micros), note).map_err(Error::host)?;
-    }
-    Ok(referee)
-}
-
-/// The record of the game so far. A record always has a result, so one that is not over is
-/// forfeited by the player who was to move.
-pub(super) fn finished(live: &Referee) -> Result<GameRecord> {
-    let record = live.record();
-    let mut referee = rewound(record, record.moves.len())?;
-    record.forfeits().for_each(|fault| referee.forfeit(fault.clone()));
-    if let Some(player) = referee.to_move() {
-        let detail = "the game was left unfinished at this player's move.".into();
-        referee.forfeit(Fault::new(player, referee.turn(), Reason::Crash, detail));
-    }
-    Ok(referee.finish())
 }

@@ -14,6 +14,7 @@ pub use recognise::recognise;
 pub use stderr::{last_words, without_long_traces};
 
 use crate::engine::dialect::Protocol;
+use crate::sandbox::Ending;
 
 const LINE_CHARACTERS: usize = 200;
 
@@ -53,6 +54,19 @@ pub struct Evidence<'a> {
     pub stderr: &'a str,
 }
 
+/// What a player adds to the referee's part of the [`Evidence`], whose fields these are.
+#[derive(Debug, Default)]
+pub struct Output {
+    pub lines: String,
+    pub unfinished_line: String,
+    pub after_close: String,
+    pub stderr: String,
+    /// How its process had ended by the time of the fault.
+    pub ending: Option<Ending>,
+    /// A sentence on the sandbox, if that probably caused a crash.
+    pub denial: Option<String>,
+}
+
 impl Evidence<'_> {
     /// Whether we waited in vain for a reply, as opposed to getting a wrong or a late one.
     fn is_unanswered(&self) -> bool {
@@ -62,8 +76,17 @@ impl Evidence<'_> {
 }
 
 /// The lines to add below the ruling: what the bot printed, then its mistake and the fix.
-pub fn explain(evidence: &Evidence<'_>) -> Vec<String> {
-    let mut lines = Vec::new();
+pub(super) fn explain(known: Evidence<'_>, output: &Output) -> Vec<String> {
+    let evidence = &Evidence {
+        exited: output.ending.is_some(),
+        clean_exit: output.ending.as_ref().is_some_and(Ending::success),
+        lines: &output.lines,
+        unfinished_line: &output.unfinished_line,
+        after_close: &output.after_close,
+        stderr: &output.stderr,
+        ..known
+    };
+    let mut lines = Vec::from_iter(output.denial.clone());
     if evidence.is_unanswered() || evidence.reason == Reason::BadMessage {
         lines.extend(telling_output(evidence).map(|text| format!("It printed: {}", clip(&text))));
     }

@@ -26,7 +26,7 @@ pub fn recognise(evidence: &Evidence<'_>) -> Option<Mistake> {
 fn replies(output: &str, evidence: &Evidence<'_>) -> Vec<Result<Reply, BadReply>> {
     // Hearing does not depend on the game.
     let translator = evidence.traits.protocol.translator(Game::new(Rules::default()), Side::South);
-    let heard = output.lines().filter_map(|line| translator.hear(line.as_bytes(), evidence.turn));
+    let heard = output.lines().filter_map(|line| translator.parse(line.as_bytes(), evidence.turn));
     heard.map(|parsed| parsed.reply).collect()
 }
 

@@ -1,25 +1,26 @@
-//! One bot's answers, marked. Each position is a new game for a new process, so no answer can
+//! One bot's answers, scored. Each position is a new game for a new process, so no answer can
 //! depend on an earlier one.
 
-use mancala_referee::protocol::End;
-use mancala_referee::record::{Fault, GameResult, Reason};
-use mancala_referee::rules::{BySide, Move, Position};
+use mancala_referee::record::{Fault, Reason};
+use mancala_referee::rules::{Game, Move, Position};
 use serde::Serialize;
 
-use super::paper::Question;
+use super::questions::Question;
 use crate::engine::bots::Bot;
-use crate::engine::game::{Session, admit};
+use crate::engine::driver::Event;
 use crate::engine::planned_game::GameSettings;
+use crate::engine::player::{Monitor, MonitorOptions};
+use crate::engine::runner;
 use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Error, Result};
-use crate::support::progress::Progress;
+use crate::support::progress::{OnProgress, Progress};
 use crate::tournament::review::{BadMove, Blunder, keep_if_worst};
 
 /// A bot that fails to start this many times in a row is not started again.
 const FAILED_STARTS: u32 = 3;
 
 #[derive(Debug, Default, Serialize)]
-pub struct Marks {
+pub struct ExamResult {
     pub bot: String,
     /// From 0 to 100: the share of the stones at stake that the bot kept.
     pub score: f64,
@@ -32,11 +33,11 @@ pub struct Marks {
     pub faults: u64,
     pub first_fault: Option<String>,
     pub worst: Vec<BadMove>,
-    answers: Vec<Marked>,
+    answers: Vec<ScoredAnswer>,
 }
 
 #[derive(Debug, Serialize)]
-struct Marked {
+struct ScoredAnswer {
     position: Position,
     value: i32,
     best: Move,
@@ -46,53 +47,53 @@ struct Marked {
     fault: Option<Reason>,
 }
 
-pub fn sit(
+pub fn attempt(
     launcher: &Launcher,
     bot: &Bot,
     settings: &GameSettings,
-    paper: &[Question],
+    questions: &[Question],
     interrupts: Interrupts,
-) -> Result<Marks> {
+    on_progress: OnProgress<'_>,
+) -> Result<ExamResult> {
     if !bot.protocol.is_stateless() {
         return Err(Error::input(format!(
             "{}'s protocol cannot be given a position, so it cannot sit an exam. Play a match, and run `kalah review` on that.",
             bot.name
         )));
     }
-    admit(
-        [bot],
-        &settings.rules,
-        &paper.iter().map(|question| question.position).collect::<Vec<_>>(),
-    )?;
-    let (task, total) = (&format!("Examining {}", bot.name), paper.len() as u64);
-    let mut marks = Marks { bot: bot.name.clone(), ..Marks::default() };
+    runner::admit([bot], &settings.rules, &[], on_progress)?;
+    let monitor = Monitor::alone(launcher, MonitorOptions::default())?;
+    let (task, total) = (&format!("Examining {}", bot.name), questions.len() as u64);
+    let mut result = ExamResult { bot: bot.name.clone(), ..ExamResult::default() };
     let (mut failed_starts, mut answer) = (0, Ok(Move::Swap));
-    for question in paper {
+    for question in questions {
         if interrupts.count() > 0 {
             return Err(Error::Interrupted);
         }
         if failed_starts < FAILED_STARTS {
-            let started = Session::start(launcher, bot, settings, question.seed, false)?;
-            failed_starts = if started.is_err() { failed_starts + 1 } else { 0 };
-            answer = started
-                .map_or_else(|fault| Ok(Err(fault)), |session| ask(session, &question.position))?;
+            let game =
+                Game::from_position(settings.rules, question.position).map_err(Error::host)?;
+            let side = game.player_to_move();
+            let mut driver =
+                runner::against_caller(&monitor, bot, settings, &game, side, question.seed)?;
+            if driver.step()? == Event::Ready(side) {
+                failed_starts = 0;
+                driver.step()?;
+            } else {
+                failed_starts += 1;
+            }
+            let (mut record, _) = driver.finish();
+            answer = record.faults.pop().map_or_else(|| Ok(record.moves[0]), Err);
         }
-        marks.add(question, &answer);
-        crate::cli::progress::show(Progress { task, done: marks.positions, total });
+        result.add(question, &answer);
+        on_progress(Progress { task, done: result.positions, total });
     }
-    let kept = marks.stones_at_stake - marks.stones_lost;
-    marks.score = (kept * 1000 / marks.stones_at_stake.max(1)) as f64 / 10.0;
-    Ok(marks)
+    let kept = result.stones_at_stake - result.stones_lost;
+    result.score = (kept * 1000 / result.stones_at_stake.max(1)) as f64 / 10.0;
+    Ok(result)
 }
 
-fn ask(mut session: Session, position: &Position) -> Result<Result<Move, Fault>> {
-    let answer = session.ask(position, &[])?;
-    let scores = BySide::from_fn(|side| position.store(side));
-    session.finish(End::new(position.mover(), GameResult::None, scores, Reason::Finished))?;
-    Ok(answer.map(|answer| answer.chosen))
-}
-
-impl Marks {
+impl ExamResult {
     fn add(
         &mut self,
         &Question { position, ref values, .. }: &Question,
@@ -121,6 +122,6 @@ impl Marks {
             |played| BadMove { game: None, turn: 1, position, played, best, value, lost, blunder };
         keep_if_worst(&mut self.worst, played.filter(|_| lost > 0).map(mistake));
         let fault = answer.as_ref().err().map(|fault| fault.reason);
-        self.answers.push(Marked { position, value, best, played, lost, fault });
+        self.answers.push(ScoredAnswer { position, value, best, played, lost, fault });
     }
 }

@@ -4,68 +4,68 @@ use std::time::Duration;
 
 use mancala_referee::rules::{Game, Side};
 
+use super::checked::{CheckedBot, Request};
 use super::probe::Probe;
 use super::report::{Check, Problem, Status};
-use super::subject::{Request, Subject};
 use crate::engine::referee::advice::{self, Mistake};
 use crate::support::error::Result;
 
 pub const END: &str = "end of the game";
 pub const UNKNOWN: &str = "unknown messages";
 
-const EXIT_PATIENCE: Duration = Duration::from_millis(1_500);
+const TIME_TO_EXIT: Duration = Duration::from_millis(1_500);
 const NOT_AGAIN: &str = "this time it did not get that far";
 
 /// The bot moves once, is told that its opponent has forfeited, and should leave quietly.
-pub fn end(subject: Subject<'_>) -> Result<Check> {
-    let Some(mut probe) = Probe::after(subject, &first_move(subject), subject.setup.trace)? else {
+pub fn end(checked: CheckedBot<'_>) -> Result<Check> {
+    let Some(mut probe) = Probe::after(checked, &first_move(checked), checked.setup.trace)? else {
         return Ok(Check::new(END, Status::Skipped, NOT_AGAIN));
     };
-    let line = subject.early_end();
+    let line = checked.early_end();
     probe.send(&line);
     probe.close_input();
-    probe.wait(EXIT_PATIENCE, |_| false);
-    Ok(match probe.ending {
+    probe.wait(TIME_TO_EXIT, |_| false);
+    Ok(match probe.ending() {
         Some(ending) if ending.success() => Check::new(END, Status::Ok, "it exits by itself"),
         Some(ending) => {
             let summary = format!("it ended with {ending} after the game");
-            warn(subject, END, Mistake::CrashesOnEnd, summary, (&line, &probe.stderr()))
+            warn(checked, END, Mistake::CrashesOnEnd, summary, (&line, &probe.stderr()))
         }
-        None => warn(subject, END, Mistake::NeverExits, "it had to be stopped".into(), (&line, "")),
+        None => warn(checked, END, Mistake::NeverExits, "it had to be stopped".into(), (&line, "")),
     })
 }
 
 /// A later version may send new types of message, and new fields at the end of old ones.
-pub fn unknown(subject: Subject<'_>) -> Result<Check> {
+pub fn unknown(checked: CheckedBot<'_>) -> Result<Check> {
     const NOTICE: &str = "{\"type\":\"notice\",\"text\":\"hello\"}\n";
-    if !subject.bot.protocol.is_stateless() {
+    if !checked.bot.protocol.is_stateless() {
         return Ok(Check::new(UNKNOWN, Status::Skipped, "its protocol has none"));
     }
-    let mut requests = first_move(subject);
+    let mut requests = first_move(checked);
     let turn = requests.split_off(1);
-    let probe = Probe::after(subject, &requests, subject.setup.trace)?;
+    let probe = Probe::after(checked, &requests, checked.setup.trace)?;
     let (Some(mut probe), Some(mut turn)) = (probe, turn.into_iter().next()) else {
         return Ok(Check::new(UNKNOWN, Status::Skipped, NOT_AGAIN));
     };
     turn.text = format!("{NOTICE}{}", turn.text.replace("}\n", ",\"weather\":7}\n"));
-    let summary = match (probe.ask(&turn), probe.ending) {
+    let summary = match (probe.ask(&turn), probe.ending()) {
         (Some(Ok(_)), _) => return Ok(Check::new(UNKNOWN, Status::Ok, "it passes over them")),
         (_, Some(ending)) => format!("it ended with {ending}"),
         (Some(Err(bad)), _) => format!("it answered one: {bad}"),
         (None, None) => "it did not answer the turn after one".into(),
     };
-    Ok(warn(subject, UNKNOWN, Mistake::TripsOnUnknown, summary, (NOTICE, &probe.stderr())))
+    Ok(warn(checked, UNKNOWN, Mistake::TripsOnUnknown, summary, (NOTICE, &probe.stderr())))
 }
 
-fn first_move(subject: Subject<'_>) -> Vec<Request> {
-    let game = Game::new(subject.setup.settings.rules);
-    let mut script = subject.script(game, Side::South);
-    script.add_turn(&subject.time_left().prompt(&game, &[]));
-    script.requests
+fn first_move(checked: CheckedBot<'_>) -> Vec<Request> {
+    let game = Game::new(checked.setup.settings.rules);
+    let mut transcript = checked.transcript(game, Side::South);
+    transcript.add_turn(&checked.time_left().prompt(&game, &[]));
+    transcript.requests
 }
 
 fn warn(
-    subject: Subject<'_>,
+    checked: CheckedBot<'_>,
     name: &'static str,
     mistake: Mistake,
     summary: String,
@@ -79,7 +79,7 @@ fn warn(
         last_input: Some(input.trim_end().to_owned()),
         mistake: Some(mistake),
         cause: Some(mistake.sentence()),
-        fix: subject.fix(mistake),
+        fix: checked.fix(mistake),
     };
     Check { name, status: Status::Warning, summary, problem: Some(problem) }
 }

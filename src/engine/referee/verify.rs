@@ -46,7 +46,8 @@ pub fn findings(record: &GameRecord) -> Vec<String> {
     findings
 }
 
-fn referee_again(record: &GameRecord) -> Result<GameRecord, String> {
+/// The record that its moves and faults give, or why they give none.
+pub fn referee_again(record: &GameRecord) -> Result<GameRecord, String> {
     if record.times_us.len() != record.moves.len() {
         return Err(format!(
             "it has {} moves but {} times",
@@ -61,15 +62,14 @@ fn referee_again(record: &GameRecord) -> Result<GameRecord, String> {
         let outcome = match faults.next_if(|fault| fault.substituted && fault.turn == turn) {
             Some(fault)
                 if Some(fault.player) != referee.to_move()
-                    || referee.stand_in(fault.reason) != Some(played) =>
+                    || referee.substitute_for(fault.reason) != Some(played) =>
             {
                 return Err(format!("move {turn} is not the move that stands in for its fault"));
             }
-            Some(fault) => referee.substitute(fault.clone(), played, time),
             None if referee.time_left().limit.is_some_and(|limit| time > limit) => {
                 return Err(format!("move {turn} took more than its time, with no fault"));
             }
-            None => referee.play(played, time, None),
+            _ => referee.play(played, time, None),
         };
         outcome.map_err(|why| format!("move {turn} is illegal: {why}"))?;
     }

@@ -7,6 +7,7 @@ use mancala_referee::protocol::Parsed;
 
 use super::capped::Capped;
 use crate::engine::referee::advice::without_long_traces;
+use crate::engine::referee::judge::Answer;
 use crate::sandbox::{Child, Ending, Stream};
 use crate::support::text::printable;
 
@@ -23,14 +24,14 @@ const READ_BYTES: usize = 64 << 10;
 /// Enough reads to empty the largest pipe that a bot can ask for.
 const DRAIN_READS: usize = 16;
 
-pub struct Link {
+pub struct Transport {
     pub child: Child,
     /// Lines to send. What the pipe does not take stays here.
     pub outbox: Vec<u8>,
     /// The name to trace under.
     trace: Option<String>,
     traced_to: usize,
-    scratch: Box<[u8]>,
+    buffer: Box<[u8]>,
     inbox: Vec<u8>,
     /// Where the next line of `inbox` begins, and how far it is known to have no newline.
     line_start: usize,
@@ -47,14 +48,14 @@ pub struct Link {
     pub stderr_tail: Capped,
 }
 
-impl Link {
-    pub fn new(child: Child, trace: Option<String>) -> Link {
-        Link {
+impl Transport {
+    pub fn new(child: Child, trace: Option<String>) -> Transport {
+        Transport {
             child,
             outbox: Vec::new(),
             trace,
             traced_to: 0,
-            scratch: vec![0; 1024].into(),
+            buffer: vec![0; 1024].into(),
             inbox: Vec::new(),
             line_start: 0,
             searched_to: 0,
@@ -67,6 +68,19 @@ impl Link {
             recent_lines: Capped::new(0, EVIDENCE_BYTES),
             stderr_tail: Capped::new(0, TRACE_BYTES),
         }
+    }
+
+    /// Keeps more of the lines on stdout than a ruling quotes.
+    pub fn keep_recent(&mut self, bytes: usize) {
+        self.recent_lines = Capped::new(0, bytes);
+    }
+
+    /// Does all that should be off the bot's clock, before the outbox is flushed.
+    pub fn begin_request(&mut self) {
+        self.printed = 0;
+        self.recent_lines.clear();
+        self.trace_outbox();
+        self.resume();
     }
 
     pub fn pause(&mut self) {
@@ -107,17 +121,17 @@ impl Link {
     }
 
     /// Ready once there is new output or the bot has ended.
-    pub fn poll_news(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        let mut news = Poll::Pending;
+    pub fn poll_change(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        let mut change = Poll::Pending;
         for stream in [Stream::Stderr, Stream::Stdout] {
             if self.is_open(stream)
-                && let Poll::Ready(read) = self.child.poll_read(stream, context, &mut self.scratch)
+                && let Poll::Ready(read) = self.child.poll_read(stream, context, &mut self.buffer)
             {
                 self.take_in(stream, read.unwrap_or(0));
-                news = Poll::Ready(());
+                change = Poll::Ready(());
             }
         }
-        if news.is_pending()
+        if change.is_pending()
             && self.ending.is_none()
             && let Poll::Ready(ending) = self.child.poll_exit(context)
         {
@@ -125,9 +139,9 @@ impl Link {
             self.drain(Stream::Stderr);
             self.drain(Stream::Stdout);
             self.end_line();
-            news = Poll::Ready(());
+            change = Poll::Ready(());
         }
-        news
+        change
     }
 
     /// Reads what the pipe holds at this moment.
@@ -137,12 +151,12 @@ impl Link {
     }
 
     /// One read that does not wait. It tells whether there may be more.
-    pub fn read_now(&mut self, stream: Stream) -> bool {
+    fn read_now(&mut self, stream: Stream) -> bool {
         if !self.is_open(stream) {
             return false;
         }
-        let room = self.scratch.len();
-        match self.child.try_read(stream, &mut self.scratch) {
+        let room = self.buffer.len();
+        match self.child.try_read(stream, &mut self.buffer) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
             {
@@ -156,42 +170,35 @@ impl Link {
         }
     }
 
-    /// Goes through the whole lines that have been read until `accept` takes a reply. All else,
-    /// and each reply that it drops, goes to the log.
-    pub fn next_reply<T>(
+    /// Goes through the whole lines that have been read, up to a reply that is not ignored. All
+    /// else goes to the log.
+    pub fn next_reply(
         &mut self,
-        hear: impl Fn(&[u8]) -> Option<Parsed>,
-        mut accept: impl FnMut(Parsed) -> Result<T, &'static str>,
-    ) -> Option<T> {
+        parse: impl Fn(&[u8]) -> Option<Parsed>,
+        why_ignored: impl Fn(&Answer) -> Option<&'static str>,
+    ) -> Option<Answer> {
         while let Some(found) = memchr::memchr(b'\n', &self.inbox[self.searched_to..]) {
             let end = self.searched_to + found + 1;
             let line = &self.inbox[self.line_start..end];
             (self.line_start, self.searched_to) = (end, end);
             self.show("<", line);
             self.recent_lines.push(line);
-            let Some(parsed) = hear(line) else {
+            let Some(parsed) = parse(line) else {
                 self.log.push(line);
                 continue;
             };
-            let before = &line[..parsed.start];
-            match accept(parsed) {
-                Ok(answer) => {
-                    if !before
-                        .strip_prefix("\u{feff}".as_bytes())
-                        .unwrap_or(before)
-                        .trim_ascii()
-                        .is_empty()
-                    {
-                        self.log.push(before);
-                        self.log.push(b"\n");
-                    }
-                    return Some(answer);
-                }
-                Err(why) => {
-                    self.log.push(line);
-                    self.log.push(format!("[kalah: that reply was dropped: {why}]\n").as_bytes());
-                }
+            if let Some(why) = why_ignored(&parsed.reply) {
+                self.log.push(line);
+                self.log.push(format!("[kalah: that reply was dropped: {why}]\n").as_bytes());
+                continue;
             }
+            let before = &line[..parsed.start];
+            let text = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
+            if !text.trim_ascii().is_empty() {
+                self.log.push(before);
+                self.log.push(b"\n");
+            }
+            return Some(parsed.reply);
         }
         self.searched_to = self.inbox.len();
         None
@@ -199,18 +206,34 @@ impl Link {
 
     /// Logs the lines that have been read, without looking for a reply.
     pub fn log_lines(&mut self) {
-        self.next_reply(|_| None, |_| Ok(()));
+        self.next_reply(|_| None, |_| None);
+    }
+
+    /// The end of the text that has not been gone through as lines.
+    pub fn unfinished_line(&self) -> String {
+        let rest = &self.inbox[self.line_start..];
+        String::from_utf8_lossy(&rest[rest.len().saturating_sub(EVIDENCE_BYTES)..]).into_owned()
     }
 
     /// Logs the text that no newline has followed, and returns its end.
     pub fn take_unfinished_line(&mut self) -> String {
         self.log_lines();
+        let text = self.unfinished_line();
         let rest = &self.inbox[self.line_start..];
         self.show("< (no newline)", rest);
         self.log.push(rest);
-        let text = String::from_utf8_lossy(&rest[rest.len().saturating_sub(EVIDENCE_BYTES)..])
-            .into_owned();
         (self.line_start, self.searched_to) = (self.inbox.len(), self.inbox.len());
+        text
+    }
+
+    /// Everything that was printed since this was last called.
+    pub fn take_log(&mut self) -> String {
+        if self.ending.is_none() {
+            self.drain(Stream::Stderr);
+        }
+        self.take_unfinished_line();
+        let text = self.log.text();
+        self.log.clear();
         text
     }
 
@@ -220,7 +243,7 @@ impl Link {
         end.text()
     }
 
-    /// A bot's last words count as a line even without a newline.
+    /// The last text of a bot that has ended counts as a line even without a newline.
     fn end_line(&mut self) {
         if self.inbox.len() > self.line_start && !self.inbox.ends_with(b"\n") {
             self.inbox.push(b'\n');
@@ -241,18 +264,18 @@ impl Link {
             Stream::Stderr if length == 0 => self.stderr_open = false,
             Stream::Stdout => {
                 self.make_room();
-                self.inbox.extend_from_slice(&self.scratch[..length]);
+                self.inbox.extend_from_slice(&self.buffer[..length]);
             }
             Stream::Stderr => {
-                let bytes = &self.scratch[..length];
+                let bytes = &self.buffer[..length];
                 self.show("!", bytes);
                 self.log.push(bytes);
                 self.stderr_tail.push(bytes);
             }
         }
         // Most bots never fill the small buffer, and a fresh process should be cheap.
-        if length == self.scratch.len() && length < READ_BYTES {
-            self.scratch = vec![0; READ_BYTES].into();
+        if length == self.buffer.len() && length < READ_BYTES {
+            self.buffer = vec![0; READ_BYTES].into();
         }
     }
 
@@ -269,7 +292,7 @@ impl Link {
     fn show(&self, direction: &str, bytes: &[u8]) {
         let Some(name) = &self.trace else { return };
         for line in String::from_utf8_lossy(bytes).lines() {
-            noteln!("{} {direction} {}", printable(name), printable(line));
+            log::info!("{} {direction} {}", printable(name), printable(line));
         }
     }
 }

@@ -12,17 +12,17 @@ use crate::support::error::{Error, Result};
 
 /// Answers requests until the input ends.
 pub fn play(kind: Kind, input: impl BufRead, mut output: impl Write) -> Result<()> {
-    let mut player = Player { kind, start: Start::new(Rules::default(), 0), perfect: None };
+    let mut bot = HouseBot { kind, start: Start::new(Rules::default(), 0), perfect: None };
     for line in input.lines().map_while(std::io::Result::ok).filter(|line| !line.trim().is_empty())
     {
         let request = serde_json::from_str(&line)
             .map_err(|why| Error::input(format!("not a request: {why}")))?;
         let reply = match request {
             Request::Start(start) => {
-                player.start = start;
+                bot.start = start;
                 Reply::Ready { reuse: true }
             }
-            Request::Turn(turn) => player.answer(&turn)?,
+            Request::Turn(turn) => bot.answer(&turn)?,
             _ => continue,
         };
         let mut json = serde_json::to_vec(&reply).map_err(Error::host)?;
@@ -34,13 +34,13 @@ pub fn play(kind: Kind, input: impl BufRead, mut output: impl Write) -> Result<(
     Ok(())
 }
 
-struct Player {
+struct HouseBot {
     kind: Kind,
     start: Start,
     perfect: Option<Perfect>,
 }
 
-impl Player {
+impl HouseBot {
     fn answer(&mut self, turn: &Turn) -> Result<Reply> {
         let game = turn.game(self.start.rules).map_err(Error::input)?;
         let (chosen, note) = match self.kind {

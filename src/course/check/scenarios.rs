@@ -11,7 +11,7 @@ pub enum Situation {
 
 /// A game, or the start of one, between the bot and us.
 #[derive(Clone, Copy, Debug)]
-pub struct Scene {
+pub struct Scenario {
     pub first: Game,
     /// The seat in which the bot begins.
     pub player: Side,
@@ -21,18 +21,18 @@ pub struct Scene {
     pub we_swap: bool,
 }
 
-impl Scene {
-    pub fn whole_game(rules: Rules, player: Side) -> Scene {
-        Scene { first: Game::new(rules), player, length: None, we_swap: false }
+impl Scenario {
+    pub fn whole_game(rules: Rules, player: Side) -> Scenario {
+        Scenario { first: Game::new(rules), player, length: None, we_swap: false }
     }
 
-    pub fn short(first: Game, player: Side) -> Scene {
-        Scene { first, player, length: Some(2), we_swap: false }
+    pub fn short(first: Game, player: Side) -> Scenario {
+        Scenario { first, player, length: Some(2), we_swap: false }
     }
 
     /// The bot is offered a swap as North, or is swapped against as South.
-    pub fn swap(rules: Rules, player: Side) -> Scene {
-        Scene { length: Some(4), we_swap: true, ..Scene::whole_game(rules, player) }
+    pub fn swap(rules: Rules, player: Side) -> Scenario {
+        Scenario { length: Some(4), we_swap: true, ..Scenario::whole_game(rules, player) }
     }
 }
 
@@ -58,15 +58,15 @@ impl Situation {
         }
     }
 
-    /// Scenes in which the bot cannot avoid it. There are none if the board is too small.
-    pub fn scenes(self, rules: Rules) -> Vec<Scene> {
+    /// Scenarios in which the bot cannot avoid it. There are none if the board is too small.
+    pub fn scenarios(self, rules: Rules) -> Vec<Scenario> {
         let (pits, stones) = (rules.pits(), u16::from(rules.pits()));
         let only = |pit, stones| single_move(rules, Side::South, (pit, stones), None);
-        let as_south = |game| Scene::short(game, Side::South);
+        let as_south = |game| Scenario::short(game, Side::South);
         match self {
             Situation::ExtraTurn => only(1, stones)
                 .filter(|game| { *game }.play(Move::Pit(1)).is_ok_and(|effect| effect.extra_turn))
-                .map(|game| Side::BOTH.map(|player| Scene::short(game, player)).to_vec())
+                .map(|game| Side::BOTH.map(|player| Scenario::short(game, player)).to_vec())
                 .unwrap_or_default(),
             Situation::Lap => {
                 let longest = only(pits.div_ceil(2), 2 * stones + 2);
@@ -104,13 +104,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn scenes_force_their_situation_on_every_board_that_has_room() {
+    fn scenarios_force_their_situation_on_every_board_that_has_room() {
         for (pits, stones) in [(2, 2), (3, 3), (6, 4), (7, 7), (16, 2), (16, 64)] {
             let rules = Rules::default().with_board(pits, stones).unwrap();
             for situation in Situation::ALL {
-                let scenes = situation.scenes(rules);
-                assert!(!scenes.is_empty(), "{situation:?} on {rules}");
-                for Scene { first, .. } in scenes {
+                let scenarios = situation.scenarios(rules);
+                assert!(!scenarios.is_empty(), "{situation:?} on {rules}");
+                for Scenario { first, .. } in scenarios {
                     let only_move = first.legal_moves().next().unwrap();
                     assert_eq!(first.legal_moves().count(), 1);
                     assert!(situation.holds(&first, { first }.play(only_move).unwrap().extra_turn));
@@ -124,7 +124,7 @@ mod tests {
     }
 
     #[test]
-    fn a_board_too_small_for_a_lap_has_no_such_scene() {
-        assert!(Situation::Lap.scenes(Rules::default().with_board(6, 1).unwrap()).is_empty());
+    fn a_board_too_small_for_a_lap_has_no_such_scenario() {
+        assert!(Situation::Lap.scenarios(Rules::default().with_board(6, 1).unwrap()).is_empty());
     }
 }

@@ -26,7 +26,7 @@ pub struct Setup {
 }
 
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct CheckedBot<'a> {
     pub bot: &'a Bot,
     pub setup: &'a Setup,
 }
@@ -40,12 +40,12 @@ pub struct Request {
 }
 
 /// The requests of one game, as the referee would write them.
-pub struct Script {
+pub struct Transcript {
     translator: Box<dyn Translator>,
     pub requests: Vec<Request>,
 }
 
-impl Subject<'_> {
+impl CheckedBot<'_> {
     pub fn fix(&self, mistake: Mistake) -> Vec<String> {
         mistake.fix(self.bot.traits())
     }
@@ -64,11 +64,11 @@ impl Subject<'_> {
         Evidence { traits: self.bot.traits(), pits, turn, ..Evidence::default() }
     }
 
-    pub fn script(&self, first: Game, player: Side) -> Script {
+    pub fn transcript(&self, first: Game, player: Side) -> Transcript {
         let mut translator = self.bot.protocol.translator(first, player);
         let start = Request::written(0, |lines| translator.start(SEED, lines));
         let requests = self.bot.protocol.has_handshake().then_some(start).into_iter().collect();
-        Script { translator, requests }
+        Transcript { translator, requests }
     }
 
     /// The line that ends a game in which the opponent has forfeited.
@@ -96,7 +96,7 @@ impl Request {
     }
 }
 
-impl Script {
+impl Transcript {
     pub fn add_turn(&mut self, prompt: &Prompt<'_>) {
         let write = |lines: &mut Vec<u8>| self.translator.turn(prompt, lines);
         self.requests.push(Request::written(prompt.moves.len() as u32 + 1, write));

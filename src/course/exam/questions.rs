@@ -1,5 +1,5 @@
 //! The exam's positions. The rules and the seed fix them for good: no clock or node count has a say,
-//! and a longer paper begins with the shorter one.
+//! and a longer exam begins with the shorter one.
 
 use std::collections::HashSet;
 
@@ -10,14 +10,14 @@ use crate::engine::endgame_cache;
 use crate::engine::seeded::Seeded;
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
-use crate::support::progress::Progress;
+use crate::support::progress::{OnProgress, Progress};
 use crate::tournament::review::seen_from;
 
 const MOST_STONES: u16 = 36;
 const TABLE_BYTES: u64 = 32 << 20;
 const MEMORY: usize = 192 << 20;
 /// A small board has run out of positions after this many draws in a row give nothing new.
-const PATIENCE: u32 = 2_000;
+const MOST_MISSES: u32 = 2_000;
 
 /// A position in which the choice matters.
 pub struct Question {
@@ -27,11 +27,12 @@ pub struct Question {
     pub values: Vec<(Move, i32)>,
 }
 
-pub fn set_paper(
+pub fn choose_questions(
     rules: &Rules,
     seed: u64,
     count: usize,
     interrupts: Interrupts,
+    on_progress: OnProgress<'_>,
 ) -> Result<Vec<Question>> {
     let most = most_stones(rules);
     let threads = crate::sandbox::physical_cores();
@@ -43,22 +44,17 @@ pub fn set_paper(
             stones,
             threads,
             &|| interrupts.count() > 0,
-            &crate::cli::progress::show,
+            on_progress,
         )?));
     }
     let stop = |_| interrupts.count() > 0;
     let budget = Budget::default().threads(threads).until(&stop);
 
-    let show = |done| {
-        crate::cli::progress::show(Progress {
-            task: "Solving the positions",
-            done,
-            total: count as u64,
-        })
-    };
-    let (mut random, mut seen, mut paper, mut misses) =
+    let show =
+        |done| on_progress(Progress { task: "Solving the positions", done, total: count as u64 });
+    let (mut random, mut seen, mut questions, mut misses) =
         (Seeded::new(seed), HashSet::new(), Vec::new(), 0);
-    while paper.len() < count && misses < PATIENCE {
+    while questions.len() < count && misses < MOST_MISSES {
         misses += 1;
         let stones = most - random.below(usize::from(most / 2) + 1) as u16;
         let position = played_down(rules, stones, &mut random)
@@ -75,23 +71,23 @@ pub fn set_paper(
         };
         let values = game.legal_moves().map(value_of).collect::<Result<Vec<_>>>()?;
         if values.iter().any(|&(_, value)| value != values[0].1) {
-            paper.push(Question { position, seed: random.below(1 << 31) as u32, values });
-            show(paper.len() as u64);
+            questions.push(Question { position, seed: random.below(1 << 31) as u32, values });
+            show(questions.len() as u64);
             misses = 0;
         }
     }
     show(count as u64);
-    if paper.is_empty() {
+    if questions.is_empty() {
         return Err(Error::input(
             "no choice matters on this board; give it more --pits or --stones",
         ));
-    } else if paper.len() < count {
+    } else if questions.len() < count {
         log::warn!(
             "only {} positions in which the choice matters were found on this board",
-            paper.len()
+            questions.len()
         );
     }
-    Ok(paper)
+    Ok(questions)
 }
 
 /// The most stones in play with which a position is solved in a moment.

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::engine::referee::stopwatch::{Reading, Stopwatch};
+use crate::engine::referee::stopwatch::Reading;
 use crate::sandbox::Usage;
 
 /// When the opponent is paused.
 const FIRST_LOOK: Duration = Duration::from_millis(10);
-const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
+pub const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// A timer that is later than this means that we were suspended.
 const TIMER_SLACK: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 5 } else { 25 });
 /// The system stamps a pipe with the time of its last tick.
@@ -34,45 +34,46 @@ pub struct Meter {
     limit: Option<Duration>,
     /// When to look at the bot next.
     pub due: Instant,
-    pub has_looked: bool,
+    has_looked: bool,
     /// When we last saw that there was no reply, and the counters then.
     silent_at: Instant,
     previous: Sample,
     suspended: Duration,
     doubt: Duration,
-    stalled: Duration,
-    stalled_when_late: Duration,
 }
 
 impl Meter {
-    pub fn new(started: Instant, baseline: Sample, stopwatch: Stopwatch) -> Meter {
-        let first_look = stopwatch.limit.map_or(FIRST_LOOK, |limit| (limit / 5).min(FIRST_LOOK));
+    pub fn new(started: Instant, baseline: Sample, limit: Option<Duration>) -> Meter {
+        let first_look = limit.map_or(FIRST_LOOK, |limit| (limit / 5).min(FIRST_LOOK));
         Meter {
             started,
             baseline,
-            limit: stopwatch.limit,
+            limit,
             due: started + first_look,
             has_looked: false,
             silent_at: started,
             previous: baseline,
             suspended: Duration::ZERO,
             doubt: started - baseline.at,
-            stalled: Duration::ZERO,
-            stalled_when_late: Duration::ZERO,
         }
     }
 
     pub fn at_silence(&mut self, now: Instant, sample: &Sample) -> Reading {
         self.note_suspension(now, sample);
         let reading = self.reading(now, sample);
-        (self.has_looked, self.silent_at, self.previous, self.stalled) =
-            (true, now, *sample, reading.stalled);
+        (self.has_looked, self.silent_at, self.previous) = (true, now, *sample);
         let deadline = self
             .limit
             .and_then(|limit| self.started.checked_add(limit))
             .filter(|&deadline| deadline > now);
         self.due = deadline.into_iter().fold(now + BETWEEN_LOOKS, Instant::min);
         reading
+    }
+
+    /// The reading for a reply that came before the first look, and so needs no sample.
+    pub fn at_quick_reply(&self, now: Instant) -> Option<Reading> {
+        (now < self.due && !self.has_looked)
+            .then(|| Reading { elapsed: now - self.started, ..Reading::default() })
     }
 
     pub fn at_reply(
@@ -136,14 +137,5 @@ impl Meter {
             doubt: self.doubt,
             runnable: usage.runnable,
         }
-    }
-
-    pub fn mark_late(&mut self, now: Instant) -> Instant {
-        self.stalled_when_late = self.stalled;
-        now
-    }
-
-    pub fn own_time_since(&self, late_at: Instant, now: Instant) -> Duration {
-        (now - late_at).saturating_sub(self.stalled.saturating_sub(self.stalled_when_late))
     }
 }

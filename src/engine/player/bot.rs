@@ -1,0 +1,318 @@
+//! A bot as a player: its process, and the measuring of each request.
+//!
+//! A quick reply costs two looks at the clock. Only once a reply has taken a while do we ask the
+//! system what the bot has used.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use mancala_referee::protocol::{End, Reply};
+use mancala_referee::record::{Clock, Limits, Reason};
+use mancala_referee::rules::{Game, Move, Side};
+
+use super::meter::{BETWEEN_LOOKS, Meter, Sample, freshness};
+use super::{Monitor, Player, Transport};
+use crate::engine::bots::{Bot, JVM_RESERVE_MIB};
+use crate::engine::dialect::{Prompt, Translator};
+use crate::engine::referee::advice::BotTraits;
+use crate::engine::referee::stopwatch::Reading;
+use crate::engine::referee::{OUTPUT_LIMIT, Observation, OpenRequest, Output, judge};
+use crate::sandbox::{Stream, Usage};
+use crate::support::error::{Error, Result};
+
+/// How long a bot has to exit after `end`.
+const GRACE: Duration = Duration::from_secs(1);
+/// The grace of a bot that did not answer: enough to see what it had left unflushed.
+const GRACE_AFTER_SILENCE: Duration = Duration::from_millis(250);
+
+pub struct BotPlayer {
+    process: Option<Process>,
+    /// What processes that have been stopped printed.
+    log: String,
+    bot: Bot,
+    limits: Limits,
+    monitor: Rc<Monitor>,
+}
+
+struct Process {
+    transport: Transport,
+    translator: Box<dyn Translator>,
+    /// The cached copy that it runs in, as its error messages would spell it.
+    folder: String,
+    /// The latest sample from outside a request.
+    baseline: Sample,
+    /// Measures the open request, once that has been sent.
+    meter: Option<Meter>,
+    at_fault: Output,
+    reusable: bool,
+    grace: Duration,
+    /// When its grace runs out, once its input has been closed.
+    exit_by: Option<Instant>,
+}
+
+impl BotPlayer {
+    /// No process is launched until the game starts.
+    pub fn new(bot: &Bot, limits: &Limits, monitor: &Rc<Monitor>) -> BotPlayer {
+        let (bot, monitor) = (bot.clone(), Rc::clone(monitor));
+        BotPlayer { process: None, log: String::new(), bot, limits: *limits, monitor }
+    }
+
+    pub fn is(&self, bot: &Bot, limits: &Limits) -> bool {
+        (&self.bot.name, self.bot.hash, &self.limits) == (&bot.name, bot.hash, limits)
+    }
+
+    /// Closes its input. It then has its grace in which to exit.
+    pub fn dismiss(&mut self) {
+        let Some(process) = &mut self.process else { return };
+        process.transport.resume();
+        process.transport.child.close_stdin();
+        process.transport.printed = 0;
+        process.exit_by = Some(Instant::now() + process.grace);
+    }
+
+    /// Everything that the bot printed since this was last called.
+    pub fn take_log(&mut self) -> String {
+        match &mut self.process {
+            Some(process) => process.transport.take_log(),
+            None => std::mem::take(&mut self.log),
+        }
+    }
+
+    fn is_over_memory(limits: &Limits, usage: Usage) -> bool {
+        limits.memory_bytes.is_some_and(|limit| usage.memory > limit)
+    }
+}
+
+impl Player for BotPlayer {
+    fn traits(&self) -> BotTraits {
+        self.bot.traits()
+    }
+
+    fn start(&mut self, first: Game, side: Side, seed: u32) -> Result<()> {
+        let translator = self.bot.protocol.translator(first, side);
+        let process = match &mut self.process {
+            Some(kept) => {
+                kept.translator = translator;
+                kept.transport.stderr_tail.clear();
+                kept
+            }
+            None => {
+                // `observe` reports a failed build.
+                let Ok(program) = self.bot.program(&self.limits) else { return Ok(()) };
+                let child = self.monitor.spawn(&program, self.limits.memory_bytes)?;
+                let trace = self.monitor.options.trace.then(|| self.bot.name.clone());
+                let mut transport = Transport::new(child, trace);
+                transport.log.push(std::mem::take(&mut self.log).as_bytes());
+                self.process.insert(Process {
+                    transport,
+                    translator,
+                    folder: program.folder.join("").to_string_lossy().into_owned(),
+                    baseline: self.monitor.sample(Usage::default()),
+                    meter: None,
+                    at_fault: Output::default(),
+                    reusable: false,
+                    grace: GRACE,
+                    exit_by: None,
+                })
+            }
+        };
+        process.meter = None;
+        process.translator.start(seed, &mut process.transport.outbox);
+        Ok(())
+    }
+
+    fn ask(&mut self, prompt: &Prompt<'_>) {
+        let Some(process) = &mut self.process else { return };
+        if !self.bot.protocol.is_stateless() {
+            process.transport.drain(Stream::Stdout);
+            process.transport.log_lines();
+        }
+        process.meter = None;
+        process.translator.turn(prompt, &mut process.transport.outbox);
+    }
+
+    fn observe(&mut self, request: &OpenRequest) -> Result<Observation> {
+        let BotPlayer { bot, limits, monitor, .. } = self;
+        let Some(process) = &mut self.process else {
+            let why = bot.build_failure().map(|why| Observation::BuildFailed(why.to_owned()));
+            return why.ok_or_else(|| Error::host("a game went on without its bot"));
+        };
+        if request.turn == 0 && !bot.protocol.has_handshake() {
+            return Ok(Observation::Reply(Ok(Reply::Ready { reuse: false }), Reading::default()));
+        }
+        // One call for the whole wait, so that a flood on one pipe cannot hide the other.
+        let mut observation = monitor.runtime.block_on(process.observe(request, limits, monitor));
+        match &mut observation {
+            Observation::Reply(Ok(Reply::Ready { reuse }), _) => {
+                process.reusable = *reuse && monitor.options.reuse_processes;
+                if limits.clock == Clock::Cpu {
+                    process.baseline = monitor.sample(process.transport.child.usage());
+                }
+                return Ok(observation);
+            }
+            Observation::Reply(..) => return Ok(observation),
+            Observation::Ended { ending, jvm_reserve_mib, .. } => {
+                *jvm_reserve_mib =
+                    (bot.traits().language == Some("java")).then_some(JVM_RESERVE_MIB);
+                // A shutdown or a cancelled cluster job may reach the bot just before it reaches us.
+                if ending.is_termination_request() {
+                    std::thread::sleep(Duration::from_millis(300));
+                }
+            }
+            _ => {}
+        }
+        if monitor.must_stop() { Err(Error::Interrupted) } else { Ok(observation) }
+    }
+
+    fn pause(&mut self) {
+        if let Some(process) = &mut self.process {
+            process.transport.pause();
+        }
+    }
+
+    fn note_fault(&mut self, reason: Reason, replied: bool) {
+        let Some(process) = &mut self.process else { return };
+        let transport = &mut process.transport;
+        let lines = transport.recent_lines.text();
+        process.at_fault = Output { lines, ending: transport.ending, ..Output::default() };
+        process.reusable = false;
+        // A doubled reply with no `turn_id` must not count for the next turn as well.
+        transport.log_lines();
+        if !replied {
+            process.at_fault.unfinished_line = transport.take_unfinished_line();
+            process.grace = match reason {
+                Reason::Memory | Reason::OutputLimit => Duration::ZERO,
+                _ => GRACE_AFTER_SILENCE,
+            };
+        }
+        transport.recent_lines.clear();
+    }
+
+    fn output(&mut self) -> Output {
+        let Some(process) = &mut self.process else { return Output::default() };
+        process.transport.drain(Stream::Stderr);
+        let stderr = process.transport.last_stderr().replace(&process.folder, "");
+        let ending = process.at_fault.ending;
+        Output {
+            denial: ending.and_then(|ending| self.monitor.launcher.likely_denial(&ending, &stderr)),
+            after_close: process.transport.recent_lines.text(),
+            stderr,
+            ..std::mem::take(&mut process.at_fault)
+        }
+    }
+
+    fn end(&mut self, moves: &[Move], end: End) {
+        let Some(process) = &mut self.process else { return };
+        process.translator.end(moves, end, &mut process.transport.outbox);
+        process.transport.trace_outbox();
+        process.transport.resume();
+        process.transport.flush();
+        if !process.reusable {
+            self.dismiss();
+        }
+    }
+
+    fn is_exiting(&mut self) -> bool {
+        let Some(Process { transport, exit_by, .. }) = &mut self.process else { return false };
+        let Some(deadline) = *exit_by else { return false };
+        let due = deadline.min(Instant::now() + BETWEEN_LOOKS);
+        let runs_on = |it: &Transport| it.ending.is_none() && it.printed < OUTPUT_LIMIT;
+        self.monitor.runtime.block_on(async {
+            while runs_on(transport) && Instant::now() < due {
+                self.monitor.wait(due, |context| transport.poll_change(context)).await;
+                transport.log_lines();
+            }
+        });
+        let exiting = runs_on(transport)
+            && due < deadline
+            && !self.monitor.must_stop()
+            && !BotPlayer::is_over_memory(&self.limits, transport.child.usage());
+        if !exiting && exit_by.take().is_some() && transport.ending.is_none() {
+            // It must not run on while its opponent exits.
+            transport.pause();
+        }
+        exiting
+    }
+
+    fn is_reusable(&self) -> bool {
+        self.process.as_ref().is_some_and(|process| process.reusable)
+    }
+
+    fn stop(&mut self) {
+        self.log = self.take_log();
+        self.process = None;
+    }
+}
+
+impl Process {
+    /// Sends the request if it is new, and waits for the reply until the meter's next look.
+    async fn observe(
+        &mut self,
+        request: &OpenRequest,
+        limits: &Limits,
+        monitor: &Monitor,
+    ) -> Observation {
+        let Process { transport, translator, baseline, .. } = self;
+        let (turn, on_wall_clock) = (request.turn, request.stopwatch.clock == Clock::Wall);
+        let over_memory = |sample: &Sample| BotPlayer::is_over_memory(limits, sample.usage);
+        let (meter, mut now) = match &mut self.meter {
+            Some(meter) => (meter, Instant::now()),
+            None => {
+                transport.begin_request();
+                let mut started = Instant::now();
+                // On the CPU clock the baseline stays at the last reply, so that thinking ahead
+                // is charged.
+                if on_wall_clock && started - baseline.at > freshness(request.stopwatch.limit) {
+                    *baseline = monitor.sample(transport.child.usage());
+                    started = baseline.at;
+                    if over_memory(baseline) {
+                        return Observation::OverMemory;
+                    }
+                }
+                (
+                    self.meter.insert(Meter::new(started, *baseline, request.stopwatch.limit)),
+                    started,
+                )
+            }
+        };
+        transport.flush();
+
+        let mut looked_at = None;
+        loop {
+            let parse = |line: &[u8]| translator.parse(line, turn);
+            if let Some(reply) = transport.next_reply(parse, |it| judge::why_ignored(turn, it)) {
+                if let Some(reading) = meter.at_quick_reply(now).filter(|_| on_wall_clock) {
+                    return Observation::Reply(reply, reading);
+                }
+                *baseline = monitor.sample(transport.child.usage());
+                let reading = meter.at_reply(now, baseline, transport.child.last_output_at());
+                return match over_memory(baseline) {
+                    true => Observation::OverMemory,
+                    false => Observation::Reply(reply, reading),
+                };
+            }
+            if let Some(ending) = transport.ending {
+                let stderr = transport.last_stderr();
+                return Observation::Ended { ending, stderr, jvm_reserve_mib: None };
+            }
+            if let Some(looked_at) = looked_at {
+                let sample = monitor.sample(transport.child.usage());
+                return match over_memory(&sample) {
+                    true => Observation::OverMemory,
+                    false => Observation::Silence(meter.at_silence(looked_at, &sample)),
+                };
+            }
+            if transport.printed > OUTPUT_LIMIT {
+                return Observation::Flooded;
+            }
+
+            monitor.wait(meter.due, |context| transport.poll_change(context)).await;
+            now = Instant::now();
+            if now >= meter.due {
+                // Whatever is in the pipe arrived before we looked, however late we are.
+                transport.drain(Stream::Stdout);
+                looked_at = Some(std::mem::replace(&mut now, Instant::now()));
+            }
+        }
+    }
+}
