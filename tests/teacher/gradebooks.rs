@@ -54,7 +54,7 @@ fn a_canvas_gradebook_is_filled_as_it_was_saved() {
         with_mark,
         |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
         utf16,
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ];
     for (encode, marks) in
         encodings.into_iter().zip([[",", "."], [";", ","], [";", "."], ["\t", ","], [",", "."]])
@@ -66,6 +66,19 @@ fn a_canvas_gradebook_is_filled_as_it_was_saved() {
     }
     let retyped = format!("Grades 2026||\n||\n{}", CANVAS.replace("Student|ID", "STUDENT|Id"));
     check(&work, &retyped, [";", ","], with_mark);
+}
+
+#[test]
+fn a_gradebook_that_is_not_unicode_keeps_its_encoding_and_gets_one_warning() {
+    let work = class();
+    // The second byte of 表 is a backslash.
+    let japanese = CANVAS.replace("Ä, A", "表 たろう").replace("=Other", "山田 はなこ");
+    let shift_jis = |text: &str| encoding_rs::SHIFT_JIS.encode(text).0.into_owned();
+    let summary = check(&work, &japanese, [",", "."], shift_jis);
+    assert_eq!(summary["only_in_gradebook"], json!(["山田 はなこ (15)"]));
+    let again = fill(&work, std::fs::read(work.path("book.csv")).unwrap(), "").succeeds();
+    let warning = "book.csv is not Unicode, so it is read as Shift_JIS";
+    assert_eq!(again.stderr.matches(warning).count(), 1, "{}", again.stderr);
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn files(mess: Mess, name: &str, source: &str) -> Files {
             vec![file("play", format!("#!/usr/bin/env python3\n{source}").replace('\n', "\r\n"))]
         }
         Mess::LegacyNames => {
-            vec![file("work.zip", patched(zip(&[at("Pr?f\\code\\")]), b"Pr?f", b"Pr\x81f"))]
+            vec![file("work.zip", patched(zip(&[at("Pr?f\\code\\")]), b"Pr?f", b"Pr\xfcf"))]
         }
         Mess::Windows1252 => {
             vec![file(name, [source.trim_end().as_bytes(), b" caf\xe9\n"].concat())]

@@ -4,11 +4,12 @@ use std::io::{self, BufRead, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
+use encoding_rs::{Decoder, UTF_8};
+
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
-use crate::support::text::decode;
 
-const MAX_LINE_BYTES: usize = 4096;
+const MAX_LINE_BYTES: usize = 8192;
 
 /// Each line that has a position, with its number. A thread reads them, so that a wait for input
 /// can be interrupted.
@@ -21,9 +22,11 @@ impl StdinPositions {
     pub fn new(interrupts: Interrupts) -> StdinPositions {
         let (sender, lines) = sync_channel(64);
         std::thread::spawn(move || {
-            let mut input = io::stdin().lock();
+            // A stream's encoding cannot be guessed before its end, so only a byte order mark counts.
+            let (mut input, mut decoder) = (io::stdin().lock(), UTF_8.new_decoder());
+            let mut after_cr = false;
             for number in 1.. {
-                let item = match next_line(&mut input) {
+                let item = match next_line(&mut input, &mut decoder, &mut after_cr) {
                     Ok(None) => break,
                     Ok(Some(line)) if line.is_empty() => continue,
                     Ok(Some(line)) => Ok((number, line)),
@@ -52,33 +55,30 @@ impl Iterator for StdinPositions {
     }
 }
 
-/// A line without its comment, quotes or byte order mark. It may end in LF, CRLF or CR.
-fn next_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
-    let mut line = Vec::new();
-    let mut ended = false;
-    // A position is ASCII, so UTF-16 is the same but for its zeros and its mark.
-    let noise = |byte: &u8| matches!(byte, 0 | 0xfe | 0xff);
-    let mut bytes = input.by_ref().take(2 * MAX_LINE_BYTES as u64).bytes();
-    while !ended && let Some(byte) = bytes.next().transpose()? {
-        ended = matches!(byte, b'\n' | b'\r');
-        line.push(byte);
-    }
-    if !ended && line.len() > MAX_LINE_BYTES {
-        return Err(io::Error::other("it is too long for a position; give one position a line"));
-    }
-    if line.last() == Some(&b'\r') {
-        let rest = input.fill_buf()?;
-        let length = [&b"\n"[..], b"\0\n"]
-            .iter()
-            .find(|end| rest.starts_with(end))
-            .map_or(0, |end| end.len());
-        input.consume(length);
+/// A line without its comment or quotes. It may end in LF, CRLF or CR.
+fn next_line(
+    input: &mut impl BufRead,
+    decoder: &mut Decoder,
+    after_cr: &mut bool,
+) -> io::Result<Option<String>> {
+    // The decoder writes only into spare capacity.
+    let mut line = String::with_capacity(2 * MAX_LINE_BYTES);
+    for byte in input.bytes() {
+        let _ = decoder.decode_to_string(&[byte?], &mut line, false);
+        if line == "\n" && std::mem::take(after_cr) {
+            line.clear();
+        } else if line.ends_with(['\n', '\r']) {
+            break;
+        } else if line.len() >= MAX_LINE_BYTES {
+            return Err(io::Error::other(
+                "it is too long for a position; give one position a line",
+            ));
+        }
     }
     if line.is_empty() {
         return Ok(None);
     }
-    line.retain(|byte| !noise(byte));
-    let text = decode(&line);
-    let text = text.split('#').next().unwrap_or_default();
+    *after_cr = line.ends_with('\r');
+    let text = line.split('#').next().unwrap_or_default();
     Ok(Some(text.trim_matches(|c: char| c.is_whitespace() || "\"',;".contains(c)).to_owned()))
 }

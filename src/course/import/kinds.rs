@@ -1,48 +1,14 @@
 //! What a file is, by its name.
 
 use super::paths::{extension, name_of};
+use crate::engine::bots::junk;
 
-const JUNK_NAMES: &[&str] = &[
-    "__MACOSX",
-    ".DS_Store",
-    "Thumbs.db",
-    "desktop.ini",
-    ".git",
-    ".github",
-    ".gitignore",
-    ".gitattributes",
-    ".svn",
-    ".hg",
-    ".idea",
-    ".vscode",
-    ".vs",
-    ".settings",
-    ".classpath",
-    ".project",
-    ".gradle",
-    "nbproject",
-    "__pycache__",
-    ".mypy_cache",
-    ".pytest_cache",
-    ".ruff_cache",
-    ".ipynb_checkpoints",
-    ".venv",
-    "venv",
-    "site-packages",
-];
-const JUNK_EXTENSIONS: &[&str] = &["iml", "pyc", "swp", "dsym", "xcodeproj"];
 const DOCUMENTS: &[&str] = &["pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "key"];
 const ARCHIVES: &[&str] = &["zip", "tar", "tgz", "gz", "rar", "7z", "bz2", "xz", "zst"];
 
-/// The first name in this path that marks it as the litter of a system, an editor or a tool.
+/// The first name in this path that marks it as junk.
 pub fn junk_in(path: &str) -> Option<&str> {
-    path.split('/').find(|name| {
-        JUNK_NAMES.iter().any(|junk| junk.eq_ignore_ascii_case(name))
-            || name.starts_with("._")
-            || name.starts_with("cmake-build-")
-            || name.ends_with('~')
-            || JUNK_EXTENSIONS.contains(&extension(name).as_str())
-    })
+    path.split('/').find(|name| junk::is_dropped_on_import(name))
 }
 
 pub fn is_document(path: &str) -> bool {

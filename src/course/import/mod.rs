@@ -188,7 +188,7 @@ fn shelve(
                 options.allowance().too_large()
             )));
         }
-        tidy::tidy(&mut work, &submission.uploads);
+        tidy::tidy(&bot, &mut work, &submission.uploads);
         explain_emptiness(submission, &mut work);
         let timed = submission.submitted.zip(due.as_ref()).and_then(|(at, due)| at.days_after(due));
         let days_late = timed.unwrap_or(submission.marked_late.into()).into();

@@ -1,9 +1,9 @@
 //! Paths from archives, made safe before anything touches the disk. They are relative, and
 //! joined by `/`.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, WINDOWS_1252};
 use unicode_normalization::UnicodeNormalization;
+
+use crate::support::text;
 
 const MAX_NAME_BYTES: usize = 240;
 
@@ -45,35 +45,14 @@ pub fn is_device(name: &str) -> bool {
     // Of short, plain names, those are the only ones that need another as a file's name.
     (1..=4).contains(&name.len())
         && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-        && crate::support::text::file_name(name) != name
+        && text::file_name(name) != name
 }
 
-/// The encoding of text that is not UTF-8. A few accents among Latin letters are too little to
-/// guess from, and are nearly always Windows-1252.
-pub fn legacy_encoding(bytes: &[u8]) -> &'static Encoding {
-    let is_script =
-        bytes.windows(4).any(|run| run.iter().filter(|byte| !byte.is_ascii()).count() > 2);
-    if !is_script {
-        return WINDOWS_1252;
-    }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Deny)
-}
-
-/// A stored name as text. `dos` is its reading in the DOS code page, which Windows uses in zips.
-pub fn decode_name(raw: &[u8], dos: Option<&str>) -> String {
-    if let Ok(name) = std::str::from_utf8(raw) {
-        return name.to_owned();
-    }
-    let encoding = legacy_encoding(raw);
-    match dos {
-        // The DOS page keeps its accented letters where Windows-1252 has only punctuation.
-        Some(dos) if encoding == WINDOWS_1252 && raw.iter().any(|b| (0x80..=0xa5).contains(b)) => {
-            dos.to_owned()
-        }
-        _ => encoding.decode_without_bom_handling(raw).0.into_owned(),
-    }
+/// A stored path as text. Each name is decoded alone, so that a folder has one name in every path.
+pub fn decode_name(raw: &[u8]) -> String {
+    let decode =
+        |name: &[u8]| text::decode_text(format_args!("the name {}", name.escape_ascii()), name).0;
+    raw.split(|&byte| byte == b'/').map(decode).collect::<Vec<_>>().join("/")
 }
 
 /// The folder, with its final `/` or else empty, and the name.
@@ -147,9 +126,10 @@ mod tests {
 
     #[test]
     fn legacy_names_are_decoded() {
-        assert_eq!(decode_name(b"donn\x82es", Some("données")), "données");
-        assert_eq!(decode_name(b"Gr\xfc\xdfe", Some("Grⁿ▀e")), "Grüße");
+        assert_eq!(decode_name(b"Gr\xfc\xdfe"), "Grüße");
+        let russian = encoding_rs::WINDOWS_1251.encode("Моя программа.py").0;
+        assert_eq!(decode_name(&[b"M\xfcller/", &*russian].concat()), "Müller/Моя программа.py");
         let japanese = encoding_rs::SHIFT_JIS.encode("マンカラの課題.txt").0;
-        assert_eq!(decode_name(&japanese, Some("?")), "マンカラの課題.txt");
+        assert_eq!(decode_name(&japanese), "マンカラの課題.txt");
     }
 }

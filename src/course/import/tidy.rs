@@ -3,24 +3,28 @@
 
 use std::collections::HashMap;
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
-
 use super::kinds::{is_archive, is_build_file, is_program, is_source};
 use super::layouts::Upload;
-use super::paths::{extension, legacy_encoding, name_of, split_name, split_top, stem};
+use super::paths::{extension, name_of, split_name, split_top, stem};
 use super::work::{File, Files, Work, has_program, is_free};
-use crate::support::text;
+use crate::engine::bots::repair;
 
-pub fn tidy(work: &mut Work, uploads: &[Upload]) {
+pub fn tidy(bot: &str, work: &mut Work, uploads: &[Upload]) {
     restore_names(work, uploads);
     drop_stale_builds(work);
     if let Some(wrapper) = unwrap(&mut work.files) {
         work.repairs.push(format!("unwrapped {wrapper}"));
     }
-    repair_each(work, "converted to UTF-8:", to_utf8);
-    repair_each(work, "gave Unix line ends to", to_unix_lines);
+    repair_each(work, "converted to UTF-8:", |path, file| {
+        let bytes = (is_source(path) || is_build_file(path)).then_some(&file.bytes)?;
+        Some(File { bytes: repair::to_utf8(&format!("{bot}/{path}"), bytes)?, ..*file })
+    });
+    repair_each(work, "gave Unix line ends to", |_, file| {
+        let script = file.bytes.starts_with(b"#!").then_some(&file.bytes)?;
+        Some(File { bytes: repair::to_unix_lines(script)?, ..*file })
+    });
     repair_each(work, "set the run bit of", |_, file| {
-        file.is_runnable() && !std::mem::replace(&mut file.executable, true)
+        (file.is_runnable() && !file.executable).then(|| File { executable: true, ..file.clone() })
     });
     name_java_files(work);
     let dropped: Vec<String> = work.dropped.iter().cloned().collect();
@@ -102,45 +106,16 @@ fn drop_stale_builds(work: &mut Work) {
     }
 }
 
-fn repair_each(work: &mut Work, what: &str, repair: impl Fn(&str, &mut File) -> bool) {
-    let files = work.files.iter_mut();
-    let paths: Vec<String> =
-        files.filter_map(|(path, file)| repair(path, file).then(|| path.clone())).collect();
+/// Replaces each file for which `repair` gives a new one, and reports them together.
+fn repair_each(work: &mut Work, what: &str, repair: impl Fn(&str, &File) -> Option<File>) {
+    let mut paths = Vec::new();
+    for (path, file) in &mut work.files {
+        if let Some(repaired) = repair(path, file) {
+            *file = repaired;
+            paths.push(path.clone());
+        }
+    }
     work.repaired(what, &paths);
-}
-
-fn to_utf8(path: &str, file: &mut File) -> bool {
-    if !is_source(path) && !is_build_file(path) {
-        return false;
-    }
-    let (encoding, mark) = match text::encoding_of(&file.bytes) {
-        (encoding, 0) if encoding == UTF_8 => return false,
-        (encoding, _) if encoding == WINDOWS_1252 => (legacy_encoding(&file.bytes), 0),
-        marked => marked,
-    };
-    let mut first_lines =
-        file.bytes.split(|&byte| byte == b'\n').take(2).map(String::from_utf8_lossy);
-    // Python reads a file in the encoding that it declares.
-    let declares = |line: &str| {
-        let line = line.to_lowercase();
-        line.starts_with('#') && line.contains("coding") && !line.contains("utf")
-    };
-    if extension(path) == "py" && first_lines.any(|line| declares(&line)) {
-        return false;
-    }
-    file.bytes = encoding.decode_without_bom_handling(&file.bytes[mark..]).0.into_owned().into();
-    true
-}
-
-fn to_unix_lines(_: &str, file: &mut File) -> bool {
-    let first_line = file.bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let is_broken_script = first_line.starts_with(b"#!") && first_line.ends_with(b"\r");
-    if is_broken_script {
-        let bytes = std::mem::take(&mut file.bytes);
-        let kept = (0..bytes.len()).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        file.bytes = kept.map(|at| bytes[at]).collect();
-    }
-    is_broken_script
 }
 
 /// `Bot (1).java` does not compile until it is named after its public class.

@@ -2,6 +2,7 @@
 //! reads no UTF-16, and does not tell where a cell lies.
 
 use std::ops::Range;
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
@@ -21,8 +22,9 @@ pub struct Units {
 }
 
 impl Units {
-    pub fn new(bytes: Vec<u8>) -> Units {
-        let (encoding, start) = text::encoding_of(&bytes);
+    pub fn new(path: &Path, bytes: Vec<u8>) -> Units {
+        let (_, encoding) = text::decode_text(path.display(), &bytes);
+        let start = Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
         let width = if encoding == UTF_16LE || encoding == UTF_16BE { 2 } else { 1 };
         Units { bytes, encoding, start, width }
     }

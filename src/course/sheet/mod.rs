@@ -82,7 +82,7 @@ impl Sheet {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(refusal("is a workbook or an archive; save the sheet as CSV"));
         }
-        let units = Units::new(bytes);
+        let units = Units::new(path, bytes);
         let header_under = |delimiter| {
             let top: Vec<Row> =
                 units.rows(delimiter).take(MAX_TITLE_ROWS + 2).map_while(Result::ok).collect();

@@ -20,6 +20,7 @@ mod parallel;
 mod paths;
 mod plan;
 mod problem;
+pub mod repair;
 mod settings;
 mod spec;
 mod toolchain;
@@ -27,7 +28,7 @@ mod toolchain;
 pub use bot::Bot;
 pub use building::build;
 pub use cache::usage as cache_usage;
-
+pub use content::junk;
 pub use identify::{Identified, identify, inspect, missing_language};
 pub use kept::{keep_copy, restore, restore_played};
 pub use language::Language;

@@ -7,7 +7,7 @@ use serde::{Deserialize, de};
 use super::content::{File, Tree};
 use super::{Protocol, names};
 use crate::support::error::{Error, Result};
-use crate::support::text::{decode, did_you_mean, format_size, parse_toml};
+use crate::support::text::{did_you_mean, format_size, parse_toml};
 
 pub const FILE: &str = "bot.toml";
 const PROTOCOLS: [Protocol; 2] = [Protocol::Json, Protocol::Manchester];
@@ -42,7 +42,7 @@ impl Settings {
             let limit = format_size(MAX_BYTES);
             return Err(Error::input(format!("{} is larger than {limit}, its limit", file.name)));
         }
-        let text = decode(&file.head(MAX_BYTES)).replace("\r\n", "\n").replace('\r', "\n");
+        let text = file.text().replace("\r\n", "\n").replace('\r', "\n");
         let mut settings: Settings = parse_toml(Path::new(&file.name), &text)?;
         settings.run.take_if(|run| run.0.is_empty());
         if let Some(Words(run)) = &settings.run

@@ -1,17 +1,20 @@
 //! Text files as editors and spreadsheets save them.
 
+use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Mutex;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
 
 use super::{did_you_mean, format_size};
 use crate::support::error::{Error, IoContext, Result};
 
-/// Reads a text file of at most `max_bytes`, in any encoding that [`decode`] knows, with every
-/// line ending in LF.
+/// Reads a text file of at most `max_bytes`, in any encoding, with every line ending in LF.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)
@@ -24,7 +27,7 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
             format_size(max_bytes)
         )));
     }
-    Ok(decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(decode_text(path.display(), &bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Serde's own way fails on a name that is not UTF-8.
@@ -32,20 +35,28 @@ pub fn serialize_path<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok,
     to.serialize_str(&path.to_string_lossy())
 }
 
-/// Decodes text in the encoding that [`encoding_of`] finds.
-pub fn decode(bytes: &[u8]) -> String {
-    let (encoding, mark) = encoding_of(bytes);
-    encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned()
+/// Turns bytes into text, and says which encoding they were in: that of their byte order mark, or
+/// UTF-8, or else `chardetng`'s guess. A warning gives `name` and the guess.
+pub fn decode_text(name: impl Display, bytes: &[u8]) -> (String, &'static Encoding) {
+    let (mut text, mut encoding, is_malformed) = UTF_8.decode(bytes);
+    if is_malformed && Encoding::for_bom(bytes).is_none() {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        (text, encoding, _) = detector.guess(None, Utf8Detection::Deny).decode(bytes);
+        warn_once(format!(
+            "{name} is not Unicode, so it is read as {}; if its letters look wrong, save it as UTF-8",
+            encoding.name()
+        ));
+    }
+    (text.into_owned(), encoding)
 }
 
-/// UTF-8 or UTF-16, and otherwise Windows-1252; and the length of the byte order mark.
-pub fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).unwrap_or_else(|| match bytes {
-        [1..=255, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=255, ..] => (UTF_16BE, 0),
-        _ if std::str::from_utf8(bytes).is_ok() => (encoding_rs::UTF_8, 0),
-        _ => (WINDOWS_1252, 0),
-    })
+/// One command may read a file several times.
+fn warn_once(warning: String) {
+    static GIVEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if GIVEN.lock().is_ok_and(|mut given| given.insert(warning.clone())) {
+        log::warn!("{warning}");
+    }
 }
 
 /// Parses TOML. An error names the file and the line, and the nearest valid key or value.

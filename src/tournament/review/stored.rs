@@ -10,6 +10,7 @@ use mancala_referee::rules::Move;
 use serde::{Deserialize, Serialize};
 
 use crate::support::error::{Error, IoContext, Result};
+use crate::support::text::decode_text;
 
 pub const FILE: &str = "review.jsonl";
 pub const FORMAT_VERSION: u32 = 1;
@@ -73,8 +74,8 @@ impl StoredReview {
                 .reading(&path)
                 .map(|_| line)
         };
-        let first: serde_json::Value =
-            serde_json::from_str(&crate::support::text::decode(&next_line()?)).unwrap_or_default();
+        let (first, _) = decode_text(path.display(), &next_line()?);
+        let first: serde_json::Value = serde_json::from_str(&first).unwrap_or_default();
         if let Some(version) =
             first["format_version"].as_u64().filter(|&it| it > FORMAT_VERSION.into())
         {

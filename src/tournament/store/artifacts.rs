@@ -10,6 +10,7 @@ use mancala_referee::rules::Side;
 
 use crate::engine::game::Played;
 use crate::support::error::{IoContext, Result};
+use crate::support::tree::copy_tree;
 use crate::support::{atomic, layout};
 
 /// Saves what the bots printed. It comes before the record, so no record points to a lost file.
@@ -79,20 +80,6 @@ pub fn copy_bots(part: &Path, target: &Path) -> Result<()> {
             copy_tree(&from.join(&name), &draft.path().join(&name))?;
             fs::rename(draft.path().join(&name), &place).writing(&place)?;
         }
-    }
-    Ok(())
-}
-
-fn copy_tree(from: &Path, to: &Path) -> Result<()> {
-    let kind = from.symlink_metadata().reading(from)?.file_type();
-    if kind.is_dir() {
-        fs::create_dir(to).writing(to)?;
-        for entry in from.read_dir().reading(from)? {
-            let name = entry.reading(from)?.file_name();
-            copy_tree(&from.join(&name), &to.join(&name))?;
-        }
-    } else if kind.is_file() {
-        reflink_copy::reflink_or_copy(from, to).writing(to)?;
     }
     Ok(())
 }

@@ -67,7 +67,7 @@ impl Archive {
         let executable = false;
         if let Store::Files(paths) = &mut self.store {
             self.entries.push(Entry {
-                path: SafePath::new(&decode_name(relative.as_os_str().as_encoded_bytes(), None)),
+                path: SafePath::new(&decode_name(relative.as_os_str().as_encoded_bytes())),
                 kind,
                 size: if kind == Kind::File { metadata.len() } else { 0 },
                 executable,

@@ -121,7 +121,7 @@ impl Archive {
         let mut entries = Vec::with_capacity(zip.len());
         for index in 0..zip.len() {
             let stored = zip.by_index_data(index)?;
-            let name = decode_name(stored.name_raw(), stored.name().ok().as_deref());
+            let name = decode_name(stored.name_raw());
             let kind = match name.ends_with(['/', '\\']) {
                 true => Kind::Folder,
                 false if stored.is_symlink() => Kind::Link,

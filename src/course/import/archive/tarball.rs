@@ -23,7 +23,7 @@ impl Archive {
         let (mut kept, mut passed) = (0_u64, 0_u64);
         for (count, stored) in tar.entries().map_err(damaged)?.enumerate() {
             let mut stored = stored.map_err(damaged)?;
-            let path = SafePath::new(&decode_name(&stored.path_bytes(), None));
+            let path = SafePath::new(&decode_name(&stored.path_bytes()));
             let is_junk = junk_in(&path.text).is_some();
             let header_bytes = TAR_HEADER_BYTES.saturating_sub(left.get());
             passed = passed.saturating_add(stored.size()).saturating_add(header_bytes);

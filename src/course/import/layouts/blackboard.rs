@@ -91,8 +91,8 @@ impl Receipt {
     /// A receipt only adds to what the names say, so one that cannot be read is empty.
     fn read(archive: &mut Archive, entry: usize) -> Receipt {
         let is_small = archive.entries[entry].size <= MAX_RECEIPT_BYTES;
-        let text =
-            text::decode(&is_small.then(|| archive.read(entry).ok()).flatten().unwrap_or_default());
+        let bytes = is_small.then(|| archive.read(entry).ok()).flatten().unwrap_or_default();
+        let (text, _) = text::decode_text(&archive.entries[entry].path.text, &bytes);
         let mut receipt = Receipt::default();
         // Only the first lines are Blackboard's own: further down is what the student typed.
         for line in text.lines().map_while(|line| line.trim().strip_prefix("Name:")) {

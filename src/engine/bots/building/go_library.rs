@@ -11,7 +11,8 @@ use mancala_referee::record::Digest;
 
 use crate::engine::bots::cache::{Built, Cache};
 use crate::sandbox::{Launcher, Program};
-use crate::support::error::{IoContext, Result};
+use crate::support::error::Result;
+use crate::support::tree::copy_tree;
 
 const PACKAGES: &str = "bufio encoding/json fmt log math/rand os sort strings sync time";
 
@@ -42,14 +43,5 @@ pub fn copy_to(
         }
     };
     drop(alone);
-    for entry in walkdir::WalkDir::new(&library).into_iter().flatten() {
-        let place = target.join(entry.path().strip_prefix(&library).unwrap_or(Path::new("")));
-        match entry.file_type().is_dir() {
-            true => std::fs::create_dir_all(&place).writing(&place)?,
-            false => {
-                reflink_copy::reflink_or_copy(entry.path(), &place).map(drop).writing(&place)?
-            }
-        }
-    }
-    Ok(())
+    copy_tree(&library, target)
 }

@@ -5,11 +5,14 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::engine::bots::cache::{Cache, objects};
 use crate::engine::bots::content::junk::PRODUCTS;
-use crate::engine::bots::content::{Content, File};
+use crate::engine::bots::content::{Content, File, Format, MAX_SOURCE};
 use crate::engine::bots::detect::{self, Recipe};
 use crate::engine::bots::problem::Problem;
+use crate::engine::bots::{Language, paths, repair};
 use crate::support::error::IoContext;
 
 /// The files of one copy, each with its stored twin.
@@ -32,7 +35,7 @@ impl Layout {
             let mut object = cache.store(original, sha)?;
             let mut file =
                 File { path: original.path.clone(), ..File::on_disk(&original.name, &object)? };
-            if let Some(bytes) = detect::repaired(&file) {
+            if let Some(bytes) = repaired(&file, &original.label()) {
                 file = File { path: file.path, ..File::in_memory(&file.name, &bytes) };
                 object = cache.store(&file, &file.sha()?)?;
             }
@@ -115,6 +118,28 @@ impl Layout {
             None => Ok(()),
         }
     }
+}
+
+/// The bytes that the file's tools can read, if it needs any repair.
+fn repaired(file: &File, label: &str) -> Option<Vec<u8>> {
+    let language = detect::language_of(&file.name);
+    let is_script = matches!(paths::extension(&file.name).as_str(), "sh" | "bash" | "mk")
+        || detect::is_makefile(&file.name)
+        || file.format() == Format::Script;
+    if file.size > MAX_SOURCE || language.is_none() && !is_script {
+        return None;
+    }
+    let bytes = file.head(MAX_SOURCE);
+    let needs_utf8 = match Encoding::for_bom(&bytes) {
+        // Only these stumble over the mark of UTF-8.
+        Some((marked, _)) if marked == UTF_8 => is_script || language == Some(Language::Java),
+        Some(_) => true,
+        // A shell and a C compiler take any bytes, and converting them would change their strings.
+        None => !matches!(language, None | Some(Language::C | Language::Cpp)),
+    };
+    let converted = needs_utf8.then(|| repair::to_utf8(label, &bytes)).flatten();
+    let script = is_script.then(|| converted.as_ref().unwrap_or(&bytes));
+    script.and_then(|script| repair::to_unix_lines(script)).or(converted)
 }
 
 /// Makes one entry of the copy. A name that this system cannot hold is the bot's problem.

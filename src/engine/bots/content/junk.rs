@@ -21,12 +21,36 @@ const TOOL_FOLDERS: &[&str] = &[
     ".pytest_cache",
     ".ruff_cache",
     "__pycache__",
-    PRODUCTS,
 ];
+const FILE_MANAGER_NAMES: &[&str] = &[".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX"];
+
+/// Only `import` drops these. In a bot's folder they count, since released hashes include them.
+const PROJECT_NAMES: &[&str] = &[
+    ".github",
+    ".gitignore",
+    ".gitattributes",
+    ".settings",
+    ".classpath",
+    ".project",
+    "nbproject",
+    ".venv",
+    "venv",
+    "site-packages",
+];
+const PROJECT_ENDINGS: &[&str] = &[".iml", ".pyc", ".swp", ".dsym", ".xcodeproj", "~"];
+
+/// `import` goes by the name alone, in any letter case, since the file is still in an archive.
+pub fn is_dropped_on_import(name: &str) -> bool {
+    let mut names = TOOL_FOLDERS.iter().chain(FILE_MANAGER_NAMES).chain(PROJECT_NAMES);
+    names.any(|junk| junk.eq_ignore_ascii_case(name))
+        || is_litter(name)
+        || name.starts_with("cmake-build-")
+        || PROJECT_ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending))
+}
 
 /// Files that a file manager adds to any folder that it opens.
 pub fn is_litter(name: &str) -> bool {
-    matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini" | "__MACOSX") || name.starts_with("._")
+    FILE_MANAGER_NAMES.contains(&name) || name.starts_with("._")
 }
 
 pub fn is_junk_file(name: &str) -> bool {
@@ -40,6 +64,7 @@ pub fn is_junk_folder(path: &Path, name: &str) -> bool {
     let holds = |file| path.join(file).exists();
     let beside = |file| path.with_file_name(file).exists();
     TOOL_FOLDERS.contains(&name)
+        || name == PRODUCTS
         || holds("CACHEDIR.TAG")
         || holds("pyvenv.cfg")
         || holds("conda-meta")

@@ -4,6 +4,7 @@ mod format;
 pub mod junk;
 mod walk;
 
+use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,7 @@ pub use walk::{Skip, list};
 
 use super::paths;
 use crate::support::error::{IoContext, Result};
+use crate::support::text::decode_text;
 
 /// Of a larger source file only this much is searched, and it is never repaired.
 pub const MAX_SOURCE: u64 = 4 << 20;
@@ -80,8 +82,16 @@ impl File {
         bytes
     }
 
+    /// The file as a message names it: by its real path, if it has one.
+    pub fn label(&self) -> Cow<'_, str> {
+        match &self.data {
+            Data::Disk(real) => real.to_string_lossy(),
+            Data::Memory(_) => self.name.as_str().into(),
+        }
+    }
+
     pub fn text(&self) -> String {
-        crate::support::text::decode(&self.head(MAX_SOURCE))
+        decode_text(self.label(), &self.head(MAX_SOURCE)).0
     }
 
     pub fn format(&self) -> Format {

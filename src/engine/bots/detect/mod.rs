@@ -9,7 +9,6 @@ mod java_file;
 mod native;
 mod prebuilt;
 mod project;
-mod repair;
 mod scan;
 mod scripted;
 mod source;
@@ -20,7 +19,7 @@ use std::fmt;
 pub use command::{for_command, is_code, needed_by, script_of};
 pub use java::{is_class_path_flag, staging_folder};
 pub use prebuilt::interpreter;
-pub use repair::repaired;
+pub use source::language_of;
 
 use super::content::{File, Tree};
 use super::settings::Settings;

@@ -5,6 +5,7 @@ use std::io::Read;
 use super::{Recipe, Undetected};
 use crate::engine::bots::content::{Data, File, Format, MAX_SOURCE, Tree};
 use crate::engine::bots::{Language, paths, toolchain};
+use crate::support::text::decode_text;
 
 pub const THIS_SYSTEM: &str = match (cfg!(windows), cfg!(target_os = "macos")) {
     (true, _) => "Windows",
@@ -62,8 +63,9 @@ pub fn interpreter(file: &File) -> Result<Vec<String>, String> {
 }
 
 fn shebang(file: &File) -> Option<Vec<String>> {
-    let head = crate::support::text::decode(&file.head(1024));
-    let line = head.split(['\n', '\r', '\0']).next()?.split_once("#!")?.1;
+    let head = file.head(1024);
+    let (line, _) = decode_text(file.label(), head.split(|byte| b"\n\r\0".contains(byte)).next()?);
+    let line = line.split_once("#!")?.1;
     let mut words: Vec<String> = line.split_whitespace().map(str::to_owned).collect();
     if paths::file_name(words.first()?) == "env" {
         words.remove(0);
