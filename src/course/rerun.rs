@@ -86,8 +86,12 @@ pub fn rerun(run_folder: &Path, game: &str, options: &RerunOptions) -> Result<Re
     }
     class_folders.iter().for_each(|folder| launcher.hide(&run_folder.join(folder)));
     launcher.hide(run_folder);
-    let players = Side::BOTH.map(|seat| (logged.name(seat), logged.bot_hashes[seat]));
-    let bots = bots::restore_played(run_folder, &players, &launcher, options.on_progress)?;
+    let players = Side::BOTH.map(|seat| bots::StoredBot {
+        name: logged.name(seat),
+        hash: logged.bot_hashes[seat],
+        ..Default::default()
+    });
+    let bots = bots::restore(run_folder, players, &launcher, options.on_progress)?;
     let settings = GameSettings::of(&logged);
     let planned = PlannedGame::of(&logged, &settings);
     let mut played =

@@ -13,7 +13,7 @@ const CHECKED_BYTES_PER_MS: u64 = 256 << 10;
 const BUILT_BYTES_PER_MS: u64 = 8 << 10;
 const GROWN_BYTES_PER_MS: u64 = 128 << 10;
 /// No proof is tried with more positions than this for each millisecond.
-const HOPELESS_POSITIONS_PER_MS: u64 = 1 << 36;
+const MAX_POSITIONS_PER_MS: u64 = 1 << 36;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Hint {
@@ -25,32 +25,32 @@ pub struct Hint {
 }
 
 /// Gives hints, and keeps what it learns for the next.
-pub struct Adviser {
+pub struct HintSolver {
     solver: Solver,
     memory: u64,
     table: Option<Endgame>,
     /// The longest time for which a table has been sought.
-    equipped_for_ms: u64,
+    table_for_ms: u64,
 }
 
 /// A finished game has no move, so `best` means nothing for one.
 pub fn hint(game: &Game, time: Duration) -> Hint {
-    Adviser::new(HINT_MEMORY).hint(game, time)
+    HintSolver::new(HINT_MEMORY).hint(game, time)
 }
 
-impl Adviser {
-    pub fn new(memory: u64) -> Adviser {
-        Adviser { solver: Solver::new(0), memory, table: None, equipped_for_ms: 0 }
+impl HintSolver {
+    pub fn new(memory: u64) -> HintSolver {
+        HintSolver { solver: Solver::new(0), memory, table: None, table_for_ms: 0 }
     }
 
     pub fn hint(&mut self, game: &Game, time: Duration) -> Hint {
         let began = Instant::now();
         let ms = time.as_millis() as u64;
         let (late, over) = (|_| began.elapsed() >= time * 3 / 4, |_| began.elapsed() >= time);
-        self.equip(game, ms, &Budget::default().until(&late));
+        self.load_table(game, ms, &Budget::default().until(&late));
 
         let positions = endgame_cache::positions(game.rules(), game.position().stones_in_play());
-        let proof = (positions / HOPELESS_POSITIONS_PER_MS <= ms)
+        let proof = (positions / MAX_POSITIONS_PER_MS <= ms)
             .then(|| self.solver.solve(game, &Budget::default().until(&late)));
         let or_any = |best: Option<Move>| best.unwrap_or(Move::Pit(1));
         if let Some(proof) = proof.filter(|proof| proof.value().is_some()) {
@@ -65,16 +65,16 @@ impl Adviser {
     }
 
     /// Takes as large a part of the cached table as there is time to check, or builds a small one.
-    fn equip(&mut self, game: &Game, ms: u64, budget: &Budget<'_>) {
+    fn load_table(&mut self, game: &Game, ms: u64, budget: &Budget<'_>) {
         self.solver.set_memory((self.memory / 4 * 3).min(ms * GROWN_BYTES_PER_MS) as usize);
         let rules = game.rules();
         if self.table.take_if(|table| !table.serves(rules)).is_some() {
-            self.equipped_for_ms = 0;
+            self.table_for_ms = 0;
         }
-        if ms <= 2 * self.equipped_for_ms {
+        if ms <= 2 * self.table_for_ms {
             return;
         }
-        self.equipped_for_ms = ms;
+        self.table_for_ms = ms;
         let within =
             |bytes| endgame_cache::stones_within(rules, bytes, game.position().total_stones());
         let cached = within(endgame_cache::cached_bytes(rules).min(ms * CHECKED_BYTES_PER_MS));

@@ -34,6 +34,15 @@ impl Error {
     pub fn host(message: impl Display) -> Error {
         Error::Host(message.to_string())
     }
+
+    /// The same error, with `context` in front of its message.
+    pub fn after(self, context: impl Display) -> Error {
+        match self {
+            Error::Input(why) => Error::Input(format!("{context}{why}")),
+            Error::Host(why) => Error::Host(format!("{context}{why}")),
+            Error::Interrupted => self,
+        }
+    }
 }
 
 pub fn exit_status(result: &Result<Exit>) -> u8 {

@@ -16,7 +16,7 @@ pub const STALLS: &str = "stalls.log";
 pub const LOCK: &str = ".lock";
 
 pub const ROSTER: &str = "roster.csv";
-pub const IMPORT_LEDGER: &str = ".kalah-import.json";
+pub const IMPORT_HISTORY: &str = ".kalah-import.json";
 /// `import` leaves this in a folder with nothing to run. Its first line is the standings' reason.
 pub const NOT_IMPORTED: &str = "not-imported.txt";
 

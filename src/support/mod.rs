@@ -1,8 +1,9 @@
-//! What every area needs: errors, text, writing and copying files, their names, and progress.
+//! What every area needs: errors, text, files and their names, parallel work and progress.
 
 pub mod atomic;
 pub mod error;
 pub mod layout;
+pub mod parallel;
 pub mod progress;
 pub mod text;
 pub mod tree;

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use strum::VariantArray;
+
+use crate::cli::flags::one_of;
 use crate::cli::output;
 use crate::cli::terminal::table::{self, Column};
 use crate::course::import::{self, Change, Due, Layout, REPLACED, Row, Sender, Status, Summary};
@@ -25,6 +28,7 @@ pub struct Args {
     due: Option<Due>,
     /// Where the download comes from [default: recognised by its names]
     #[arg(long, value_name = "SYSTEM", ignore_case = true, conflicts_with = "sender")]
+    #[arg(value_parser = one_of(Layout::VARIANTS, Into::into))]
     layout: Option<Layout>,
     /// The most that one submission may unpack to [default: 256MiB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
@@ -109,13 +113,13 @@ fn print(summary: &Summary) {
         Some(Layout::Plain) | None => String::new(),
         Some(layout) => format!(" from {layout:?}"),
     };
-    let needy = with(Status::NeedsAPerson);
+    let unready = with(Status::NeedsAPerson);
     outln!(
-        "{}{origin}: {} ready, {} repaired, {needy} {} a person.",
+        "{}{origin}: {} ready, {} repaired, {unready} {} a person.",
         counted(rows.len(), "submission"),
         with(Status::Ready),
         with(Status::Repaired),
-        if needy == 1 { "needs" } else { "need" }
+        if unready == 1 { "needs" } else { "need" }
     );
     let changed = |change| rows.iter().filter(|row| row.change == change).count();
     let (added, updated) = (changed(Change::Added), changed(Change::Updated));

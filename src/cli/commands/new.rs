@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValue;
+
 use crate::cli::output;
 use crate::course::kits;
 use crate::engine::bots::{self, BotSpec, Language};
@@ -18,6 +20,24 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+}
+
+impl clap::ValueEnum for Language {
+    fn value_variants<'a>() -> &'a [Language] {
+        &Language::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let aliases: &[&str] = match self {
+            Language::Python => &["py", "python3"],
+            Language::JavaScript => &["js", "node"],
+            Language::Cpp => &["c++", "cxx"],
+            Language::Go => &["golang"],
+            Language::Rust => &["rs"],
+            Language::Java | Language::C => &[],
+        };
+        Some(PossibleValue::new(self.name()).aliases(aliases.iter().copied()))
+    }
 }
 
 pub fn run(args: Args) -> Result<Exit> {

@@ -22,7 +22,7 @@ impl StdinPositions {
     pub fn new(interrupts: Interrupts) -> StdinPositions {
         let (sender, lines) = sync_channel(64);
         std::thread::spawn(move || {
-            // A stream's encoding cannot be guessed before its end, so only a byte order mark counts.
+            // A guess needs the whole input, so here only a byte order mark counts.
             let (mut input, mut decoder) = (io::stdin().lock(), UTF_8.new_decoder());
             let mut after_cr = false;
             for number in 1.. {

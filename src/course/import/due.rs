@@ -10,14 +10,14 @@ const DAY_SECONDS: i64 = 86_400;
 
 /// A time on a wall clock, with that clock's distance from UTC where it is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Moment {
+pub struct Timestamp {
     clock: DateTime,
     offset_seconds: Option<i32>,
 }
 
-impl Moment {
-    pub fn on_local_clock(clock: DateTime) -> Moment {
-        Moment { clock, offset_seconds: None }
+impl Timestamp {
+    pub fn on_local_clock(clock: DateTime) -> Timestamp {
+        Timestamp { clock, offset_seconds: None }
     }
 
     /// For putting the attempts of one download in order.
@@ -26,7 +26,7 @@ impl Moment {
         since.as_secs() - i64::from(self.offset_seconds.unwrap_or(0))
     }
 
-    /// Begun days after the deadline. `None` if only this moment has a time zone.
+    /// Begun days after the deadline. `None` if only this time has a time zone.
     pub fn days_after(&self, due: &Due) -> Option<u32> {
         let due = due.last_second;
         let late = match (self.offset_seconds, due.offset_seconds) {
@@ -39,17 +39,17 @@ impl Moment {
 }
 
 /// ISO 8601, or as Ruby writes it: `2026-03-01 23:59:00.000000000 Z`.
-impl FromStr for Moment {
+impl FromStr for Timestamp {
     type Err = ();
 
-    fn from_str(text: &str) -> Result<Moment, ()> {
+    fn from_str(text: &str) -> Result<Timestamp, ()> {
         let mut words = text.split_whitespace();
         let date = words.next().unwrap_or_default();
         let rest = words.collect::<String>().replace("UTC", "Z");
         let joint = if rest.is_empty() || date.contains(':') { "" } else { "T" };
         let text = format!("{date}{joint}{rest}");
         let pieces = Pieces::parse(&text).map_err(drop)?;
-        Ok(Moment {
+        Ok(Timestamp {
             clock: pieces
                 .date()
                 .to_datetime(pieces.time().unwrap_or(Time::constant(23, 59, 59, 0))),
@@ -60,7 +60,7 @@ impl FromStr for Moment {
 
 #[derive(Clone, Debug)]
 pub struct Due {
-    last_second: Moment,
+    last_second: Timestamp,
     /// As it was typed.
     pub text: String,
 }
@@ -69,7 +69,7 @@ impl FromStr for Due {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Due, Self::Err> {
-        let mut last_second: Moment = text.parse().map_err(
+        let mut last_second: Timestamp = text.parse().map_err(
             |()| "write it as 2026-03-01, \"2026-03-01 23:59\" or \"2026-03-01 23:59 -05:00\"",
         )?;
         // Work that is due at 23:59 is on time throughout that minute.
@@ -96,8 +96,8 @@ mod tests {
             ("2026-03-01 23:59 UTC", "2026-02-01 00:00:00", Some(0)),
             ("2026-03-01 23:59", "2026-03-02 04:30:00 Z", None),
         ] {
-            let moment: Moment = submitted.parse().unwrap();
-            assert_eq!(moment.days_after(&due.parse().unwrap()), days, "{due} {submitted}");
+            let time: Timestamp = submitted.parse().unwrap();
+            assert_eq!(time.days_after(&due.parse().unwrap()), days, "{due} {submitted}");
         }
         assert!("01/03/2026".parse::<Due>().is_err());
     }

@@ -14,18 +14,18 @@ pub const MAX_NESTING: usize = 4;
 pub const MAX_PATH_DEPTH: usize = 32;
 pub const MAX_PATH_BYTES: usize = 800;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Allowance {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct UnpackLimits {
     pub bytes: u64,
     pub entries: usize,
     pub largest_file: u64,
 }
 
-impl Allowance {
+impl UnpackLimits {
     /// For a whole download, none of whose submissions may unpack to more than `submission` bytes.
-    pub fn for_download(submission: u64) -> Allowance {
+    pub fn for_download(submission: u64) -> UnpackLimits {
         let largest_file = submission.max(DEFAULT_SUBMISSION_BYTES);
-        Allowance { bytes: MAX_DOWNLOAD_BYTES, entries: MAX_DOWNLOAD_ENTRIES, largest_file }
+        UnpackLimits { bytes: MAX_DOWNLOAD_BYTES, entries: MAX_DOWNLOAD_ENTRIES, largest_file }
     }
 
     pub fn too_large(&self) -> String {

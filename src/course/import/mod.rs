@@ -1,34 +1,33 @@
 //! `kalah import`: from a learning system's download to one clean folder per bot.
 
 mod archive;
+mod class_folder;
 mod due;
-mod enrol;
-mod kinds;
+mod files;
+mod history;
 mod layouts;
-mod ledger;
 mod limits;
 mod paths;
-mod returning;
-mod shelf;
+mod reimport;
+mod repair;
 mod source;
+mod students;
 mod summary;
-mod tidy;
 mod unpack;
-mod work;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use archive::Archive;
+use class_folder::ClassFolder;
+pub use class_folder::REPLACED;
 pub use due::Due;
+use files::Unpacked;
 pub use layouts::Layout;
 use layouts::{Submission, Upload};
-use limits::{Allowance, MAX_SUBMISSIONS};
-pub use shelf::REPLACED;
-use shelf::Shelf;
+use limits::{MAX_SUBMISSIONS, UnpackLimits};
 use summary::Person;
 pub use summary::{Change, Row, Status, Summary};
-use work::Work;
 
 use super::names::listed;
 use super::roster::Roster;
@@ -52,8 +51,8 @@ impl Options<'_> {
         self.max_bytes.unwrap_or(limits::DEFAULT_SUBMISSION_BYTES)
     }
 
-    fn allowance(&self) -> Allowance {
-        Allowance::for_download(self.max_bytes())
+    fn limits(&self) -> UnpackLimits {
+        UnpackLimits::for_download(self.max_bytes())
     }
 }
 
@@ -71,9 +70,12 @@ pub fn import_class(source: &Path, out: &Path, options: &Options) -> Result<Summ
             source.display()
         ))
     };
-    let mut archive = source::open(source, out, options.allowance())?.ok_or_else(is_one)?;
-    let download = layouts::sort_out(&mut archive, options.layout)?.ok_or_else(is_one)?;
-    let (mut submissions, mut strays) = (download.submissions, download.strays);
+    if source.is_file() && paths::is_program(&source.to_string_lossy()) {
+        return Err(is_one());
+    }
+    let mut archive = source::open(source, out, options.limits())?;
+    let download = layouts::split_download(&mut archive, options.layout)?.ok_or_else(is_one)?;
+    let (mut submissions, mut unclaimed) = (download.submissions, download.unclaimed);
     if !(1..=MAX_SUBMISSIONS).contains(&submissions.len()) {
         return Err(Error::input(format!(
             "{} holds {}, and an import takes from 1 to {MAX_SUBMISSIONS}. Give a download from Canvas, Moodle, Gradescope or Blackboard, or one folder or archive per student.",
@@ -81,15 +83,15 @@ pub fn import_class(source: &Path, out: &Path, options: &Options) -> Result<Summ
             counted(submissions.len(), "submission")
         )));
     }
-    enrol::keep_latest(&mut submissions);
+    students::keep_latest(&mut submissions);
     let class_list = match options.class_list {
         Some(path) => Some(Roster::read(path)?),
-        None => source::enclosed_class_list(source, &mut archive, &mut strays)?,
+        None => source::enclosed_class_list(source, &mut archive, &mut unclaimed)?,
     };
     let list_has_groups =
         class_list.iter().flat_map(|it| &it.students).any(|it| !it.bot.is_empty());
     if let Some(list) = class_list {
-        let unlisted = enrol::apply_class_list(&mut submissions, &list.students);
+        let unlisted = students::apply_class_list(&mut submissions, &list.students);
         if !unlisted.is_empty() {
             log::warn!("imported, but not on the class list: {}", listed(&unlisted, 20));
         }
@@ -98,22 +100,22 @@ pub fn import_class(source: &Path, out: &Path, options: &Options) -> Result<Summ
         .sort_by_cached_key(|it| (it.students[0].name.to_lowercase(), it.students[0].id.clone()));
     check_due(&submissions, options.due.as_ref())?;
 
-    let mut shelf = Shelf::open(out)?;
-    returning::check_names(&submissions, &shelf.roster, &shelf.ledger)?;
-    returning::keep_groups(&mut submissions, &shelf.roster, &shelf.ledger, list_has_groups);
+    let mut class = ClassFolder::open(out)?;
+    reimport::check_names(&submissions, &class.roster, &class.history)?;
+    reimport::keep_groups(&mut submissions, &class.roster, &class.history, list_has_groups);
     if let Some(due) = &options.due {
-        shelf.ledger.due = Some(due.text.clone());
+        class.history.due = Some(due.text.clone());
     }
-    let rows = shelve(&mut archive, &submissions, &mut shelf, options, false)?;
+    let rows = store_all(&mut archive, &submissions, &mut class, options, false)?;
     let imported: HashSet<&String> = rows.iter().map(|row| &row.bot).collect();
-    let bots = shelf.roster.students.iter().map(|student| &student.bot);
+    let bots = class.roster.students.iter().map(|student| &student.bot);
     let kept: BTreeSet<&String> =
         bots.filter(|bot| !bot.is_empty() && !imported.contains(bot)).collect();
     Ok(Summary {
         layout: Some(download.layout),
-        skipped: strays.into_iter().map(|(name, _)| name).collect(),
+        skipped: unclaimed.into_iter().map(|(name, _)| name).collect(),
         kept: kept.into_iter().cloned().collect(),
-        retired: shelf.retire_deserted()?,
+        retired: class.set_aside_unused()?,
         submissions: rows,
     })
 }
@@ -126,22 +128,20 @@ pub fn import_one(
     options: &Options,
 ) -> Result<Summary> {
     let mut archive = match source.is_dir() {
-        true => source::open(source, out, options.allowance())?
-            .ok_or_else(|| Error::host("a folder did not open"))?,
+        true => source::open(source, out, options.limits())?,
         false => Archive::single(source).reading(source)?,
     };
-    let mut shelf = Shelf::open(out)?;
-    let mut students = enrol::addressees(&shelf.roster, sender.name, sender.id)?;
+    let mut class = ClassFolder::open(out)?;
+    let mut students = students::find_or_add(&class.roster, sender.name, sender.id)?;
     students.iter_mut().for_each(|student| student.days_late = sender.days_late);
     if let (None, Some(id)) = (sender.name, sender.id)
         && students.iter().all(|student| student.name == student.id)
     {
         log::warn!("the roster has no name for the id {id}; check the id, or add --student NAME");
     }
-    let entries = archive.entries.iter().enumerate();
-    let uploads = entries.map(|(at, entry)| Upload::new(at, &entry.path.text)).collect();
+    let uploads = Upload::all_in(&archive);
     let submission = Submission { students, uploads, ..Submission::default() };
-    let submissions = shelve(&mut archive, &[submission], &mut shelf, options, true)?;
+    let submissions = store_all(&mut archive, &[submission], &mut class, options, true)?;
     Ok(Summary { submissions, ..Summary::default() })
 }
 
@@ -169,36 +169,37 @@ fn check_due(submissions: &[Submission], due: Option<&Due>) -> Result<()> {
 }
 
 /// Unpacks and stores one submission at a time, so that memory follows the largest of them.
-fn shelve(
+fn store_all(
     archive: &mut Archive,
     submissions: &[Submission],
-    shelf: &mut Shelf,
+    class: &mut ClassFolder,
     options: &Options,
     by_mail: bool,
 ) -> Result<Vec<Row>> {
-    let names = enrol::bot_names(submissions, &shelf.roster, &shelf.ledger)?;
-    let due: Option<Due> = shelf.ledger.due.as_ref().and_then(|text| text.parse().ok());
-    let mut unpacked = 0;
+    let names = students::bot_names(submissions, &class.roster, &class.history)?;
+    let due: Option<Due> = class.history.due.as_ref().and_then(|text| text.parse().ok());
+    let mut total_bytes = 0;
     let rows = submissions.iter().zip(names).map(|(submission, bot)| {
-        let (mut work, bytes) = unpack::unpack(archive, &submission.uploads, options.max_bytes())?;
-        unpacked += bytes;
-        if unpacked > options.allowance().bytes {
+        let (mut unpacked, bytes) =
+            unpack::unpack(archive, &submission.uploads, options.max_bytes())?;
+        total_bytes += bytes;
+        if total_bytes > options.limits().bytes {
             return Err(Error::input(format!(
                 "the download {}; import it in parts",
-                options.allowance().too_large()
+                options.limits().too_large()
             )));
         }
-        tidy::tidy(&bot, &mut work, &submission.uploads);
-        explain_emptiness(submission, &mut work);
+        repair::repair_all(&bot, &mut unpacked, &submission.uploads);
+        explain_emptiness(submission, &mut unpacked);
         let timed = submission.submitted.zip(due.as_ref()).and_then(|(at, due)| at.days_after(due));
         let days_late = timed.unwrap_or(submission.marked_late.into()).into();
-        let change = shelf.store(&bot, submission, &mut work, days_late, by_mail)?;
-        Ok(describe(shelf, bot, submission, work, change))
+        let change = class.store(&bot, submission, &mut unpacked, days_late, by_mail)?;
+        Ok(describe(class, bot, submission, unpacked, change))
     });
     // What was stored before a failure must be on record too.
     let rows: Result<Vec<Row>> = rows.collect();
-    let mut rows = shelf.save().and(rows)?;
-    name_students(&mut rows, &shelf.roster);
+    let mut rows = class.save().and(rows)?;
+    name_students(&mut rows, &class.roster);
     Ok(rows)
 }
 
@@ -214,38 +215,38 @@ fn name_students(rows: &mut [Row], roster: &Roster) {
     }
 }
 
-fn explain_emptiness(submission: &Submission, work: &mut Work) {
-    if work::has_program(&work.files) {
+fn explain_emptiness(submission: &Submission, unpacked: &mut Unpacked) {
+    if files::has_program(&unpacked.files) {
         return;
     }
-    let names: Vec<&String> = work.files.keys().chain(&work.dropped).collect();
-    if work.problems.is_empty() {
-        work.problems.push(match names.is_empty() {
+    let names: Vec<&String> = unpacked.files.keys().chain(&unpacked.dropped).collect();
+    if unpacked.problems.is_empty() {
+        unpacked.problems.push(match names.is_empty() {
             true if submission.repairs.is_empty() => "nothing was handed in".into(),
             true => "no file was handed in".into(),
             false => format!("no program was handed in, only {}", listed(&names, 3)),
         });
     }
-    let bytes = format!("{}\n", work.problems.join("; ")).into_bytes();
-    work.files.retain(|path, _| paths::split_top(path).0 != NOT_IMPORTED);
-    work.files.insert(NOT_IMPORTED.into(), work::File { bytes, executable: false });
+    let bytes = format!("{}\n", unpacked.problems.join("; ")).into_bytes();
+    unpacked.files.retain(|path, _| paths::split_top(path).0 != NOT_IMPORTED);
+    unpacked.files.insert(NOT_IMPORTED.into(), files::File { bytes, executable: false });
 }
 
 fn describe(
-    shelf: &Shelf,
+    class: &ClassFolder,
     bot: String,
     submission: &Submission,
-    work: Work,
+    unpacked: Unpacked,
     change: Change,
 ) -> Row {
-    let inspection = bots::inspect(&shelf.bot_folder(&bot));
+    let inspection = bots::inspect(&class.bot_folder(&bot));
     let (mut repairs, mut problems) = (Vec::new(), Vec::new());
     if !matches!(change, Change::KeptFix | Change::KeptLater) {
-        repairs = [submission.repairs.clone(), work.repairs].concat();
-        problems = [submission.problems.clone(), work.problems].concat();
+        repairs = [submission.repairs.clone(), unpacked.repairs].concat();
+        problems = [submission.problems.clone(), unpacked.problems].concat();
     }
     if let Err(why) = &inspection
-        && (problems.is_empty() || work::has_program(&work.files))
+        && (problems.is_empty() || files::has_program(&unpacked.files))
     {
         problems.push(why.to_string());
     }
@@ -261,7 +262,7 @@ fn describe(
     Row {
         students: Vec::new(),
         days_late: 0.0,
-        program: inspection.ok().map(|program| program.to_string()),
+        program: inspection.ok(),
         bot,
         status,
         change,

@@ -1,11 +1,14 @@
-//! Paths from archives, made safe before anything touches the disk. They are relative, and
-//! joined by `/`.
+//! Paths from archives: making them safe before anything touches the disk, and what their names
+//! say of a file. They are relative, and joined by `/`.
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::engine::bots::{Language, junk};
 use crate::support::text;
 
 const MAX_NAME_BYTES: usize = 240;
+const DOCUMENTS: &[&str] = &["pdf", "doc", "docx", "odt", "rtf", "pages", "ppt", "pptx", "key"];
+const ARCHIVES: &[&str] = &["zip", "tar", "tgz", "gz", "rar", "7z", "bz2", "xz", "zst"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SafePath {
@@ -34,18 +37,10 @@ pub fn safe_name(name: &str) -> String {
     name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
     name.truncate(name.trim_end_matches(['.', ' ']).len());
     let stem = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
-    if cfg!(windows) && is_device(&stem) {
+    if cfg!(windows) && text::is_windows_device(&stem) {
         name.insert(0, '_');
     }
     name
-}
-
-/// Whether Windows reserves this name, as it does `nul`.
-pub fn is_device(name: &str) -> bool {
-    // Of short, plain names, those are the only ones that need another as a file's name.
-    (1..=4).contains(&name.len())
-        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
-        && text::file_name(name) != name
 }
 
 /// A stored path as text. Each name is decoded alone, so that a folder has one name in every path.
@@ -81,21 +76,36 @@ pub fn stem(path: &str) -> &str {
     Some(stem.strip_suffix(".tar").unwrap_or(stem)).filter(|stem| !stem.is_empty()).unwrap_or(name)
 }
 
-/// Where a link at `path` leads, unless that is outside the paths' root.
-pub fn follow(path: &str, target: &str) -> Option<String> {
-    let mut parts: Vec<&str> = split_name(path).0.split_terminator('/').collect();
-    for part in Some(target).filter(|target| !target.starts_with('/'))?.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            name => parts.push(name),
-        }
-    }
-    Some(parts.join("/"))
-}
-
 pub fn is_bot_folder_name(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('.') && safe_name(name) == name
+}
+
+/// The first name in this path that marks it as junk.
+pub fn junk_in(path: &str) -> Option<&str> {
+    path.split('/').find(|name| junk::is_dropped_on_import(name))
+}
+
+pub fn is_document(path: &str) -> bool {
+    DOCUMENTS.contains(&extension(path).as_str())
+}
+
+pub fn is_archive(path: &str) -> bool {
+    ARCHIVES.contains(&extension(path).as_str())
+}
+
+pub fn is_source(path: &str) -> bool {
+    Language::of_file(path).is_some()
+        || matches!(extension(path).as_str(), "h" | "hpp" | "hh" | "sh")
+}
+
+pub fn is_build_file(path: &str) -> bool {
+    let name = name_of(path).to_ascii_lowercase();
+    matches!(name.as_str(), "bot.toml" | "makefile" | "cargo.toml" | "go.mod" | "package.json")
+}
+
+/// Whether a bot could be made from it.
+pub fn is_program(path: &str) -> bool {
+    is_source(path) || is_build_file(path) || matches!(extension(path).as_str(), "jar" | "class")
 }
 
 #[cfg(test)]
@@ -115,13 +125,6 @@ mod tests {
         ] {
             assert_eq!(SafePath::new(raw), SafePath { text: text.into(), escaped }, "{raw}");
         }
-    }
-
-    #[test]
-    fn links_lead_only_inside() {
-        assert_eq!(follow("a/b/link", "../c").as_deref(), Some("a/c"));
-        assert_eq!(follow("a/link", "../../c"), None);
-        assert_eq!(follow("link", "/c"), None);
     }
 
     #[test]

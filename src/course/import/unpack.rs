@@ -2,43 +2,45 @@
 
 use std::collections::HashSet;
 use std::io::Cursor;
+use std::path::Path;
 
 use super::archive::{Archive, Entry, Failure, Kind};
-use super::kinds::{is_archive, is_document, is_program, junk_in};
+use super::files::{File, Files, Unpacked, has_program, is_free};
 use super::layouts::Upload;
 use super::limits::{
-    Allowance, MAX_INNER_ENTRIES, MAX_NESTING, MAX_PATH_BYTES, MAX_PATH_DEPTH, MAX_SUBMISSION_FILES,
+    MAX_INNER_ENTRIES, MAX_NESTING, MAX_PATH_BYTES, MAX_PATH_DEPTH, MAX_SUBMISSION_FILES,
+    UnpackLimits,
 };
-use super::paths::{extension, follow, name_of, safe_name, split_name, stem};
-use super::tidy;
-use super::work::{File, Files, Work, has_program, is_free};
+use super::paths::{
+    extension, is_archive, is_document, is_program, junk_in, name_of, safe_name, split_name, stem,
+};
+use super::repair;
+use crate::engine::bots::paths::inside;
 use crate::support::error::Result;
 
 /// The files of one submission, and how many bytes were read for them.
-pub fn unpack(archive: &mut Archive, uploads: &[Upload], max_bytes: u64) -> Result<(Work, u64)> {
+pub fn unpack(
+    archive: &mut Archive,
+    uploads: &[Upload],
+    max_bytes: u64,
+) -> Result<(Unpacked, u64)> {
     let limit =
-        Allowance { bytes: max_bytes, entries: MAX_SUBMISSION_FILES, largest_file: max_bytes };
-    let mut unpacker = Unpacker {
-        work: Work::default(),
-        limit,
-        bytes: 0,
-        files: 0,
-        listed: 0,
-        is_over_limit: false,
-    };
+        UnpackLimits { bytes: max_bytes, entries: MAX_SUBMISSION_FILES, largest_file: max_bytes };
+    let mut unpacker = Unpacker { limit, ..Unpacker::default() };
     match unpacker.read(archive, uploads, 0) {
-        Ok(files) => unpacker.work.files = files,
+        Ok(files) => unpacker.unpacked.files = files,
         Err(failure) => {
-            unpacker.work = Work::default();
+            unpacker.unpacked = Unpacked::default();
             unpacker.note(failure, "the submission")?;
         }
     }
-    Ok((unpacker.work, unpacker.bytes))
+    Ok((unpacker.unpacked, unpacker.bytes))
 }
 
+#[derive(Default)]
 struct Unpacker {
-    work: Work,
-    limit: Allowance,
+    unpacked: Unpacked,
+    limit: UnpackLimits,
     bytes: u64,
     files: usize,
     /// The entries of all inner archives so far, junk included.
@@ -73,7 +75,7 @@ impl Unpacker {
             } else if is_free(&files, path) || files.contains_key(path) {
                 files.insert(path.clone(), File { bytes, executable });
             } else {
-                self.work.repairs.push(format!("left out {path}, whose name is taken"));
+                self.unpacked.repairs.push(format!("left out {path}, whose name is taken"));
             }
         }
         self.copy_links(&mut files, links)?;
@@ -97,27 +99,27 @@ impl Unpacker {
             let (path, kind) = (upload.path.as_str(), entries[upload.entry].kind);
             let mut folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
             let in_generated = folders.find(|folder| generated.contains(*folder));
-            let litter = (in_generated.map(|folder| name_of(folder.trim_end_matches('/'))))
+            let junk = (in_generated.map(|folder| name_of(folder.trim_end_matches('/'))))
                 .or_else(|| junk_in(path))
                 .or_else(|| (kind == Kind::File && is_document(path)).then(|| name_of(path)));
-            match litter {
-                Some(name) => drop(self.work.dropped.insert(name.to_owned())),
+            match junk {
+                Some(name) => drop(self.unpacked.dropped.insert(name.to_owned())),
                 None if kind == Kind::Link && path.is_empty() => {
-                    self.work.problems.push("it is a link, and links are not followed".into());
+                    self.unpacked.problems.push("it is a link, and links are not followed".into());
                 }
                 None if kind == Kind::Folder || path.is_empty() => {}
                 None => wanted.push(upload),
             }
         }
         let escaped = |upload: &&Upload| entries[upload.entry].path.escaped;
-        let strays: Vec<String> =
+        let outside: Vec<String> =
             wanted.iter().filter(|it| escaped(it)).map(|it| it.path.clone()).collect();
-        // `zip bot.zip ../bot.py` is an honest slip, so such entries count if they are all there is.
+        // `zip bot.zip ../bot.py` is a common mistake, so these count if they are all there is.
         if wanted.iter().any(|it| !escaped(it) && (is_program(&it.path) || is_archive(&it.path))) {
             wanted.retain(|upload| !escaped(upload));
-            self.work.repaired("left out what had a path outside the folder:", &strays);
+            self.unpacked.repaired("left out what had a path outside the folder:", &outside);
         } else {
-            self.work.repaired("moved into the folder:", &strays);
+            self.unpacked.repaired("moved into the folder:", &outside);
         }
         wanted
     }
@@ -141,7 +143,9 @@ impl Unpacker {
     ) -> Result<(), Failure> {
         let (mut copied, mut left_out) = (Vec::new(), Vec::new());
         for (path, target) in links {
-            match follow(path, &target).and_then(|target| files.get(&target)) {
+            match inside(Path::new(split_name(path).0).join(target))
+                .and_then(|target| files.get(&target))
+            {
                 Some(file) if is_free(files, path) => {
                     self.spend(file.bytes.len() as u64, 0)?;
                     files.insert(path.clone(), file.clone());
@@ -150,8 +154,8 @@ impl Unpacker {
                 _ => left_out.push(path.clone()),
             }
         }
-        self.work.repaired("made a copy of the link", &copied);
-        self.work.repaired("left out the link", &left_out);
+        self.unpacked.repaired("made a copy of the link", &copied);
+        self.unpacked.repaired("left out the link", &left_out);
         Ok(())
     }
 
@@ -161,16 +165,16 @@ impl Unpacker {
         let mut opened = Vec::new();
         for path in paths {
             let Some(packed) = files.remove(&path) else { continue };
-            let (repairs, problems) = (self.work.repairs.len(), self.work.problems.len());
+            let (repairs, problems) = (self.unpacked.repairs.len(), self.unpacked.problems.len());
             match self.open(packed.bytes.clone(), nesting + 1) {
                 Ok(inner) if has_program(&inner) || !beside_program => {
-                    self.work.repairs.insert(repairs, format!("unpacked {}", name_of(&path)));
+                    self.unpacked.repairs.insert(repairs, format!("unpacked {}", name_of(&path)));
                     opened.push((path, inner));
                 }
                 // Packed data is the bot's to read.
                 Ok(_) => {
-                    self.work.repairs.truncate(repairs);
-                    self.work.problems.truncate(problems);
+                    self.unpacked.repairs.truncate(repairs);
+                    self.unpacked.problems.truncate(problems);
                     files.insert(path, packed);
                 }
                 Err(Failure::NotAnArchive) if beside_program && extension(&path) == "gz" => {
@@ -185,17 +189,17 @@ impl Unpacker {
             }
         }
         // Two versions of a bot lie side by side, so that neither is taken for the main one.
-        let rivals = opened.iter().filter(|(_, inner)| has_program(inner)).count() > 1;
+        let has_versions = opened.iter().filter(|(_, inner)| has_program(inner)).count() > 1;
         for (path, mut inner) in opened {
             let folder = split_name(&path).0;
             if has_program(&inner) {
-                self.work
+                self.unpacked
                     .repairs
-                    .extend(tidy::unwrap(&mut inner).map(|it| format!("unwrapped {it}")));
+                    .extend(repair::unwrap(&mut inner).map(|it| format!("unwrapped {it}")));
             }
             let fits =
                 |place: &String| inner.keys().all(|it| is_free(files, &format!("{place}{it}")));
-            let here = (!rivals).then(|| folder.to_owned());
+            let here = (!has_versions).then(|| folder.to_owned());
             let name = safe_name(stem(&path));
             let apart = (1..).map(|count| match count {
                 1 if !name.is_empty() => format!("{folder}{name}/"),
@@ -208,7 +212,7 @@ impl Unpacker {
             };
             let is_uploaded = nesting == 0 && folder.is_empty();
             if let Some((name, _)) = inner.iter().find(is_other_version).filter(|_| is_uploaded) {
-                self.work.problems.push(format!(
+                self.unpacked.problems.push(format!(
                     "{path} holds another {name}, now in {place}: keep the one that should play"
                 ));
             }
@@ -223,21 +227,20 @@ impl Unpacker {
                 format!("lies deeper than the limit of {MAX_NESTING} archives in one another");
             return Err(Failure::Refused(why));
         }
-        let allowance = Allowance { entries: MAX_INNER_ENTRIES, ..self.limit };
-        if self.listed > allowance.entries {
-            return Err(Failure::Refused(allowance.too_many()));
+        let limits = UnpackLimits { entries: MAX_INNER_ENTRIES, ..self.limit };
+        if self.listed > limits.entries {
+            return Err(Failure::Refused(limits.too_many()));
         }
-        let opened = Archive::open(Box::new(Cursor::new(bytes)), allowance);
-        // A refusal may have taken as long as the whole allowance, and must not be had for free.
-        self.listed += opened.as_ref().map_or(allowance.entries / 8, |it| it.entries.len());
+        let opened = Archive::open(Box::new(Cursor::new(bytes)), limits);
+        // A refusal may have taken as long as reading up to the limit, so it counts too.
+        self.listed += opened.as_ref().map_or(limits.entries / 8, |it| it.entries.len());
         let mut archive = opened?;
-        let entries = archive.entries.iter().enumerate();
-        let uploads: Vec<Upload> = entries.map(|(at, it)| Upload::new(at, &it.path.text)).collect();
+        let uploads = Upload::all_in(&archive);
         self.read(&mut archive, &uploads, nesting)
     }
 
     fn note(&mut self, failure: Failure, subject: &str) -> Result<()> {
-        self.work.problems.push(match failure {
+        self.unpacked.problems.push(match failure {
             Failure::Host(error) => return Err(error),
             Failure::Refused(why) => format!("{subject} {why}"),
             Failure::NotAnArchive => format!("{subject} is damaged: it is not an archive"),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-use super::{Cell, Row};
+use super::{Field, Row};
 use crate::support::text;
 
 const QUOTE: u8 = b'"';
@@ -112,7 +112,7 @@ impl Cursor<'_> {
         loop {
             let span = self.cell()?;
             if row.cells.len() < MAX_COLUMNS {
-                row.cells.push(Cell { text: self.units.text(span.clone()), span });
+                row.cells.push(Field { text: self.units.text(span.clone()), span });
             }
             if self.advance() != Some(self.delimiter) {
                 return Ok(row);

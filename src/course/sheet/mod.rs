@@ -30,10 +30,10 @@ pub struct Sheet {
 pub struct Row {
     /// Counts from 1.
     pub line: usize,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<Field>,
 }
 
-pub struct Cell {
+pub struct Field {
     /// Trimmed, and without what a spreadsheet adds to keep it text.
     pub text: String,
     span: Range<usize>,

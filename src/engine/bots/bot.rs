@@ -46,7 +46,7 @@ impl Bot {
     pub(super) fn new(runner: Runner, bot: Identified) -> Bot {
         let language = match &runner {
             Runner::Built(launch) => launch.language,
-            _ => bot.work().and_then(|work| work.recipe.language),
+            _ => bot.job().and_then(|job| job.recipe.language),
         };
         let Identified { name, hash, protocol, origin, content, .. } = bot;
         let has_kit = content.tree.files.iter().any(is_kit_library);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::content::{self, Content, File, Format, Skip, Tree};
-use super::detect::{self, companions};
+use super::detect::{self, dependencies};
 use super::spec::{folder_of, resolve};
 use super::{Language, paths, toolchain};
 use crate::support::error::{Error, IoContext, Result};
@@ -27,7 +27,7 @@ pub struct CommandLine {
     pub in_place: BTreeMap<String, Option<String>>,
 }
 
-struct Gathering<'a> {
+struct Collector<'a> {
     base: &'a Path,
     line: CommandLine,
     files: Vec<File>,
@@ -46,34 +46,34 @@ enum Role {
 impl CommandLine {
     pub fn gather(words: &[String], base: &Path) -> Result<(CommandLine, Tree)> {
         let line = CommandLine { text: shell_words::join(words), ..CommandLine::default() };
-        let mut gathering = Gathering { base, line, files: Vec::new(), folders: Vec::new() };
+        let mut collector = Collector { base, line, files: Vec::new(), folders: Vec::new() };
         if let Some(script) = detect::script_of(words)
             && !resolve(script, base).exists()
         {
             return Err(Error::Input(missing_path(&resolve(script, base))));
         }
-        let program = gathering.program(&words[0])?;
-        gathering.line.words.push(program);
+        let program = collector.program(&words[0])?;
+        collector.line.words.push(program);
         for pair in words.windows(2) {
             let is_class_path = detect::is_class_path_flag(&pair[0]);
             let role = if is_class_path { Role::ClassPath } else { Role::Argument };
             let mut word = pair[1].clone();
             for piece in pieces(&pair[1], base).into_iter().rev() {
-                let replacement = gathering.take(&pair[1][piece.clone()], role)?;
+                let replacement = collector.take(&pair[1][piece.clone()], role)?;
                 word.replace_range(piece, &replacement);
             }
-            gathering.line.words.push(word);
+            collector.line.words.push(word);
         }
-        gathering.take_implied(words)?;
-        Ok((gathering.line, Tree::of(gathering.files)))
+        collector.take_implied(words)?;
+        Ok((collector.line, Tree::of(collector.files)))
     }
 
     /// For a stored run: uses the copy of each file that is no longer where and as it was.
-    pub fn relocated(&self, kept: &Content) -> CommandLine {
+    pub fn relocated(&self, copies: &Content) -> CommandLine {
         let mut line = self.clone();
         for (path, copy) in self.in_place.iter().rev() {
             let Some((copy, sha)) =
-                kept.files().find(|(file, _)| Some(&file.name) == copy.as_ref())
+                copies.files().find(|(file, _)| Some(&file.name) == copy.as_ref())
             else {
                 continue;
             };
@@ -124,7 +124,7 @@ fn pieces(word: &str, base: &Path) -> Vec<Range<usize>> {
     ranges.filter(exists).collect()
 }
 
-impl Gathering<'_> {
+impl Collector<'_> {
     fn program(&mut self, word: &str) -> Result<String> {
         let typed = resolve(word, self.base);
         let exe = Some(typed.with_extension("exe"))
@@ -195,7 +195,7 @@ impl Gathering<'_> {
             (content::list(&path, Skip::Junk { needed: &[] })?.files, paths::join(prefix, name))
         } else if path.is_file() {
             let file = File::on_disk(name, &path)?;
-            ([companions::of(root, &file), vec![file]].concat(), prefix.to_owned())
+            ([dependencies::of(root, &file), vec![file]].concat(), prefix.to_owned())
         } else {
             return Ok(());
         };

@@ -8,15 +8,15 @@ use mancala_referee::record::Digest;
 
 use super::command_line::{self, CommandLine};
 use super::content::{self, Content, File, Skip, Tree};
-use super::detect::{self, Undetected, companions};
-use super::names::{self, Claim, Wishes};
+use super::detect::{self, DetectError, dependencies};
+use super::job::{BuildError, BuildJob, Detection, Preparation};
+use super::names::{self, Candidates, Priority};
 use super::origin::Origin;
-use super::plan::{Plan, Reading, Work};
-use super::problem::Problem;
 use super::settings::{self, Settings};
 use super::spec::{BotSpec, Form, folder_of};
-use super::{Protocol, parallel, paths};
+use super::{Protocol, paths};
 use crate::support::error::{Error, Result};
+use crate::support::parallel;
 use crate::support::text::{counted, printable};
 
 #[derive(Debug)]
@@ -27,12 +27,12 @@ pub struct Identified {
     pub protocol: Protocol,
     pub(super) origin: Origin,
     pub(super) content: Arc<Content>,
-    pub(super) plan: Plan,
-    /// The file or folder that it was read from, which no rival may read.
+    pub(super) preparation: Preparation,
+    /// The file or folder that it was read from, which no other bot may read.
     pub(super) place: Option<PathBuf>,
 }
 
-/// One bot before the others are known.
+/// A bot that has no name yet, since that depends on the others.
 struct Found {
     bot: Identified,
     chosen_name: Option<String>,
@@ -50,9 +50,9 @@ impl Identified {
         self.place.as_ref().is_some_and(|it| same_file::is_same_file(it, path).unwrap_or(false))
     }
 
-    pub(super) fn work(&self) -> Option<&Work> {
-        match &self.plan {
-            Plan::Build(work) => Some(work),
+    pub(super) fn job(&self) -> Option<&BuildJob> {
+        match &self.preparation {
+            Preparation::Build(job) => Some(job),
             _ => None,
         }
     }
@@ -60,24 +60,27 @@ impl Identified {
 
 pub fn identify(specs: &[BotSpec]) -> Result<Vec<Identified>> {
     let found = parallel::try_map(specs, find)?;
-    let wishes: Vec<Wishes> =
-        specs.iter().zip(&found).map(|(spec, it)| wishes(spec, it.chosen_name.clone())).collect();
+    let candidates: Vec<Candidates> = specs
+        .iter()
+        .zip(&found)
+        .map(|(spec, it)| candidates(spec, it.chosen_name.clone()))
+        .collect();
     let mut missing: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut bots = Vec::new();
-    for (((found, name), wishes), spec) in
-        found.into_iter().zip(names::assign(&wishes)?).zip(&wishes).zip(specs)
+    for (((found, name), candidates), spec) in
+        found.into_iter().zip(names::assign(&candidates)?).zip(&candidates).zip(specs)
     {
         if let Some(why) = found.missing {
             missing.entry(why).or_default().push(name.clone());
         }
-        let wished = &wishes.names[0].0;
-        if spec.is_submission && wished.to_lowercase() != name.to_lowercase() {
+        let wanted = &candidates.names[0].0;
+        if spec.is_submission && wanted.to_lowercase() != name.to_lowercase() {
             log::warn!(
-                "{} plays as `{name}`, because another bot is also named `{wished}`",
+                "{} plays as `{name}`, because another bot is also named `{wanted}`",
                 label(spec)
             );
         }
-        remark_on_files(&name, &found.bot);
+        log_file_notes(&name, &found.bot);
         bots.push(Identified { name, ..found.bot });
     }
     match missing.is_empty() {
@@ -99,7 +102,7 @@ fn needed_by((why, names): (&String, &Vec<String>)) -> String {
     format!("cannot run {}{others}. {why}", names[..names.len().min(3)].join(", "))
 }
 
-fn remark_on_files(name: &str, bot: &Identified) {
+fn log_file_notes(name: &str, bot: &Identified) {
     let tree = &bot.content.tree;
     if let Some(link) = tree.outside_links.first() {
         log::warn!(
@@ -112,13 +115,8 @@ fn remark_on_files(name: &str, bot: &Identified) {
         let others: Vec<&str> =
             tree.files.iter().map(|it| it.name.as_str()).filter(|it| it != entry).collect();
         let more = if others.len() > 5 { " and more" } else { "" };
-        noteln!(
-            "{}",
-            printable(&format!(
-                "{entry} takes along {}{more}.",
-                others[..others.len().min(5)].join(", ")
-            ))
-        );
+        let named = others[..others.len().min(5)].join(", ");
+        log::info!("{} takes along {}{more}.", printable(entry), printable(&named));
     }
 }
 
@@ -132,23 +130,23 @@ fn find(spec: &BotSpec) -> Result<Found> {
         Err(Error::Input(why)) => return Err(about(&why)),
         read => read?,
     };
-    let mut reading = Reading::of(&origin, &content.tree);
+    let mut detection = Detection::of(&origin, &content.tree);
     if let Form::Folder(folder) = &spec.form
         && !spec.is_submission
     {
-        reading.use_virtualenv_in(folder);
+        detection.use_virtualenv_in(folder);
     }
-    let (chosen_name, protocol) = (reading.settings.name.clone(), reading.settings.protocol);
-    let is_ambiguous = matches!(reading.recipe, Err(Undetected::Ambiguous(_)));
-    let (plan, missing) = match reading.plan(&origin, &content) {
-        Ok(plan) => (plan, None),
-        Err(Problem::Bot(why)) if spec.is_submission => (Plan::Failed(why), None),
-        Err(Problem::Bot(why)) if is_ambiguous => {
+    let (chosen_name, protocol) = (detection.settings.name.clone(), detection.settings.protocol);
+    let is_ambiguous = matches!(detection.recipe, Err(DetectError::Ambiguous(_)));
+    let (preparation, missing) = match detection.preparation(&origin, &content) {
+        Ok(preparation) => (preparation, None),
+        Err(BuildError::Bot(why)) if spec.is_submission => (Preparation::Failed(why), None),
+        Err(BuildError::Bot(why)) if is_ambiguous => {
             return Err(about(&format!("{why}\nA folder of several bots is given with --bots.")));
         }
-        Err(Problem::Bot(why)) => return Err(about(&why)),
-        Err(Problem::Run(Error::Input(why))) => (Plan::Failed(why.clone()), Some(why)),
-        Err(Problem::Run(error)) => return Err(error),
+        Err(BuildError::Bot(why)) => return Err(about(&why)),
+        Err(BuildError::Run(Error::Input(why))) => (Preparation::Failed(why.clone()), Some(why)),
+        Err(BuildError::Run(error)) => return Err(error),
     };
     let (hash, content) = (origin.hash(&content), Arc::new(content));
     let place = match &spec.form {
@@ -156,7 +154,15 @@ fn find(spec: &BotSpec) -> Result<Found> {
         _ => None,
     };
     Ok(Found {
-        bot: Identified { name: String::new(), hash, protocol, origin, content, plan, place },
+        bot: Identified {
+            name: String::new(),
+            hash,
+            protocol,
+            origin,
+            content,
+            preparation,
+            place,
+        },
         chosen_name,
         missing,
     })
@@ -176,17 +182,13 @@ fn gather(spec: &BotSpec) -> Result<(Origin, Tree)> {
             let (line, tree) = CommandLine::gather(words, base)?;
             (Origin::Command(line), tree)
         }
-
         Form::File(path) => {
             let entry = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let file = File::on_disk(&entry, path)?;
+            let mut files = vec![File::on_disk(&entry, path)?];
             // Beside a submitted file lie the other students' files.
-            let mut files = if spec.is_submission {
-                Vec::new()
-            } else {
-                companions::of(folder_of(path), &file)
-            };
-            files.push(file);
+            if !spec.is_submission {
+                files.extend(dependencies::of(folder_of(path), &files[0]));
+            }
             (Origin::File { entry }, Tree::of(files))
         }
     })
@@ -194,16 +196,11 @@ fn gather(spec: &BotSpec) -> Result<(Origin, Tree)> {
 
 fn list_folder(folder: &Path) -> Result<Tree> {
     let tree = content::list(folder, Skip::Junk { needed: &[] })?;
-    let needed =
-        Settings::of(&tree).map(|settings| detect::needed_by(&settings)).unwrap_or_default();
+    let mut needed = Settings::of(&tree).map(|it| detect::needed_by(&it)).unwrap_or_default();
     let is_left_out = |name: &String| {
         !tree.files.iter().any(|it| paths::is_within(&it.name, name)) && folder.join(name).exists()
     };
-    let needed: Vec<String> = needed
-        .into_iter()
-        .filter(is_left_out)
-        .filter(|it| !super::toolchain::is_language(it))
-        .collect();
+    needed.retain(|name| is_left_out(name) && !super::toolchain::is_language(name));
     if needed.is_empty() { Ok(tree) } else { content::list(folder, Skip::Junk { needed: &needed }) }
 }
 
@@ -216,9 +213,9 @@ fn label(spec: &BotSpec) -> String {
     }
 }
 
-fn wishes(spec: &BotSpec, chosen_name: Option<String>) -> Wishes {
+fn candidates(spec: &BotSpec, chosen_name: Option<String>) -> Candidates {
     let mut order = label(spec);
-    let claim = if spec.is_submission { Claim::Enrolled } else { Claim::Derived };
+    let priority = if spec.is_submission { Priority::Class } else { Priority::Derived };
     let derived = match &spec.form {
         Form::Folder(path) | Form::File(path) => {
             let parts = parts_of(path);
@@ -237,12 +234,12 @@ fn wishes(spec: &BotSpec, chosen_name: Option<String>) -> Wishes {
         Form::House(_) | Form::Embedded(_) => vec![label(spec)],
     };
     let is_free = |name: &String| !spec.is_on_roster && !name.to_lowercase().starts_with("house:");
-    let given = spec.name.clone().map(|name| (name, Claim::Given));
-    let chosen = chosen_name.filter(is_free).map(|name| (name, Claim::Chosen));
+    let given = spec.name.clone().map(|name| (name, Priority::Given));
+    let chosen = chosen_name.filter(is_free).map(|name| (name, Priority::Chosen));
     let derived = derived
         .into_iter()
-        .map(|name| (if name.trim().is_empty() { "bot".into() } else { name }, claim));
-    Wishes { names: given.into_iter().chain(chosen).chain(derived).collect(), order }
+        .map(|name| (if name.trim().is_empty() { "bot".into() } else { name }, priority));
+    Candidates { names: given.into_iter().chain(chosen).chain(derived).collect(), order }
 }
 
 /// The parts of an absolute path. `.` and `..` are resolved, but a link keeps its own name.
@@ -256,33 +253,14 @@ fn parts_of(path: &Path) -> Vec<String> {
     names.map(|part| part.as_os_str().to_string_lossy().into_owned()).collect()
 }
 
-/// What would be built and run from a folder.
-#[derive(Clone, Debug)]
-pub struct Inspection {
-    pub language: Option<super::Language>,
-    /// The file that it starts from, or else its command.
-    pub start: String,
-}
-
-/// Needs no toolchain, and reads no more than the source.
-pub fn inspect(folder: &Path) -> Result<Inspection, Undetected> {
-    let tree = list_folder(folder).map_err(|error| Undetected::Invalid(error.to_string()))?;
-    let recipe = Reading::of(&Origin::Folder, &tree).recipe?;
+/// What would be built and run from a folder, as in `Java, Bot.java`. It needs no toolchain.
+pub fn inspect(folder: &Path) -> Result<String, DetectError> {
+    let tree = list_folder(folder).map_err(|error| DetectError::Invalid(error.to_string()))?;
+    let recipe = Detection::of(&Origin::Folder, &tree).recipe?;
     if recipe.lacks_main {
-        return Err(Undetected::Nothing(detect::NO_MAIN.into()));
+        return Err(DetectError::Nothing(detect::NO_MAIN.into()));
     }
     let command = recipe.run.as_ref().or(recipe.steps.first()).map(shell_words::join);
-    Ok(Inspection {
-        language: recipe.language,
-        start: recipe.entry.or(command).unwrap_or_else(|| settings::FILE.into()),
-    })
-}
-
-impl std::fmt::Display for Inspection {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.language {
-            Some(language) => write!(f, "{language}, {}", self.start),
-            None => f.write_str(&self.start),
-        }
-    }
+    let start = recipe.entry.or(command).unwrap_or_else(|| settings::FILE.into());
+    Ok(recipe.language.map(|language| format!("{language}, {start}")).unwrap_or(start))
 }

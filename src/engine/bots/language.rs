@@ -2,20 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Language {
-    #[value(alias = "py", alias = "python3")]
     Python,
     Java,
-    #[value(name = "javascript", alias = "js", alias = "node")]
     JavaScript,
     C,
-    #[value(alias = "c++", alias = "cxx")]
     Cpp,
-    #[value(alias = "golang")]
     Go,
-    #[value(alias = "rs")]
     Rust,
 }
 
@@ -32,19 +28,11 @@ impl Language {
 
     /// As `kalah new` spells it.
     pub fn name(self) -> &'static str {
-        match self {
-            Language::Python => "python",
-            Language::Java => "java",
-            Language::JavaScript => "javascript",
-            Language::C => "c",
-            Language::Cpp => "cpp",
-            Language::Go => "go",
-            Language::Rust => "rust",
-        }
+        self.into()
     }
 
     /// The language of a source file.
-    pub(super) fn of_file(name: &str) -> Option<Language> {
+    pub fn of_file(name: &str) -> Option<Language> {
         match super::paths::extension(name).as_str() {
             "py" => Some(Language::Python),
             "java" => Some(Language::Java),
@@ -88,14 +76,9 @@ impl Language {
 /// As people write it.
 impl std::fmt::Display for Language {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Language::Python => "Python",
-            Language::Java => "Java",
-            Language::JavaScript => "JavaScript",
-            Language::C => "C",
-            Language::Cpp => "C++",
-            Language::Go => "Go",
-            Language::Rust => "Rust",
-        })
+        match self {
+            Language::Cpp => f.pad("C++"),
+            other => f.pad(&format!("{other:?}")),
+        }
     }
 }

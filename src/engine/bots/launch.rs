@@ -9,21 +9,10 @@ use mancala_referee::record::Limits;
 use super::cache::Built;
 use super::content::File;
 use super::detect::{self, HERE};
-use super::first_word::{host_tool, no_such_file};
-use super::plan::Work;
-use super::problem::Problem;
+use super::job::{BuildError, BuildJob, host_tool, no_such_file};
 use super::toolchain::{self, Tool};
 use super::{Language, paths};
 use crate::sandbox::{Program, SCRATCH_PLACEHOLDER};
-
-/// A command whose program has been found.
-#[derive(Debug)]
-pub struct Invocation {
-    program: PathBuf,
-    arguments: Vec<String>,
-    tools: Vec<Arc<Tool>>,
-    readable: Vec<PathBuf>,
-}
 
 /// A built bot, ready to be started any number of times.
 #[derive(Debug)]
@@ -34,71 +23,60 @@ pub struct Launch {
     may_start_java: bool,
 }
 
-impl Invocation {
-    pub fn new(words: &[String], copy: &Path, work: &Work) -> Result<Invocation, Problem> {
-        let own = |name: &str| {
-            let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
-            let real = names.iter().find_map(|name| dunce::canonicalize(copy.join(name)).ok());
-            real.filter(|real| real.starts_with(copy) && real.is_file())
-        };
-        let mut words = words.to_vec();
-        let mut tool = host_tool(&words[0], work.is_typed, |name| own(name).is_some())?;
-        let mut program = PathBuf::new();
-        if tool.is_none() {
-            program = own(&words[0]).ok_or_else(|| no_such_file(&words[0]))?;
-            let name = paths::inside(&words[0]).unwrap_or_default();
-            let interpreter =
-                detect::interpreter(&File::on_disk(&name, &program)?).map_err(Problem::Bot)?;
-            if let Some(first) = interpreter.first() {
-                tool = host_tool(first, false, |_| false)?;
-                words.splice(..1, interpreter.into_iter().chain([format!("./{name}")]));
-            }
+/// Finds a command's program, among the host's tools or in the bot's copy.
+pub fn program(words: &[String], copy: &Path, job: &BuildJob) -> Result<Program, BuildError> {
+    let own = |name: &str| {
+        let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
+        let real = names.iter().find_map(|name| dunce::canonicalize(copy.join(name)).ok());
+        real.filter(|real| real.starts_with(copy) && real.is_file())
+    };
+    let mut words = words.to_vec();
+    let mut tool = host_tool(&words[0], job.is_typed, |name| own(name).is_some())?;
+    let mut path = PathBuf::new();
+    if tool.is_none() {
+        path = own(&words[0]).ok_or_else(|| no_such_file(&words[0]))?;
+        let name = paths::inside(&words[0]).unwrap_or_default();
+        let interpreter =
+            detect::interpreter(&File::on_disk(&name, &path)?).map_err(BuildError::Bot)?;
+        if let Some(first) = interpreter.first() {
+            tool = host_tool(first, false, |_| false)?;
+            words.splice(..1, interpreter.into_iter().chain([format!("./{name}")]));
         }
-        let program = tool.as_ref().map_or(program, |tool| tool.program.clone());
-        let tools = tool.into_iter().chain(work.tools.iter().cloned()).collect();
-        Ok(Invocation {
-            program,
-            arguments: words.split_off(1),
-            tools,
-            readable: work.readable.clone(),
-        })
     }
+    let path = tool.as_ref().map_or(path, |tool| tool.program.clone());
+    let arguments = words[1..].iter().map(|word| placed(word, copy));
+    let mut program = Program {
+        argv: std::iter::once(path.into()).chain(arguments).collect(),
+        folder: copy.to_owned(),
+        readable: job.readable.clone(),
+        ..Program::default()
+    };
+    add_tools(&mut program, tool.iter().chain(&job.tools));
+    Ok(program)
+}
 
-    pub fn program(&self, copy: &Path) -> Program {
-        let arguments = self.arguments.iter().map(|word| placed(word, copy));
-        let mut program = Program {
-            argv: std::iter::once(self.program.clone().into()).chain(arguments).collect(),
-            folder: copy.to_owned(),
-            readable: self.readable.clone(),
-            ..Program::default()
-        };
-        let mut search = Vec::new();
-        for tool in &self.tools {
-            program.readable.extend_from_slice(&tool.readable);
-            let unset =
-                tool.env.iter().filter(|(name, _)| !program.env.iter().any(|(set, _)| set == name));
-            program.env.extend(unset.cloned().collect::<Vec<_>>());
-            search.extend_from_slice(&tool.search);
+/// Gives a program the files, the variables and the `PATH` that these tools need.
+fn add_tools<'a>(program: &mut Program, tools: impl Iterator<Item = &'a Arc<Tool>>) {
+    let mut search = Vec::new();
+    for tool in tools {
+        program.readable.extend_from_slice(&tool.readable);
+        let unset =
+            tool.env.iter().filter(|(name, _)| !program.env.iter().any(|(set, _)| set == name));
+        program.env.extend(unset.cloned().collect::<Vec<_>>());
+        search.extend_from_slice(&tool.search);
+    }
+    program.readable.sort();
+    program.readable.dedup();
+    if !search.is_empty() {
+        // The real installations come first, so that no shim and no system Python hides them.
+        search.sort_by_key(|folder| folder == Path::new("/usr/bin") || folder == Path::new("/bin"));
+        match cfg!(windows) {
+            true => search.extend(toolchain::search_path()),
+            false => search.extend(["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from)),
         }
-        program.readable.sort();
-        program.readable.dedup();
-        if !search.is_empty() {
-            // The real installations come first, so that no shim and no system Python hides them.
-            search.sort_by_key(|folder| {
-                folder == Path::new("/usr/bin") || folder == Path::new("/bin")
-            });
-            search.extend(
-                ["/usr/local/bin", "/usr/bin", "/bin"]
-                    .map(PathBuf::from)
-                    .into_iter()
-                    .filter(|_| cfg!(unix)),
-            );
-            search.extend(toolchain::search_path().into_iter().filter(|_| cfg!(windows)));
-            let mut seen = std::collections::BTreeSet::new();
-            search.retain(|folder| seen.insert(folder.clone()));
-            program.env.extend(std::env::join_paths(search).ok().map(|path| ("PATH".into(), path)));
-        }
-        program
+        let mut seen = std::collections::BTreeSet::new();
+        search.retain(|folder| seen.insert(folder.clone()));
+        program.env.extend(std::env::join_paths(search).ok().map(|path| ("PATH".into(), path)));
     }
 }
 
@@ -113,22 +91,19 @@ fn placed(word: &str, copy: &Path) -> OsString {
 }
 
 impl Launch {
-    pub fn new(copy: PathBuf, built: Built, work: &Work) -> Result<Launch, Problem> {
+    pub fn new(copy: &Path, built: &Built, job: &BuildJob) -> Result<Launch, BuildError> {
         if built.run.is_empty() {
-            return Err(Problem::Bot("its build made nothing to run".into()));
+            return Err(BuildError::Bot("its build made nothing to run".into()));
         }
-        let invocation = Invocation::new(&built.run, &copy, work)?;
-        let mut program = invocation.program(&copy);
-        program
-            .env
-            .extend(built.env.iter().map(|(name, value)| (name.into(), placed(value, &copy))));
-        let runtime = Language::of_program(&invocation.program.to_string_lossy());
+        let mut program = program(&built.run, copy, job)?;
+        program.env.extend(built.env.iter().map(|(name, text)| (name.into(), placed(text, copy))));
+        let runtime = Language::of_program(&program.argv[0].to_string_lossy());
         let may_start_java = program.env.iter().any(|(name, _)| name == "JAVA_HOME");
         Ok(Launch { language: built.language.or(runtime), program, may_start_java })
     }
 
-    /// Collected runtimes are told the memory limit. Left alone, they would size their heap by the
-    /// machine and be killed for garbage that they had not yet collected.
+    /// Garbage-collected runtimes are told the memory limit. Left alone, they would size their heap
+    /// by the machine, and be killed for garbage that they had not yet collected.
     pub fn program(&self, limits: &Limits) -> Program {
         let mut program = self.program.clone();
         let mebibytes = limits.memory_bytes.map(|bytes| bytes >> 20);
@@ -139,13 +114,10 @@ impl Launch {
                 flags.extend(mebibytes.map(|it| format!("--max-old-space-size={}", it * 3 / 4)))
             }
             _ if self.may_start_java => {
-                let options = java_flags(&[], mebibytes)
-                    .into_iter()
-                    .filter(|it| !it.contains("GC"))
-                    .map(|it| format!("\"{it}\""));
-                program
-                    .env
-                    .push(("JDK_JAVA_OPTIONS".into(), Vec::from_iter(options).join(" ").into()));
+                let options = java_flags(&[], mebibytes);
+                let options = options.iter().filter(|it| !it.contains("GC"));
+                let quoted: Vec<String> = options.map(|it| format!("\"{it}\"")).collect();
+                program.env.push(("JDK_JAVA_OPTIONS".into(), quoted.join(" ").into()));
             }
             _ => {}
         }

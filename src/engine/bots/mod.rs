@@ -9,19 +9,16 @@ mod cache;
 mod command_line;
 mod content;
 mod detect;
-mod first_word;
 mod identify;
-mod kept;
+mod job;
 mod language;
 mod launch;
 mod names;
 mod origin;
-mod parallel;
-mod paths;
-mod plan;
-mod problem;
+pub mod paths;
 pub mod repair;
 mod settings;
+mod snapshot;
 mod spec;
 mod toolchain;
 
@@ -30,10 +27,10 @@ pub use building::build;
 pub use cache::usage as cache_usage;
 pub use content::junk;
 pub use identify::{Identified, identify, inspect, missing_language};
-pub use kept::{keep_copy, restore, restore_played};
 pub use language::Language;
 pub use launch::JVM_RESERVE_MIB;
 pub use names::is_same_name;
+pub use snapshot::{StoredBot, keep_copy, restore};
 pub use spec::{BotSpec, in_folder};
 
 use crate::engine::dialect::Protocol;
@@ -48,9 +45,4 @@ pub fn prepare(
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
     build(identify(specs)?, launcher, on_progress)
-}
-
-/// Whether the file's extension is that of a detected language.
-pub fn is_source_file(name: &str) -> bool {
-    Language::of_file(name).is_some()
 }

@@ -8,22 +8,22 @@ use crate::support::error::{Error, Result};
 
 pub const MAX_CHARACTERS: usize = 100;
 
-/// Who keeps a name that two bots want.
+/// Where a name comes from. Of two bots that want one name, the later kind keeps it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Claim {
+pub enum Priority {
     /// From `bot.toml`, which anybody can fill with a rival's name.
     Chosen,
     /// From its path.
     Derived,
     /// From its folder in a class, which the roster knows it by.
-    Enrolled,
+    Class,
     /// From `NAME=`.
     Given,
 }
 
-pub struct Wishes {
+pub struct Candidates {
     /// The names that the bot would take, best first. There is at least one.
-    pub names: Vec<(String, Claim)>,
+    pub names: Vec<(String, Priority)>,
     /// Orders bots that only a number can tell apart, whatever the order in which they came.
     pub order: String,
 }
@@ -35,25 +35,26 @@ pub fn check(name: &str) -> Result<(), String> {
     }
 }
 
-pub fn assign(bots: &[Wishes]) -> Result<Vec<String>> {
+pub fn assign(bots: &[Candidates]) -> Result<Vec<String>> {
     let mut at = vec![0; bots.len()];
     loop {
         let mut moved = false;
-        for rivals in clashes(bots, &at) {
-            let claims: Vec<Claim> = rivals.iter().map(|&bot| bots[bot].names[at[bot]].1).collect();
-            let best = claims.iter().copied().max();
-            let holders = claims.iter().filter(|&&claim| Some(claim) == best).count();
-            if best == Some(Claim::Given) && holders > 1 {
+        for clashing in clashes(bots, &at) {
+            let priorities: Vec<Priority> =
+                clashing.iter().map(|&bot| bots[bot].names[at[bot]].1).collect();
+            let best = priorities.iter().copied().max();
+            let holders = priorities.iter().filter(|&&priority| Some(priority) == best).count();
+            if best == Some(Priority::Given) && holders > 1 {
                 return Err(Error::input(format!(
                     "two bots are named `{}` (letter case does not tell names apart); give one \
                      another NAME=",
-                    bots[rivals[0]].names[at[rivals[0]]].0
+                    bots[clashing[0]].names[at[clashing[0]]].0
                 )));
             }
             // A longer path cannot tell a bot from itself.
-            let same_bot = rivals.iter().all(|&bot| bots[bot].order == bots[rivals[0]].order);
-            for (&bot, &claim) in rivals.iter().zip(&claims) {
-                let yields = Some(claim) != best || holders > 1 && !same_bot;
+            let same_bot = clashing.iter().all(|&bot| bots[bot].order == bots[clashing[0]].order);
+            for (&bot, &priority) in clashing.iter().zip(&priorities) {
+                let yields = Some(priority) != best || holders > 1 && !same_bot;
                 if yields && at[bot] + 1 < bots[bot].names.len() {
                     at[bot] += 1;
                     moved = true;
@@ -66,15 +67,15 @@ pub fn assign(bots: &[Wishes]) -> Result<Vec<String>> {
     }
 }
 
-fn numbered(bots: &[Wishes], at: &[usize]) -> Vec<String> {
+fn numbered(bots: &[Candidates], at: &[usize]) -> Vec<String> {
     let mut names: Vec<String> =
         bots.iter().zip(at).map(|(bot, &at)| bot.names[at].0.nfc().collect()).collect();
     let mut taken: HashSet<String> = names.iter().map(|name| folded(name)).collect();
-    for mut rivals in clashes(bots, at) {
-        rivals
+    for mut clashing in clashes(bots, at) {
+        clashing
             .sort_by_key(|&bot| (std::cmp::Reverse(bots[bot].names[at[bot]].1), &bots[bot].order));
         let mut number = 1;
-        for &bot in &rivals[1..] {
+        for &bot in &clashing[1..] {
             names[bot] = loop {
                 number += 1;
                 let name = format!("{}#{number}", names[bot]);
@@ -87,12 +88,12 @@ fn numbered(bots: &[Wishes], at: &[usize]) -> Vec<String> {
     names
 }
 
-fn clashes(bots: &[Wishes], at: &[usize]) -> Vec<Vec<usize>> {
+fn clashes(bots: &[Candidates], at: &[usize]) -> Vec<Vec<usize>> {
     let mut wanted: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (index, bot) in bots.iter().enumerate() {
         wanted.entry(folded(&bot.names[at[index]].0)).or_default().push(index);
     }
-    wanted.into_values().filter(|rivals| rivals.len() > 1).collect()
+    wanted.into_values().filter(|clashing| clashing.len() > 1).collect()
 }
 
 fn folded(name: &str) -> String {
@@ -107,12 +108,12 @@ pub fn is_same_name(one: &str, other: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Claim::{Chosen, Derived, Enrolled, Given};
+    use super::Priority::{Chosen, Class, Derived, Given};
     use super::*;
 
-    fn bot(order: &str, names: &[(&str, Claim)]) -> Wishes {
-        let names = names.iter().map(|&(name, claim)| (name.to_owned(), claim)).collect();
-        Wishes { names, order: order.into() }
+    fn bot(order: &str, names: &[(&str, Priority)]) -> Candidates {
+        let names = names.iter().map(|&(name, priority)| (name.to_owned(), priority)).collect();
+        Candidates { names, order: order.into() }
     }
 
     #[test]
@@ -124,13 +125,13 @@ mod tests {
 
     #[test]
     fn nobody_takes_a_classmates_name() {
-        let thief = bot("eve", &[("ADA", Chosen), ("eve", Enrolled)]);
-        assert_eq!(assign(&[thief, bot("ada", &[("ada", Enrolled)])]).unwrap(), ["eve", "ada"]);
+        let copycat = bot("eve", &[("ADA", Chosen), ("eve", Class)]);
+        assert_eq!(assign(&[copycat, bot("ada", &[("ada", Class)])]).unwrap(), ["eve", "ada"]);
     }
 
     #[test]
     fn numbers_do_not_depend_on_the_order_of_entry() {
-        let of = |name| bot(name, &[(name, Enrolled)]);
+        let of = |name| bot(name, &[(name, Class)]);
         assert_eq!(
             assign(&[of("ada"), of("Ada"), of("ada#2")]).unwrap(),
             ["ada#3", "Ada", "ada#2"]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::command_line::CommandLine;
 use super::content::Content;
 
-/// It is stored in `run.json`, and beside each kept copy.
+/// It is stored in `run.json`, and beside the run's copy of the bot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Origin {

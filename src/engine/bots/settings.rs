@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, de};
 
-use super::content::{File, Tree};
+use super::content::Tree;
 use super::{Protocol, names};
 use crate::support::error::{Error, Result};
 use crate::support::text::{did_you_mean, format_size, parse_toml};
@@ -29,15 +29,9 @@ pub struct Settings {
 pub struct Words(pub Vec<String>);
 
 impl Settings {
-    pub fn file_in(tree: &Tree) -> Option<&File> {
-        tree.get(FILE).or_else(|| tree.files.iter().find(|file| is_settings(&file.name)))
-    }
-
     pub fn of(tree: &Tree) -> Result<Settings> {
-        Settings::file_in(tree).map_or_else(|| Ok(Settings::default()), Settings::read)
-    }
-
-    pub fn read(file: &File) -> Result<Settings> {
+        let file = tree.get(FILE).or_else(|| tree.files.iter().find(|it| is_settings(&it.name)));
+        let Some(file) = file else { return Ok(Settings::default()) };
         if file.size > MAX_BYTES {
             let limit = format_size(MAX_BYTES);
             return Err(Error::input(format!("{} is larger than {limit}, its limit", file.name)));

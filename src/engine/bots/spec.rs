@@ -78,16 +78,16 @@ impl Form {
         }
         let path = resolve(text, base);
         match path.metadata() {
-            Ok(_) if path.join(layout::IMPORT_LEDGER).is_file() => {
+            Ok(_) if path.join(layout::IMPORT_HISTORY).is_file() => {
                 return Err(Error::input(format!(
                     "{text} holds a class. Give it with --bots, or name one bot's folder inside it."
                 )));
             }
-            Ok(facts) if facts.is_dir() => return Ok(Form::Folder(path)),
+            Ok(metadata) if metadata.is_dir() => return Ok(Form::Folder(path)),
             Ok(_) if settings::is_settings(paths::file_name(text)) => {
                 return Ok(Form::Folder(folder_of(&path).to_owned()));
             }
-            Ok(facts) if facts.is_file() => return Ok(Form::File(path)),
+            Ok(metadata) if metadata.is_file() => return Ok(Form::File(path)),
             Ok(_) => return Err(Error::input(format!("{text} is neither a file nor a folder"))),
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
                 return Err(error).reading(&path);
@@ -137,14 +137,14 @@ pub fn in_folder(folder: &Path) -> Result<Vec<BotSpec>> {
 
 fn is_submission(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if name.starts_with('.') || junk::is_litter(&name) || junk::is_junk_file(&name) {
+    if name.starts_with('.') || junk::is_from_file_manager(&name) || junk::is_junk_file(&name) {
         return false;
     }
     if path.is_dir() {
         let holds_only_runs = || {
             let inside = path.read_dir().into_iter().flatten().flatten();
             inside
-                .filter(|entry| !junk::is_litter(&entry.file_name().to_string_lossy()))
+                .filter(|entry| !junk::is_from_file_manager(&entry.file_name().to_string_lossy()))
                 .all(|run| junk::is_run_folder(&run.path()))
         };
         let is_tools = matches!(&*name, "__pycache__" | "node_modules")
@@ -220,20 +220,12 @@ fn is_command(word: &str, base: &Path) -> bool {
 }
 
 fn not_a_bot(text: &str, words: &[String], base: &Path) -> Error {
-    if let Ok(kind) = text
-        .rsplit_once("house")
-        .map_or(text, |(_, kind)| kind)
-        .trim_start_matches(['-', '_', '.', '/', ' '])
-        .parse::<house::Kind>()
-    {
+    let after_house = text.rsplit_once("house").map_or(text, |(_, kind)| kind);
+    let after_house = after_house.trim_start_matches(['-', '_', '.', '/', ' ']);
+    let after_colon = || text.split_once(':')?.1.parse::<house::Kind>().ok();
+    if let Some(kind) = after_house.parse().ok().or_else(after_colon) {
         return Error::input(format!("{text} does not exist. Did you mean `house:{kind}`?"));
     }
-    if let Some((_, Ok(kind))) =
-        text.split_once(':').map(|(head, kind)| (head, kind.parse::<house::Kind>()))
-    {
-        return Error::input(format!("{text} does not exist. Did you mean `house:{kind}`?"));
-    }
-    let as_path = missing_path(&resolve(text, base));
     let has_arguments =
         words.iter().skip(1).any(|word| word.starts_with('-') || resolve(word, base).exists());
     match words.first() {
@@ -243,7 +235,7 @@ fn not_a_bot(text: &str, words: &[String], base: &Path) -> Error {
         Some(program) if has_arguments => {
             Error::input(format!("in the command `{text}`: {}", toolchain::not_found(program)))
         }
-        _ => Error::Input(as_path),
+        _ => Error::Input(missing_path(&resolve(text, base))),
     }
 }
 

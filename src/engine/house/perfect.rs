@@ -7,7 +7,7 @@ use std::time::Duration;
 use mancala_referee::rules::{Game, Move, Rules};
 
 use crate::engine::endgame_cache;
-use crate::engine::hint::Adviser;
+use crate::engine::hint::HintSolver;
 use crate::support::error::Result;
 
 /// The table that is built for it: 18 stones on 6 pits, which takes about a second.
@@ -48,14 +48,14 @@ pub fn readable() -> Vec<PathBuf> {
     endgame_cache::folder().ok().filter(exists).into_iter().collect()
 }
 
-pub struct Perfect(Adviser);
+pub struct Perfect(HintSolver);
 
 impl Perfect {
     /// The referee gives its memory limit in `KALAH_MEMORY`.
     pub fn new() -> Perfect {
         let limit = std::env::var("KALAH_MEMORY").ok().and_then(|bytes| bytes.parse::<u64>().ok());
         let spare = limit.map_or(u64::MAX, |limit| limit.saturating_sub(BASE_MEMORY) / 2);
-        Perfect(Adviser::new(spare.min(MOST_MEMORY)))
+        Perfect(HintSolver::new(spare.min(MOST_MEMORY)))
     }
 
     /// A move, and a note on it. `time` is the most that the reply may take.

@@ -61,7 +61,8 @@ pub fn shell_word(text: &str) -> String {
     }
 }
 
-fn is_windows_device(name: &str) -> bool {
+/// Whether Windows reserves this lower-case name, as it does `nul`.
+pub fn is_windows_device(name: &str) -> bool {
     matches!(name, "con" | "prn" | "aux" | "nul")
         || matches!(
             name.as_bytes(),

@@ -6,7 +6,8 @@ mod suggest;
 mod units;
 
 pub use escape::{
-    escape_json, file_name, printable, printable_lines, shell_word, spreadsheet_cell,
+    escape_json, file_name, is_windows_device, printable, printable_lines, shell_word,
+    spreadsheet_cell,
 };
 pub use files::{decode_text, parse_toml, read_text, serialize_path};
 pub use suggest::{did_you_mean, missing_path};

@@ -4,6 +4,7 @@ use mancala_referee::record::Digest;
 use mancala_referee::rules::Position;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::bots::StoredBot;
 use crate::engine::planned_game::GameSettings;
 
 /// The version of the run folder's format that this release writes.
@@ -63,6 +64,15 @@ pub struct Entrant {
     pub build_detail: Option<String>,
     /// What the bot was made from, for `bots::restore`.
     pub source: serde_json::Value,
+}
+
+impl<'a> From<&'a Entrant> for StoredBot<'a> {
+    fn from(entrant: &'a Entrant) -> StoredBot<'a> {
+        let Entrant { name, hash, build, build_detail, source, .. } = entrant;
+        let why = build_detail.as_deref().unwrap_or_default();
+        let build_failure = (*build == BuildStatus::Failed).then_some(why);
+        StoredBot { name, hash: *hash, source: Some(source), build_failure }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

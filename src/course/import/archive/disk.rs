@@ -4,9 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Archive, Entry, Failure, Kind, Store};
-use crate::course::import::kinds::junk_in;
-use crate::course::import::limits::Allowance;
-use crate::course::import::paths::{SafePath, decode_name};
+use crate::course::import::limits::UnpackLimits;
+use crate::course::import::paths::{SafePath, decode_name, junk_in};
 
 impl Archive {
     /// One file, as the only entry.
@@ -17,7 +16,7 @@ impl Archive {
     }
 
     /// A folder's contents, without what is inside junk or inside `left_out`. No link is followed.
-    pub fn folder(root: &Path, left_out: &Path, allowance: Allowance) -> Result<Archive, Failure> {
+    pub fn folder(root: &Path, left_out: &Path, limits: UnpackLimits) -> Result<Archive, Failure> {
         let unreadable =
             |error: &dyn std::fmt::Display| Failure::Refused(format!("cannot be read ({error})"));
         let mut archive = Archive { entries: Vec::new(), store: Store::Files(Vec::new()) };
@@ -40,8 +39,8 @@ impl Archive {
                 archive
                     .add_from_disk(&relative, found.path())
                     .map_err(|error| unreadable(&error))?;
-                if archive.entries.len() > allowance.entries {
-                    return Err(Failure::Refused(allowance.too_many()));
+                if archive.entries.len() > limits.entries {
+                    return Err(Failure::Refused(limits.too_many()));
                 }
                 let is_folder = found.file_type().is_ok_and(|kind| kind.is_dir());
                 if is_folder && junk_in(&found.file_name().to_string_lossy()).is_none() {

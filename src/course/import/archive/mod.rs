@@ -12,7 +12,7 @@ use tarball::is_tar;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::limits::Allowance;
+use super::limits::UnpackLimits;
 use super::paths::{SafePath, decode_name};
 use crate::support::error::Error;
 
@@ -83,7 +83,7 @@ impl From<ZipError> for Failure {
 
 impl Archive {
     /// Opens a zip or a tar, by its content and whatever its name.
-    pub fn open(mut stream: Box<dyn Stream>, allowance: Allowance) -> Result<Archive, Failure> {
+    pub fn open(mut stream: Box<dyn Stream>, limits: UnpackLimits) -> Result<Archive, Failure> {
         let mut head = Vec::new();
         (&mut stream).take(512).read_to_end(&mut head).map_err(damaged)?;
         stream.rewind().map_err(damaged)?;
@@ -95,9 +95,9 @@ impl Archive {
             (b"\x28\xb5\x2f\xfd", "Zstandard"),
         ];
         if is_tar(&head) {
-            Archive::tar(stream, allowance)
+            Archive::tar(stream, limits)
         } else if head.starts_with(b"PK") {
-            Archive::zip(stream, allowance)
+            Archive::zip(stream, limits)
         } else if head.starts_with(b"\x1f\x8b") {
             let mut inflated = MultiGzDecoder::new(stream);
             head.clear();
@@ -105,7 +105,7 @@ impl Archive {
             if !is_tar(&head) {
                 return Err(Failure::NotAnArchive);
             }
-            Archive::tar(head.chain(inflated), allowance)
+            Archive::tar(head.chain(inflated), limits)
         } else if let Some((_, name)) = others.iter().find(|(magic, _)| head.starts_with(magic)) {
             Err(Failure::Refused(format!("is a {name} archive, and only zip and tar.gz are read")))
         } else {
@@ -113,10 +113,10 @@ impl Archive {
         }
     }
 
-    fn zip(stream: Box<dyn Stream>, allowance: Allowance) -> Result<Archive, Failure> {
+    fn zip(stream: Box<dyn Stream>, limits: UnpackLimits) -> Result<Archive, Failure> {
         let zip = ZipArchive::new(stream)?;
-        if zip.len() > allowance.entries {
-            return Err(Failure::Refused(allowance.too_many()));
+        if zip.len() > limits.entries {
+            return Err(Failure::Refused(limits.too_many()));
         }
         let mut entries = Vec::with_capacity(zip.len());
         for index in 0..zip.len() {

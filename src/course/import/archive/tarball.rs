@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use super::{Archive, Entry, Failure, Kind, Store, damaged, spool_failure};
-use crate::course::import::kinds::junk_in;
-use crate::course::import::limits::Allowance;
-use crate::course::import::paths::{SafePath, decode_name};
+use crate::course::import::limits::UnpackLimits;
+use crate::course::import::paths::{SafePath, decode_name, junk_in};
 
 /// What a tar may spend on one entry's headers, which its reader holds in memory.
 const TAR_HEADER_BYTES: u64 = 1 << 20;
@@ -15,9 +14,9 @@ const TAR_HEADER_BYTES: u64 = 1 << 20;
 const TAR_JUNK_FACTOR: u64 = 4;
 
 impl Archive {
-    pub(super) fn tar(stream: impl Read, allowance: Allowance) -> Result<Archive, Failure> {
+    pub(super) fn tar(stream: impl Read, limits: UnpackLimits) -> Result<Archive, Failure> {
         let left = Cell::new(TAR_HEADER_BYTES);
-        let mut tar = tar::Archive::new(Metered { stream, left: &left });
+        let mut tar = tar::Archive::new(LimitedReader { stream, left: &left });
         let mut spool = tempfile::tempfile().map_err(spool_failure)?;
         let (mut entries, mut spooled) = (Vec::new(), 0);
         let (mut kept, mut passed) = (0_u64, 0_u64);
@@ -27,13 +26,13 @@ impl Archive {
             let is_junk = junk_in(&path.text).is_some();
             let header_bytes = TAR_HEADER_BYTES.saturating_sub(left.get());
             passed = passed.saturating_add(stored.size()).saturating_add(header_bytes);
-            if count >= allowance.entries {
-                return Err(Failure::Refused(allowance.too_many()));
+            if count >= limits.entries {
+                return Err(Failure::Refused(limits.too_many()));
             }
-            if passed / TAR_JUNK_FACTOR > allowance.bytes.max(TAR_HEADER_BYTES)
-                || !is_junk && kept.saturating_add(stored.size()) > allowance.bytes
+            if passed / TAR_JUNK_FACTOR > limits.bytes.max(TAR_HEADER_BYTES)
+                || !is_junk && kept.saturating_add(stored.size()) > limits.bytes
             {
-                return Err(Failure::Refused(allowance.too_large()));
+                return Err(Failure::Refused(limits.too_large()));
             }
             left.set(stored.size().saturating_add(TAR_HEADER_BYTES));
             let mut target = stored.link_name_bytes().unwrap_or_default().into_owned();
@@ -51,7 +50,7 @@ impl Archive {
             let place = spooled;
             let size = match kind {
                 // No submission may hold it, so it will not be read, and need not fill the disk.
-                Kind::File if !is_junk && stored.size() > allowance.largest_file => stored.size(),
+                Kind::File if !is_junk && stored.size() > limits.largest_file => stored.size(),
                 Kind::File if !is_junk => match spool_all(&mut stored, &mut spool, &mut spooled)? {
                     size if size == stored.size() => size,
                     _ => return Err(damaged("it is cut short")),
@@ -87,12 +86,12 @@ fn spool_all(from: &mut impl Read, spool: &mut File, length: &mut u64) -> Result
 }
 
 /// A stream that fails once it has given more than it was last allowed.
-struct Metered<'a, R> {
+struct LimitedReader<'a, R> {
     stream: R,
     left: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stream.read(buffer)?;
         let left = self.left.get().checked_sub(count as u64);

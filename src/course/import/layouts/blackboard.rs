@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 
 use super::{Item, Level, Submission};
 use crate::course::import::archive::Archive;
-use crate::course::import::due::Moment;
+use crate::course::import::due::Timestamp;
 use crate::course::import::paths::{SafePath, safe_name};
 use crate::course::roster::Student;
 use crate::support::text;
@@ -57,7 +57,7 @@ pub fn submissions(level: Level, archive: &mut Archive) -> Vec<Submission> {
         if !receipt.students.is_empty() {
             submission.students = receipt.students;
         }
-        let submitted = Moment::on_local_clock(time);
+        let submitted = Timestamp::on_local_clock(time);
         (submission.submitted, submission.attempt) = (Some(submitted), Some(submitted.seconds()));
         if !attempts.is_empty() {
             submission.repairs.push(format!("took the last of {} attempts", attempts.len() + 1));

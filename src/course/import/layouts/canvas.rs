@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Level, Submission, Upload, is_number};
-use crate::course::import::kinds::{is_archive, is_program};
-use crate::course::import::paths::safe_name;
+use crate::course::import::paths::{is_archive, is_program, safe_name};
 
 const UUID_LENGTH: usize = 36;
 

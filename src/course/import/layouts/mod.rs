@@ -8,15 +8,18 @@ mod plain;
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+use strum::{IntoStaticStr, VariantArray};
+
 use super::archive::{Archive, Kind};
-use super::due::Moment;
-use super::kinds::junk_in;
-use super::paths::split_top;
+use super::due::Timestamp;
+use super::paths::{junk_in, split_top};
 use crate::course::roster::Student;
 use crate::support::error::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Layout {
     Canvas,
     Moodle,
@@ -30,7 +33,7 @@ pub struct Submission {
     /// More than one for a group, and never none.
     pub students: Vec<Student>,
     pub uploads: Vec<Upload>,
-    pub submitted: Option<Moment>,
+    pub submitted: Option<Timestamp>,
     pub marked_late: bool,
     /// Grows with each of one student's attempts, where the download tells.
     pub attempt: Option<i64>,
@@ -54,7 +57,7 @@ pub struct Download {
     pub layout: Layout,
     pub submissions: Vec<Submission>,
     /// Entries that belong to nobody, by name.
-    pub strays: Vec<(String, usize)>,
+    pub unclaimed: Vec<(String, usize)>,
 }
 
 /// The files and folders on one level of the download, each with the entries in it.
@@ -70,6 +73,10 @@ struct Item {
 impl Upload {
     pub fn new(entry: usize, path: &str) -> Upload {
         Upload { entry, path: path.to_owned(), unnumbered: None }
+    }
+
+    pub fn all_in(archive: &Archive) -> Vec<Upload> {
+        archive.entries.iter().enumerate().map(|(at, it)| Upload::new(at, &it.path.text)).collect()
     }
 }
 
@@ -119,17 +126,13 @@ impl Layout {
 }
 
 /// `None` if the archive looks like one student's work rather than a class's.
-pub fn sort_out(archive: &mut Archive, chosen: Option<Layout>) -> Result<Option<Download>> {
-    let all = archive.entries.iter().enumerate();
-    let (inside, escaped): (Vec<_>, Vec<_>) = all.partition(|(_, entry)| !entry.path.escaped);
-    let uploads = |entries: Vec<(usize, &super::archive::Entry)>| -> Vec<Upload> {
-        entries.into_iter().map(|(index, entry)| Upload::new(index, &entry.path.text)).collect()
-    };
-    let (mut inside, mut escaped) = (uploads(inside), uploads(escaped));
+pub fn split_download(archive: &mut Archive, chosen: Option<Layout>) -> Result<Option<Download>> {
+    let (mut escaped, mut inside): (Vec<_>, Vec<_>) =
+        Upload::all_in(archive).into_iter().partition(|it| archive.entries[it.entry].path.escaped);
     if inside.is_empty() {
         inside.append(&mut escaped);
     }
-    let (mut level, wrappers, mut strays) = class_level(archive, inside);
+    let (mut level, wrappers, mut unclaimed) = class_level(archive, inside);
     let layout = chosen.or_else(|| Layout::of(&level)).unwrap_or(Layout::Plain);
     if chosen.is_none() && layout == Layout::Plain && plain::is_one_submission(&level) {
         return Ok(None);
@@ -143,7 +146,7 @@ pub fn sort_out(archive: &mut Archive, chosen: Option<Layout>) -> Result<Option<
             {
                 level.entry(top.into()).or_default().uploads.push(Upload::new(upload.entry, rest));
             }
-            _ => strays.push((upload.path, upload.entry)),
+            _ => unclaimed.push((upload.path, upload.entry)),
         }
     }
 
@@ -156,22 +159,22 @@ pub fn sort_out(archive: &mut Archive, chosen: Option<Layout>) -> Result<Option<
         Layout::Blackboard => blackboard::submissions(named, archive),
         Layout::Plain => Vec::new(),
     };
-    for mut submission in plain::submissions(others, &mut strays) {
+    for mut submission in plain::submissions(others, &mut unclaimed) {
         if layout != Layout::Plain {
-            let doubt =
+            let problem =
                 format!("{layout:?} did not name it: check its student and id in roster.csv");
-            submission.problems.push(doubt);
+            submission.problems.push(problem);
         }
         submissions.push(submission);
     }
-    Ok(Some(Download { layout, submissions, strays }))
+    Ok(Some(Download { layout, submissions, unclaimed }))
 }
 
 /// Goes down through the folders that wrap the whole class. Gives the level, the path to it, and
 /// the files that lay beside the wrappers.
 fn class_level(archive: &Archive, uploads: Vec<Upload>) -> (Level, String, Vec<(String, usize)>) {
     let top = level_of(archive, &uploads);
-    let (mut wrappers, mut strays, mut inner) = (String::new(), Vec::new(), None::<Level>);
+    let (mut wrappers, mut unclaimed, mut inner) = (String::new(), Vec::new(), None::<Level>);
     for _ in 0..super::limits::MAX_PATH_DEPTH {
         let level = inner.as_ref().unwrap_or(&top);
         let (candidates, loose): (Vec<_>, Vec<_>) =
@@ -179,10 +182,10 @@ fn class_level(archive: &Archive, uploads: Vec<Upload>) -> (Level, String, Vec<(
         let is_class =
             Layout::of(level).is_some() || candidates.len() > 1 && !plain::is_one_submission(level);
         match candidates[..] {
-            _ if is_class => return (inner.unwrap_or(top), wrappers, strays),
+            _ if is_class => return (inner.unwrap_or(top), wrappers, unclaimed),
             [(name, item)] if item.is_folder => {
                 wrappers = format!("{wrappers}{name}/");
-                strays
+                unclaimed
                     .extend(loose.iter().map(|(name, it)| ((*name).clone(), it.uploads[0].entry)));
                 inner = Some(level_of(archive, &item.uploads));
             }

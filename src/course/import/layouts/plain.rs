@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Item, Level, Submission};
-use crate::course::import::kinds::{is_archive, is_build_file, is_program};
-use crate::course::import::paths::stem;
+use crate::course::import::paths::{is_archive, is_build_file, is_program, stem};
 
 pub fn may_be_submission(name: &str, item: &Item) -> bool {
     item.is_folder || is_archive(name) || is_program(name)
@@ -24,11 +23,11 @@ pub fn is_one_submission(level: &Level) -> bool {
     level.iter().any(is_typical) && packed < 5
 }
 
-pub fn submissions(level: Level, strays: &mut Vec<(String, usize)>) -> Vec<Submission> {
+pub fn submissions(level: Level, unclaimed: &mut Vec<(String, usize)>) -> Vec<Submission> {
     let mut by_name = BTreeMap::new();
     for (name, item) in level {
         if !may_be_submission(&name, &item) || !item.is_folder && is_build_file(&name) {
-            strays.push((name, item.uploads[0].entry));
+            unclaimed.push((name, item.uploads[0].entry));
             continue;
         }
         let (student, kept_name) =

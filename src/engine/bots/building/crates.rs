@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 use toml::{Table, Value};
 
 use crate::engine::bots::content::Tree;
-use crate::engine::bots::problem::Problem;
+use crate::engine::bots::job::BuildError;
 use crate::engine::bots::{paths, toolchain};
 use crate::support::error::{Error, IoContext};
 
@@ -22,13 +22,13 @@ const MAX_DEPENDENCIES: usize = 200;
 type Wanted = BTreeMap<(String, String), BTreeSet<String>>;
 
 /// Puts the crates in `folder`, and returns the Cargo settings that make a build use them.
-pub fn fetch(tree: &Tree, folder: &Path) -> Result<Vec<String>, Problem> {
+pub fn fetch(tree: &Tree, folder: &Path) -> Result<Vec<String>, BuildError> {
     let mut wanted = Wanted::new();
     for manifest in tree.files.iter().filter(|it| paths::file_name(&it.name) == "Cargo.toml") {
         collect(&manifest.text().parse().unwrap_or_default(), 0, &mut wanted)?;
     }
     if wanted.len() > MAX_DEPENDENCIES {
-        return Err(Problem::Bot(format!("it names more than {MAX_DEPENDENCIES} crates")));
+        return Err(BuildError::Bot(format!("it names more than {MAX_DEPENDENCIES} crates")));
     }
     if wanted.is_empty() {
         return Ok(Vec::new());
@@ -49,7 +49,7 @@ pub fn fetch(tree: &Tree, folder: &Path) -> Result<Vec<String>, Problem> {
 }
 
 /// Dependency tables are at the top, under `workspace`, or under `target.PLATFORM`.
-fn collect(table: &Table, depth: u8, wanted: &mut Wanted) -> Result<(), Problem> {
+fn collect(table: &Table, depth: u8, wanted: &mut Wanted) -> Result<(), BuildError> {
     for (key, inner) in table.iter().filter_map(|(key, value)| Some((key, value.as_table()?))) {
         if key.ends_with("dependencies") {
             inner.iter().try_for_each(|(name, dependency)| add(name, dependency, wanted))?;
@@ -60,10 +60,10 @@ fn collect(table: &Table, depth: u8, wanted: &mut Wanted) -> Result<(), Problem>
     Ok(())
 }
 
-fn add(name: &str, dependency: &Value, wanted: &mut Wanted) -> Result<(), Problem> {
+fn add(name: &str, dependency: &Value, wanted: &mut Wanted) -> Result<(), BuildError> {
     let text = |key| dependency.get(key).and_then(Value::as_str);
     if ["git", "registry", "registry-index"].iter().any(|key| dependency.get(key).is_some()) {
-        return Err(Problem::Bot(format!(
+        return Err(BuildError::Bot(format!(
             "Cargo.toml takes `{name}` from outside crates.io; use a release from crates.io, or \
              put its source in the bot's folder"
         )));
@@ -104,7 +104,7 @@ fn public_lock(text: &str) -> Option<String> {
     Some(lock.to_string())
 }
 
-fn vendor(folder: &Path, offline: bool) -> Result<(), Problem> {
+fn vendor(folder: &Path, offline: bool) -> Result<(), BuildError> {
     let [cargo, rustc] = ["cargo", "rustc"].map(|name| toolchain::find(name).map_err(Error::Input));
     let mut command = Command::new(&cargo?.program);
     command
@@ -127,6 +127,6 @@ fn vendor(folder: &Path, offline: bool) -> Result<(), Problem> {
             ))
             .into())
         }
-        false => Err(Problem::Bot(format!("its crates cannot be found on crates.io:\n{words}"))),
+        false => Err(BuildError::Bot(format!("its crates cannot be found on crates.io:\n{words}"))),
     }
 }

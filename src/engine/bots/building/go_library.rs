@@ -5,7 +5,6 @@
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use mancala_referee::record::Digest;
 
@@ -17,13 +16,7 @@ use crate::support::tree::copy_tree;
 const PACKAGES: &str = "bufio encoding/json fmt log math/rand os sort strings sync time";
 
 /// Fills the build cache `target`. `go` runs that tool, with the settings of a bot's build.
-pub fn copy_to(
-    target: &Path,
-    mut go: Program,
-    identity: &str,
-    launcher: &Launcher,
-    time_limit: Duration,
-) -> Result<()> {
+pub fn copy_to(target: &Path, mut go: Program, identity: &str, launcher: &Launcher) -> Result<()> {
     static COMPILING: Mutex<()> = Mutex::new(());
     let (cache, key) = (Cache::open()?, Digest::of(&[b"go library", identity.as_bytes()]));
     let alone = COMPILING.lock().unwrap_or_else(PoisonError::into_inner);
@@ -35,7 +28,11 @@ pub fn copy_to(
             go.env.push(("GOCACHE".into(), attempt.copy().into()));
             (go.folder, go.writable) =
                 (attempt.temporary(), vec![attempt.copy(), attempt.temporary()]);
-            if !launcher.run(&go, time_limit)?.ending.is_some_and(|ending| ending.success()) {
+            if !launcher
+                .run(&go, launcher.build_time())?
+                .ending
+                .is_some_and(|ending| ending.success())
+            {
                 // The bot's own build then does without, or says what is wrong.
                 return Ok(());
             }

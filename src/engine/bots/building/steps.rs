@@ -10,10 +10,8 @@ use crate::engine::bots::cache::Attempt;
 use crate::engine::bots::content::Tree;
 use crate::engine::bots::content::junk::PRODUCTS;
 use crate::engine::bots::detect::{self, Recipe};
-use crate::engine::bots::launch::Invocation;
-use crate::engine::bots::plan::Work;
-use crate::engine::bots::problem::Problem;
-use crate::engine::bots::{Language, paths, toolchain};
+use crate::engine::bots::job::{BuildError, BuildJob};
+use crate::engine::bots::{Language, launch, paths, toolchain};
 use crate::sandbox::{Launcher, Program};
 use crate::support::error::{Error, IoContext};
 use crate::support::text::format_duration;
@@ -25,30 +23,17 @@ const MAX_LINE_CHARACTERS: usize = 300;
 pub struct Steps<'a> {
     launcher: &'a Launcher,
     attempt: &'a Attempt,
-    work: &'a Work,
-    time_limit: Duration,
+    job: &'a BuildJob,
     used: Duration,
     cargo_settings: Vec<String>,
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(
-        launcher: &'a Launcher,
-        attempt: &'a Attempt,
-        work: &'a Work,
-        time_limit: Duration,
-    ) -> Steps<'a> {
-        Steps {
-            launcher,
-            attempt,
-            work,
-            time_limit,
-            used: Duration::ZERO,
-            cargo_settings: Vec::new(),
-        }
+    pub fn new(launcher: &'a Launcher, attempt: &'a Attempt, job: &'a BuildJob) -> Steps<'a> {
+        Steps { launcher, attempt, job, used: Duration::ZERO, cargo_settings: Vec::new() }
     }
 
-    pub fn use_crates_of(&mut self, tree: &Tree) -> Result<(), Problem> {
+    pub fn use_crates_of(&mut self, tree: &Tree) -> Result<(), BuildError> {
         self.cargo_settings = crates::fetch(tree, &self.attempt.temporary().join("crates"))?;
         let home = self.attempt.temporary().join("cargo");
         let settings = format!("net.offline = true\n{}\n", self.cargo_settings.join("\n"));
@@ -57,24 +42,24 @@ impl<'a> Steps<'a> {
             .writing(&home)?)
     }
 
-    pub fn use_go_library(&self) -> Result<(), Problem> {
-        let recipe = &self.work.recipe;
+    pub fn use_go_library(&self) -> Result<(), BuildError> {
+        let recipe = &self.job.recipe;
         if recipe.language != Some(Language::Go) || recipe.steps.is_empty() {
             return Ok(());
         }
         let Ok(tool) = toolchain::find("go") else { return Ok(()) };
         let go = self.program(&Recipe::default(), &["go".into()])?;
         let target = self.attempt.temporary().join(GO_CACHE);
-        Ok(go_library::copy_to(&target, go, &tool.identity(), self.launcher, self.time_limit)?)
+        Ok(go_library::copy_to(&target, go, &tool.identity(), self.launcher)?)
     }
 
-    pub fn run(&mut self, recipe: &Recipe, also_readable: &[PathBuf]) -> Result<(), Problem> {
+    pub fn run(&mut self, recipe: &Recipe, also_readable: &[PathBuf]) -> Result<(), BuildError> {
+        let time_limit = self.launcher.build_time();
         for words in &recipe.steps {
             let mut program = self.program(recipe, words)?;
             program.readable.extend_from_slice(also_readable);
             let began = Instant::now();
-            let completed =
-                self.launcher.run(&program, self.time_limit.saturating_sub(self.used))?;
+            let completed = self.launcher.run(&program, time_limit.saturating_sub(self.used))?;
             self.used += began.elapsed();
             let output = excerpt(&completed.output, &self.attempt.copy());
             let command = paths::file_name(&words[0]);
@@ -90,21 +75,18 @@ impl<'a> Steps<'a> {
                 }
                 None => format!(
                     "{command} did not finish within {} (--build-time sets the limit)",
-                    format_duration(self.time_limit)
+                    format_duration(time_limit)
                 ),
             };
-            return Err(Problem::Bot(if output.is_empty() {
-                summary
-            } else {
-                format!("{summary}:\n{output}")
-            }));
+            let joint = if output.is_empty() { "" } else { ":\n" };
+            return Err(BuildError::Bot(format!("{summary}{joint}{output}")));
         }
         Ok(())
     }
 
-    fn program(&self, recipe: &Recipe, words: &[String]) -> Result<Program, Problem> {
+    fn program(&self, recipe: &Recipe, words: &[String]) -> Result<Program, BuildError> {
         let (copy, temporary) = (self.attempt.copy(), self.attempt.temporary());
-        let mut program = Invocation::new(words, &copy, self.work)?.program(&copy);
+        let mut program = launch::program(words, &copy, self.job)?;
         if paths::program_family(&words[0]) == "cargo" {
             // On the command line, these outrank any settings in the folders above the cache.
             let settings = self.cargo_settings.iter().flat_map(|it| ["--config".into(), it.into()]);
@@ -138,10 +120,8 @@ impl<'a> Steps<'a> {
 
     /// A full disk is the host's failure. A bot can print those words too, so we try for ourselves.
     fn check_disk(&self, output: &str) -> Result<(), Error> {
-        if !["No space left", "quota exceeded", "not enough space"]
-            .iter()
-            .any(|it| output.contains(it))
-        {
+        let signs = ["No space left", "quota exceeded", "not enough space"];
+        if !signs.iter().any(|sign| output.contains(sign)) {
             return Ok(());
         }
         let copy = self.attempt.copy();

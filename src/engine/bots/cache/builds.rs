@@ -8,7 +8,7 @@ use std::time::Duration;
 use mancala_referee::record::Digest;
 use serde::{Deserialize, Serialize};
 
-use super::Cache;
+use super::{Cache, entries};
 use crate::engine::bots::Language;
 use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
@@ -40,16 +40,7 @@ pub struct Attempt {
 impl Cache {
     /// The bot's copy and how to run it, if it was built before and has not been touched since.
     pub fn find(&self, key: Digest) -> Option<(PathBuf, Built)> {
-        let mut attempts: Vec<_> = self
-            .bots()
-            .join(key.to_string())
-            .read_dir()
-            .ok()?
-            .flatten()
-            .map(|it| it.path())
-            .collect();
-        attempts.sort();
-        attempts.into_iter().find_map(|attempt| {
+        entries(&self.bots().join(key.to_string())).into_iter().find_map(|attempt| {
             let record = fs::read(attempt.join(RECORD)).ok()?;
             let copy = copy_in(&attempt);
             let record = serde_json::from_slice::<Record>(&record)
@@ -65,14 +56,11 @@ impl Cache {
     pub fn begin(&self, key: Digest) -> Result<Attempt> {
         let parent = self.bots().join(key.to_string());
         fs::create_dir_all(&parent).writing(&parent)?;
-        for earlier in parent.read_dir().writing(&parent)?.flatten() {
-            let age = earlier
-                .metadata()
-                .and_then(|it| it.modified())
-                .ok()
-                .and_then(|it| it.elapsed().ok());
-            if age > Some(ABANDONED_AFTER) && !earlier.path().join(RECORD).exists() {
-                let _ = fs::remove_dir_all(earlier.path());
+        for earlier in entries(&parent) {
+            let written = earlier.symlink_metadata().and_then(|it| it.modified());
+            let age = written.ok().and_then(|it| it.elapsed().ok());
+            if age > Some(ABANDONED_AFTER) && !earlier.join(RECORD).exists() {
+                let _ = fs::remove_dir_all(earlier);
             }
         }
         let folder = tempfile::Builder::new().prefix("").tempdir_in(&parent).writing(&parent)?;
@@ -85,9 +73,8 @@ impl Cache {
 
     /// How many finished builds there are.
     pub fn count(&self) -> usize {
-        let entries =
-            |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
-        entries(self.bots()).flat_map(entries).filter(|it| it.join(RECORD).exists()).count()
+        let attempts = entries(&self.bots()).into_iter().flat_map(|key| entries(&key));
+        attempts.filter(|attempt| attempt.join(RECORD).exists()).count()
     }
 }
 
@@ -120,8 +107,8 @@ fn copy_in(attempt: &Path) -> PathBuf {
 fn fingerprint(copy: &Path) -> Digest {
     let entries = walkdir::WalkDir::new(copy).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| !entry.file_type().is_dir()).fold(Digest::default(), |so_far, entry| {
-        let facts = entry.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        let metadata = entry.metadata().ok().map(|it| (it.len(), it.modified().ok()));
         let name = entry.path().strip_prefix(copy).unwrap_or(entry.path());
-        Digest::of(&[&so_far.0, format!("{name:?} {facts:?}").as_bytes()])
+        Digest::of(&[&so_far.0, format!("{name:?} {metadata:?}").as_bytes()])
     })
 }

@@ -30,7 +30,7 @@ impl Cache {
             if !cache.0.join(TAG).exists() {
                 fs::write(cache.0.join(TAG), TAG_TEXT)?;
             }
-            [cache.objects(), cache.bots()].iter().try_for_each(fs::create_dir_all)?;
+            cache.folders().iter().try_for_each(fs::create_dir_all)?;
             Ok(cache)
         };
         create().map_err(|error: std::io::Error| {
@@ -63,6 +63,14 @@ impl Cache {
     fn bots(&self) -> PathBuf {
         self.0.join("bots")
     }
+}
+
+/// What a folder holds, in order, or nothing if it cannot be read.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
 }
 
 /// Students' source is kept here, and the machine may be shared.

@@ -22,8 +22,10 @@ pub fn stamp(file: &File) -> SystemTime {
 
 /// Whether a stored or copied file is still as we left it.
 pub fn is_untouched(path: &Path, file: &File) -> bool {
-    path.symlink_metadata().is_ok_and(|facts| {
-        facts.is_file() && facts.len() == file.size && facts.modified().ok() == Some(stamp(file))
+    path.symlink_metadata().is_ok_and(|metadata| {
+        metadata.is_file()
+            && metadata.len() == file.size
+            && metadata.modified().ok() == Some(stamp(file))
     })
 }
 
@@ -73,7 +75,7 @@ fn remove_abandoned_drafts(folder: &Path) {
         // A finished draft has its stamp for a moment, so that time says nothing of its age.
         let written = draft
             .metadata()
-            .and_then(|facts| facts.modified())
+            .and_then(|metadata| metadata.modified())
             .ok()
             .filter(|&it| it > SystemTime::UNIX_EPOCH + SOURCE_STAMP);
         if written.and_then(|it| it.elapsed().ok()) > Some(Duration::from_secs(24 * 3600)) {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Cache;
+use super::{Cache, entries};
+use crate::engine::endgame_cache;
 use crate::support::error::{IoContext, Result};
 use crate::support::layout;
 
@@ -24,7 +25,7 @@ pub struct Usage {
 impl Usage {
     pub fn measure() -> Result<Usage> {
         let folder = layout::cache_folder()?;
-        let (cache, tables) = (Cache::existing()?, tables(&folder));
+        let (cache, tables) = (Cache::existing()?, tables()?);
         let bytes_of = |cache: &Cache| bytes_in(&cache.folders());
         Ok(Usage {
             builds: cache.as_ref().map_or(0, Cache::count),
@@ -41,15 +42,14 @@ pub fn clear() -> Result<()> {
     for folder in Cache::existing()?.iter().flat_map(Cache::folders).filter(|it| it.exists()) {
         remove(&folder).writing(&folder)?;
     }
-    tables(&layout::cache_folder()?).iter().try_for_each(|file| fs::remove_file(file).writing(file))
+    tables()?.iter().try_for_each(|file| fs::remove_file(file).writing(file))
 }
 
 /// The solver's endgame tables.
-fn tables(cache: &Path) -> Vec<PathBuf> {
-    let entries = cache.join("tables").read_dir().into_iter().flatten().flatten();
-    let is_table =
-        |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with("endgame-");
-    entries.filter(is_table).map(|entry| entry.path()).collect()
+fn tables() -> Result<Vec<PathBuf>> {
+    let mut files = entries(&endgame_cache::folder()?);
+    files.retain(|it| it.file_name().unwrap_or_default().to_string_lossy().starts_with("endgame-"));
+    Ok(files)
 }
 
 fn bytes_in(paths: &[PathBuf]) -> u64 {
@@ -58,18 +58,18 @@ fn bytes_in(paths: &[PathBuf]) -> u64 {
     let files = entries
         .filter_map(|entry| entry.path().symlink_metadata().ok())
         .filter(fs::Metadata::is_file);
-    files.filter(|facts| seen.insert(identity(facts))).map(|facts| facts.len()).sum()
+    files.filter(|metadata| seen.insert(identity(metadata))).map(|metadata| metadata.len()).sum()
 }
 
 /// Equal for two names of one file.
 #[cfg(unix)]
-fn identity(facts: &fs::Metadata) -> u64 {
-    std::os::unix::fs::MetadataExt::ino(facts)
+fn identity(metadata: &fs::Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::ino(metadata)
 }
 
 #[cfg(windows)]
-fn identity(facts: &fs::Metadata) -> (u64, u64) {
-    (std::os::windows::fs::MetadataExt::creation_time(facts), facts.len())
+fn identity(metadata: &fs::Metadata) -> (u64, u64) {
+    (std::os::windows::fs::MetadataExt::creation_time(metadata), metadata.len())
 }
 
 /// Removes a folder, even if a build has made parts of it read-only.

@@ -43,13 +43,13 @@ const PROJECT_ENDINGS: &[&str] = &[".iml", ".pyc", ".swp", ".dsym", ".xcodeproj"
 pub fn is_dropped_on_import(name: &str) -> bool {
     let mut names = TOOL_FOLDERS.iter().chain(FILE_MANAGER_NAMES).chain(PROJECT_NAMES);
     names.any(|junk| junk.eq_ignore_ascii_case(name))
-        || is_litter(name)
+        || is_from_file_manager(name)
         || name.starts_with("cmake-build-")
         || PROJECT_ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending))
 }
 
 /// Files that a file manager adds to any folder that it opens.
-pub fn is_litter(name: &str) -> bool {
+pub fn is_from_file_manager(name: &str) -> bool {
     FILE_MANAGER_NAMES.contains(&name) || name.starts_with("._")
 }
 

@@ -15,7 +15,6 @@ use unicode_normalization::UnicodeNormalization;
 pub use format::Format;
 pub use walk::{Skip, list};
 
-use super::paths;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::decode_text;
 
@@ -119,6 +118,15 @@ impl File {
     pub fn sha(&self) -> Result<Sha> {
         self.copy_to(&mut io::sink(), &self.path)
     }
+
+    fn named_from(&self, folder: &str) -> Option<File> {
+        if folder.is_empty() {
+            return Some(self.clone());
+        }
+        let name = self.name.strip_prefix(folder)?.strip_prefix('/')?.to_owned();
+        let path = self.path.components().skip(folder.split('/').count()).collect();
+        Some(File { name, path, ..self.clone() })
+    }
 }
 
 impl Tree {
@@ -140,10 +148,6 @@ impl Tree {
         found.ok().map(|index| &self.files[index])
     }
 
-    pub fn with_extension<'a>(&'a self, wanted: &'a [&str]) -> impl Iterator<Item = &'a File> {
-        self.files.iter().filter(|file| wanted.contains(&paths::extension(&file.name).as_str()))
-    }
-
     /// What lies below a folder, named from there.
     pub fn below(&self, folder: &str) -> Tree {
         let files = self.files.iter().filter_map(|file| file.named_from(folder)).collect();
@@ -155,17 +159,6 @@ impl Tree {
             .map(|path| path.components().skip(depth).collect())
             .collect();
         Tree { files, empty_folders, outside_links: self.outside_links.clone() }
-    }
-}
-
-impl File {
-    fn named_from(&self, folder: &str) -> Option<File> {
-        if folder.is_empty() {
-            return Some(self.clone());
-        }
-        let name = self.name.strip_prefix(folder)?.strip_prefix('/')?.to_owned();
-        let path = self.path.components().skip(folder.split('/').count()).collect();
-        Some(File { name, path, ..self.clone() })
     }
 }
 

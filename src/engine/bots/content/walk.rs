@@ -19,7 +19,7 @@ pub enum Skip<'a> {
     /// What tools leave behind, unless one of these names lies in it.
     Junk { needed: &'a [String] },
     /// Only what a file manager adds.
-    Litter,
+    FileManager,
 }
 
 struct Walk<'a> {
@@ -54,7 +54,7 @@ impl Walk<'_> {
         let mut is_empty = true;
         for entry in fs::read_dir(real).reading(&shown)? {
             let name = entry.reading(&shown)?.file_name();
-            if !junk::is_litter(&name.to_string_lossy()) {
+            if !junk::is_from_file_manager(&name.to_string_lossy()) {
                 is_empty = false;
                 self.entry(real.join(&name), relative.join(&name))?;
             }
@@ -72,11 +72,11 @@ impl Walk<'_> {
             return Err(too_large(&format!("more than {}", counted(MAX_ENTRIES, "file"))));
         }
         let name = paths::inside(&relative).unwrap_or_default();
-        let mut facts = real.symlink_metadata().reading(&relative)?;
-        if self.is_junk(&real, &name, facts.is_dir()) {
+        let mut metadata = real.symlink_metadata().reading(&relative)?;
+        if self.is_junk(&real, &name, metadata.is_dir()) {
             return Ok(());
         }
-        if facts.is_symlink() {
+        if metadata.is_symlink() {
             match dunce::canonicalize(&real) {
                 Ok(target) if target.starts_with(&self.root) => real = target,
                 _ => {
@@ -84,16 +84,16 @@ impl Walk<'_> {
                     return Ok(());
                 }
             }
-            facts = real.metadata().reading(&relative)?;
+            metadata = real.metadata().reading(&relative)?;
         }
-        if facts.is_dir() && !self.open.contains(&real) {
+        if metadata.is_dir() && !self.open.contains(&real) {
             self.folder(&real, &relative)?;
-        } else if facts.is_file() {
-            self.bytes += facts.len();
+        } else if metadata.is_file() {
+            self.bytes += metadata.len();
             if self.bytes > MAX_BYTES {
                 return Err(too_large(&format!("more than {}", format_size(MAX_BYTES))));
             }
-            let file = File { name, path: relative, size: facts.len(), data: Data::Disk(real) };
+            let file = File { name, path: relative, size: metadata.len(), data: Data::Disk(real) };
             self.tree.files.push(file);
         }
         Ok(())

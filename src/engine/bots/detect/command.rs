@@ -1,7 +1,7 @@
 //! A command that somebody wrote, in `bot.toml` or on our command line, and the build that it needs.
 
 use super::project::Project;
-use super::{Recipe, Undetected, entry, java, recipe_from};
+use super::{DetectError, Recipe, entry, java, recipe_from};
 use crate::engine::bots::content::{Tree, junk};
 use crate::engine::bots::settings::{self, Settings};
 use crate::engine::bots::{Language, paths, toolchain};
@@ -91,9 +91,9 @@ pub fn is_code(name: &str) -> bool {
         || toolchain::interpreter_for(&extension).is_some()
 }
 
-pub fn check_script(tree: &Tree, run: &[String]) -> Result<(), Undetected> {
+pub fn check_script(tree: &Tree, run: &[String]) -> Result<(), DetectError> {
     match script_of(run).and_then(paths::inside) {
-        Some(name) if tree.get(&name).is_none() => Err(Undetected::Invalid(format!(
+        Some(name) if tree.get(&name).is_none() => Err(DetectError::Invalid(format!(
             "{} runs {name}, which is not in the bot's folder.{}",
             settings::FILE,
             crate::support::text::did_you_mean(&name, tree.files.iter().map(|file| &file.name))

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::project::{Project, is_aside, is_third_party};
+use super::project::{Project, is_auxiliary, is_third_party};
 use super::source::{self, Source};
-use super::{Undetected, prebuilt};
+use super::{DetectError, prebuilt};
 use crate::engine::bots::content::{File, Format, junk};
 use crate::engine::bots::{Language, paths, toolchain};
 
@@ -27,36 +27,36 @@ struct Likelihood {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
-    SilentScript,
+    OtherScript,
     Class,
     Prebuilt,
-    SilentSource,
+    OtherSource,
     /// Source that reaches words of the protocol.
-    Speaker,
+    UsesProtocol,
 }
 
-pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, Undetected> {
+pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
     let imported: BTreeSet<&str> = project
         .sources
         .values()
-        .filter(|source| !is_aside(&source.name))
+        .filter(|source| !is_auxiliary(&source.name))
         .flat_map(|source| project.used_by(source))
         .map(|source| source.name.as_str())
         .collect();
-    let speakers = speakers(project);
+    let protocol_users = protocol_users(project);
     let declarations = declarations(project);
     let mut candidates = Vec::new();
     for file in project.tree.files.iter().filter(|file| !is_third_party(&file.name)) {
         let is_imported = imported.contains(file.name.as_str());
         let kind = match project.sources.get(&file.name) {
-            Some(source) => source_kind(source, is_imported, speakers.contains(&*file.name)),
+            Some(source) => source_kind(source, is_imported, protocol_users.contains(&*file.name)),
             None => other_kind(file),
         };
         let Some(kind) = kind else { continue };
         let stem = paths::stem(&file.name);
         let has_usual_name = has_usual_name(file);
         let likelihood = Likelihood {
-            is_in_use: !is_aside(&file.name),
+            is_in_use: !is_auxiliary(&file.name),
             kind,
             is_declared: declarations.contains(stem),
             has_usual_name,
@@ -65,10 +65,10 @@ pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, Undetected> {
         };
         candidates.push((likelihood, file));
     }
-    // A silent helper does not outrank the one file that speaks, whatever that is called.
-    if candidates.iter().all(|(it, _)| !it.is_in_use || it.kind == Kind::SilentScript) {
-        let speaks = |likelihood: &Likelihood| likelihood.kind == Kind::Speaker;
-        candidates.iter_mut().for_each(|(it, _)| it.is_in_use |= speaks(it));
+    // A helper does not outrank the one file that uses the protocol, whatever that is called.
+    if candidates.iter().all(|(it, _)| !it.is_in_use || it.kind == Kind::OtherScript) {
+        let uses_protocol = |likelihood: &Likelihood| likelihood.kind == Kind::UsesProtocol;
+        candidates.iter_mut().for_each(|(it, _)| it.is_in_use |= uses_protocol(it));
     }
     let best = candidates.iter().map(|(likelihood, _)| *likelihood).max();
     candidates.retain(|(likelihood, _)| Some(*likelihood) == best);
@@ -76,24 +76,25 @@ pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, Undetected> {
         [] => without_main(project),
         [(_, file)] => Ok(file),
         _ => ["run.sh", "run", "start.sh"].iter().find_map(|it| project.tree.get(it)).ok_or_else(
-            || Undetected::Ambiguous(candidates.iter().map(|(_, it)| it.name.clone()).collect()),
+            || DetectError::Ambiguous(candidates.iter().map(|(_, it)| it.name.clone()).collect()),
         ),
     }
 }
 
-fn source_kind(source: &Source, is_imported: bool, speaks: bool) -> Option<Kind> {
+fn source_kind(source: &Source, is_imported: bool, uses_protocol: bool) -> Option<Kind> {
     let is_script = matches!(source.language, Language::Python | Language::JavaScript);
     let may_start = is_script && !is_imported && paths::stem(&source.name) != "__init__";
-    (source.has_main || may_start).then_some(match (speaks, is_script) {
-        (true, _) => Kind::Speaker,
-        (false, true) => Kind::SilentScript,
-        (false, false) => Kind::SilentSource,
+    (source.has_main || may_start).then_some(match (uses_protocol, is_script) {
+        (true, _) => Kind::UsesProtocol,
+        (false, true) => Kind::OtherScript,
+        (false, false) => Kind::OtherSource,
     })
 }
 
 fn other_kind(file: &File) -> Option<Kind> {
     let extension = paths::extension(&file.name);
-    let script = || if source::speaks(&file.text()) { Kind::Speaker } else { Kind::SilentScript };
+    let script =
+        || if source::uses_protocol(&file.text()) { Kind::UsesProtocol } else { Kind::OtherScript };
     match extension.as_str() {
         "jar" => prebuilt::is_runnable_jar(file).then_some(Kind::Prebuilt),
         "class" => prebuilt::main_class(file).map(|_| Kind::Class),
@@ -101,8 +102,8 @@ fn other_kind(file: &File) -> Option<Kind> {
         _ if junk::is_document(&file.name) || file.name.contains(".so.") => None,
         "sh" => Some(script()),
         // A stray plot.R must not make R a language that the whole class needs.
-        _ if toolchain::interpreter_for(&extension).is_some() && script() == Kind::Speaker => {
-            Some(Kind::Speaker)
+        _ if toolchain::interpreter_for(&extension).is_some() && script() == Kind::UsesProtocol => {
+            Some(Kind::UsesProtocol)
         }
         _ => match file.format() {
             Format::Script => Some(script()),
@@ -113,18 +114,20 @@ fn other_kind(file: &File) -> Option<Kind> {
 }
 
 /// The files that speak the protocol, or use one that does.
-fn speakers<'a>(project: &'a Project<'_>) -> BTreeSet<&'a str> {
+fn protocol_users<'a>(project: &'a Project<'_>) -> BTreeSet<&'a str> {
     let uses: Vec<_> = project.sources.values().map(|it| (it, project.used_by(it))).collect();
-    let mut speakers = BTreeSet::new();
+    let mut protocol_users = BTreeSet::new();
     loop {
-        let before = speakers.len();
+        let before = protocol_users.len();
         for (source, used) in &uses {
-            if source.speaks || used.iter().any(|it| speakers.contains(it.name.as_str())) {
-                speakers.insert(source.name.as_str());
+            if source.uses_protocol
+                || used.iter().any(|it| protocol_users.contains(it.name.as_str()))
+            {
+                protocol_users.insert(source.name.as_str());
             }
         }
-        if speakers.len() == before {
-            return speakers;
+        if protocol_users.len() == before {
+            return protocol_users;
         }
     }
 }
@@ -152,14 +155,14 @@ fn declarations(project: &Project<'_>) -> BTreeSet<String> {
 
 /// With no candidate, a file is compiled all the same: a slip may have hidden its `main`, and the
 /// compiler's words say more than ours.
-fn without_main<'a>(project: &Project<'a>) -> Result<&'a File, Undetected> {
+fn without_main<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
     let files = || project.tree.files.iter().filter(|file| !is_third_party(&file.name));
     let sources = files().filter(|file| Language::of_file(&file.name).is_some());
-    let source = sources.min_by_key(|file| (is_aside(&file.name), !has_usual_name(file)));
+    let source = sources.min_by_key(|file| (is_auxiliary(&file.name), !has_usual_name(file)));
     let foreign = || files().find(|file| matches!(file.format(), Format::Executable(_)));
     source.or_else(foreign).ok_or_else(|| {
         let names: Vec<&str> = files().map(|file| file.name.as_str()).take(5).collect();
-        Undetected::Nothing(match names[..] {
+        DetectError::Nothing(match names[..] {
             [] => "the folder is empty".into(),
             _ => format!("no source file, jar, script or program is among {}", names.join(", ")),
         })

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::prebuilt::class_path;
-use super::project::{Project, ancestors, is_aside};
+use super::project::{Project, ancestors, is_auxiliary};
 use super::source::Source;
 use super::{Recipe, words};
 use crate::engine::bots::Language;
@@ -20,7 +20,7 @@ pub fn recipe(project: &Project<'_>, main: &Source) -> Recipe {
             .java
             .as_ref()
             .is_some_and(|it| it.types.iter().any(|it| it == paths::stem(&source.name)));
-        (is_aside(&source.name), std::cmp::Reverse(shared_start(&source.name)), !has_own_name)
+        (is_auxiliary(&source.name), std::cmp::Reverse(shared_start(&source.name)), !has_own_name)
     });
     // Of two copies of a class, the one nearest to the main class is compiled.
     let mut declared = BTreeSet::new();
@@ -87,8 +87,10 @@ pub fn recipe_for_command(project: &Project<'_>, run: &[String]) -> Option<Recip
             || class_of(source)
                 .is_some_and(|it| it == run[at] || it.ends_with(&format!(".{}", run[at])))
     };
-    let main =
-        project.in_language(Language::Java).filter(is_named).min_by_key(|it| is_aside(&it.name))?;
+    let main = project
+        .in_language(Language::Java)
+        .filter(is_named)
+        .min_by_key(|it| is_auxiliary(&it.name))?;
     let mut recipe = recipe(project, main);
     let [_, flag, mut class_path, class] = <[String; 4]>::try_from(recipe.run.take()?).ok()?;
     let mut command = vec![run[0].clone()];

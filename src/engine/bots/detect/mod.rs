@@ -2,7 +2,7 @@
 
 mod cargo;
 mod command;
-pub mod companions;
+pub mod dependencies;
 mod entry;
 mod java;
 mod java_file;
@@ -55,7 +55,7 @@ pub struct Recipe {
 
 /// Why a folder cannot be built and run as it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Undetected {
+pub enum DetectError {
     Nothing(String),
     /// These files are equally likely to be its start.
     Ambiguous(Vec<String>),
@@ -63,12 +63,12 @@ pub enum Undetected {
     Invalid(String),
 }
 
-impl fmt::Display for Undetected {
+impl fmt::Display for DetectError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Undetected::Nothing(why) => write!(f, "there is nothing to run: {why}"),
-            Undetected::Invalid(why) => f.write_str(why),
-            Undetected::Ambiguous(names) => write!(
+            DetectError::Nothing(why) => write!(f, "there is nothing to run: {why}"),
+            DetectError::Invalid(why) => f.write_str(why),
+            DetectError::Ambiguous(names) => write!(
                 f,
                 "more than one file could be the bot: {}{}. Choose one in a bot.toml, as in: run = {}",
                 names[..names.len().min(6)].join(", "),
@@ -114,7 +114,7 @@ pub fn inner_folder(tree: &Tree) -> String {
 }
 
 /// A folder's recipe: what `bot.toml` says, and the rest detected.
-pub fn for_folder(tree: &Tree, settings: &Settings) -> Result<Recipe, Undetected> {
+pub fn for_folder(tree: &Tree, settings: &Settings) -> Result<Recipe, DetectError> {
     let project = Project::read(tree);
     let run = settings.run.as_ref().map(|run| run.0.clone());
     let makefile =
@@ -148,13 +148,13 @@ pub fn for_folder(tree: &Tree, settings: &Settings) -> Result<Recipe, Undetected
 }
 
 /// The recipe of a bot that was named by one of its files.
-pub fn for_file(tree: &Tree, name: &str) -> Result<Recipe, Undetected> {
-    let file = tree.get(name).ok_or_else(|| Undetected::Nothing(format!("{name} is missing")))?;
+pub fn for_file(tree: &Tree, name: &str) -> Result<Recipe, DetectError> {
+    let file = tree.get(name).ok_or_else(|| DetectError::Nothing(format!("{name} is missing")))?;
     recipe_from(&Project::read(tree), file)
 }
 
 /// What to run after a build of the bot's own: what it made, or else what was there.
-pub fn after_build(tree: &Tree, is_new: impl Fn(&File) -> bool) -> Result<Recipe, Undetected> {
+pub fn after_build(tree: &Tree, is_new: impl Fn(&File) -> bool) -> Result<Recipe, DetectError> {
     let made = Tree::of(tree.files.iter().filter(|file| is_new(file)).cloned().collect());
     let project = Project::read(tree);
     let made_project = Project::read(&made);
@@ -172,18 +172,18 @@ pub fn after_build(tree: &Tree, is_new: impl Fn(&File) -> bool) -> Result<Recipe
                 && project
                     .reached_from(&project.sources[&file.name])
                     .iter()
-                    .any(|it| it.speaks) =>
+                    .any(|it| it.uses_protocol) =>
         {
             recipe_from(&project, file)
         }
         (Ok(file), _) if !project.sources.contains_key(&file.name) || is_script(file) => {
             recipe_from(&project, file)
         }
-        (Err(Undetected::Ambiguous(names)), source) => {
+        (Err(DetectError::Ambiguous(names)), source) => {
             let stem = source.ok().map(|file| paths::stem(&file.name));
             let from_source = names.iter().find(|name| Some(paths::stem(name)) == stem);
             let file = from_source.and_then(|name| tree.get(name));
-            recipe_from(&project, file.ok_or(Undetected::Ambiguous(names))?)
+            recipe_from(&project, file.ok_or(DetectError::Ambiguous(names))?)
         }
         (_, source) => recipe_from(&project, source?),
     }
@@ -200,7 +200,7 @@ pub fn languages_in(tree: &Tree) -> Vec<Language> {
     Language::ALL.into_iter().filter(is_present).collect()
 }
 
-fn recipe_from(project: &Project<'_>, file: &File) -> Result<Recipe, Undetected> {
+fn recipe_from(project: &Project<'_>, file: &File) -> Result<Recipe, DetectError> {
     let source = project.sources.get(&file.name).filter(|it| !source::is_header(&it.name));
     let Some(main) = source else { return prebuilt::recipe(project.tree, file) };
     let recipe = match main.language {

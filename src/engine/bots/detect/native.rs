@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::project::{Project, is_aside};
+use super::project::{Project, is_auxiliary};
 use super::source::{Source, is_header};
 use super::{Recipe, words};
 use crate::engine::bots::content::junk::PRODUCTS;
@@ -60,8 +60,8 @@ fn units<'a>(project: &'a Project<'_>, main: &'a Source) -> Vec<&'a Source> {
         .collect();
     let belongs = |source: &&Source| {
         let is_loose = !source.has_main
-            && (!is_aside(&source.name)
-                || is_aside(&main.name)
+            && (!is_auxiliary(&source.name)
+                || is_auxiliary(&main.name)
                 || paths::is_within(&source.name, "lib"))
             && !other_programs.iter().any(|folder| paths::is_within(&source.name, folder));
         source.name != main.name

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::{Recipe, Undetected};
+use super::{DetectError, Recipe};
 use crate::engine::bots::content::{Data, File, Format, MAX_SOURCE, Tree};
 use crate::engine::bots::{Language, paths, toolchain};
 use crate::support::text::decode_text;
@@ -13,7 +13,7 @@ pub const THIS_SYSTEM: &str = match (cfg!(windows), cfg!(target_os = "macos")) {
     _ => "Linux",
 };
 
-pub fn recipe(tree: &Tree, file: &File) -> Result<Recipe, Undetected> {
+pub fn recipe(tree: &Tree, file: &File) -> Result<Recipe, DetectError> {
     let mut recipe = Recipe::for_file(&file.name, None);
     let run = match main_class(file) {
         Some(class) => {
@@ -22,13 +22,13 @@ pub fn recipe(tree: &Tree, file: &File) -> Result<Recipe, Undetected> {
             vec!["java".into(), "-cp".into(), class_path, class.replace('/', ".")]
         }
         None if paths::extension(&file.name) == "jar" && !is_runnable_jar(file) => {
-            return Err(Undetected::Nothing(format!(
+            return Err(DetectError::Nothing(format!(
                 "{} is not a jar with a Main-Class; export it as a runnable jar",
                 file.name
             )));
         }
         None => {
-            let mut run = interpreter(file).map_err(Undetected::Nothing)?;
+            let mut run = interpreter(file).map_err(DetectError::Nothing)?;
             run.push(format!("./{}", file.name));
             run
         }
@@ -88,9 +88,9 @@ pub fn virtualenv_of(file: &File) -> Option<String> {
 
 /// These folders, then every jar in the bot.
 pub fn class_path(mut folders: Vec<String>, tree: &Tree) -> String {
-    folders.extend(
-        tree.with_extension(&["jar"]).filter(|jar| is_jar(jar)).map(|jar| jar.name.clone()),
-    );
+    // `javac` fails on a damaged jar even if nothing in it is used.
+    let jars = tree.files.iter().filter(|it| paths::extension(&it.name) == "jar");
+    folders.extend(jars.filter(|jar| open_jar(jar).is_some()).map(|jar| jar.name.clone()));
     let parts =
         folders.iter().map(|it| if it.is_empty() { ".".into() } else { paths::argument(it) });
     parts.collect::<Vec<_>>().join(paths::LIST_SEPARATOR)
@@ -99,11 +99,6 @@ pub fn class_path(mut folders: Vec<String>, tree: &Tree) -> String {
 fn open_jar(file: &File) -> Option<zip::ZipArchive<std::io::BufReader<std::fs::File>>> {
     let Data::Disk(path) = &file.data else { return None };
     zip::ZipArchive::new(std::io::BufReader::new(std::fs::File::open(path).ok()?)).ok()
-}
-
-/// `javac` fails on a damaged jar even if nothing in it is used.
-fn is_jar(file: &File) -> bool {
-    open_jar(file).is_some()
 }
 
 pub fn is_runnable_jar(file: &File) -> bool {

@@ -11,7 +11,7 @@ const MAX_SOURCES: usize = 2_000;
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
 
 /// Words that mark a file or a folder as something other than the bot itself.
-const ASIDE: &[&str] = &[
+const AUXILIARY: &[&str] = &[
     "arena",
     "backup",
     "bak",
@@ -134,7 +134,7 @@ pub fn is_third_party(name: &str) -> bool {
 }
 
 /// Whether the path marks a test, a backup, an example or a tool: `tests/a.py`, `BotOld.java`.
-pub fn is_aside(name: &str) -> bool {
+pub fn is_auxiliary(name: &str) -> bool {
     // `com/example` and `org/example` are the packages that IDEs give a new project.
     let name = name.replace("com/example", "").replace("org/example", "");
     let mut spaced = String::new();
@@ -144,20 +144,20 @@ pub fn is_aside(name: &str) -> bool {
         }
         spaced.push(character.to_ascii_lowercase());
     }
-    spaced.split(|it: char| !it.is_alphabetic()).any(|word| ASIDE.contains(&word))
+    spaced.split(|it: char| !it.is_alphabetic()).any(|word| AUXILIARY.contains(&word))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::is_aside;
+    use super::is_auxiliary;
 
     #[test]
-    fn only_whole_words_set_a_file_aside() {
+    fn only_whole_words_mark_a_file_as_auxiliary() {
         for name in ["tests/a.py", "BotTest.java", "bot_old.c", "bot - Copy.py", "old2/bot.js"] {
-            assert!(is_aside(name), "{name}");
+            assert!(is_auxiliary(name), "{name}");
         }
         for name in ["golden.py", "Contest.java", "src/org/example/Main.java", "latest/bot.go"] {
-            assert!(!is_aside(name), "{name}");
+            assert!(!is_auxiliary(name), "{name}");
         }
     }
 }

@@ -16,7 +16,7 @@ pub struct Source {
     /// It has a `main`, or in a script the guard that stands for one.
     pub has_main: bool,
     /// It holds words of the protocol.
-    pub speaks: bool,
+    pub uses_protocol: bool,
     /// Files that it may import. Most of these names do not exist.
     pub imports: BTreeSet<String>,
     /// Its strings, some of which may name files.
@@ -35,7 +35,7 @@ pub fn is_header(name: &str) -> bool {
     matches!(paths::extension(name).as_str(), "h" | "hpp" | "hh" | "hxx")
 }
 
-pub fn speaks(text: &str) -> bool {
+pub fn uses_protocol(text: &str) -> bool {
     text.contains("turn_id") || text.contains("MOVE;")
 }
 
@@ -49,7 +49,7 @@ impl Source {
             name: file.name.clone(),
             language,
             has_main: false,
-            speaks: speaks(&text),
+            uses_protocol: uses_protocol(&text),
             imports: BTreeSet::new(),
             strings: Vec::new(),
             is_module: false,

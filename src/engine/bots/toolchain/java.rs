@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Tool, all_on_path, executable, not_found, probe};
+use super::{Tool, all_on_path, ask, executable, not_found};
 use crate::engine::bots::paths;
 
 /// `java` and `javac` always come from one installation, so that one can run what the other builds.
@@ -55,8 +55,8 @@ fn home_of(program: PathBuf) -> Option<PathBuf> {
     }
     // A shim, or macOS's stub, which fails when there is no Java behind it.
     let java = executable(program.parent()?, "java");
-    let answer = probe::ask(&java, &["-XshowSettings:properties", "-version"])?;
-    let home = answer.stderr.lines().find_map(|line| line.trim().strip_prefix("java.home = "))?;
+    let (_, stderr) = ask(&java, &["-XshowSettings:properties", "-version"])?;
+    let home = stderr.lines().find_map(|line| line.trim().strip_prefix("java.home = "))?;
     let home = Path::new(home);
     Some(home.parent().filter(|jdk| home.ends_with("jre") && is_home(jdk)).unwrap_or(home).into())
 }

@@ -4,12 +4,12 @@
 
 mod advice;
 mod java;
-mod probe;
 mod python;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use advice::{interpreter_for, is_language, not_found};
@@ -80,7 +80,7 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 
 fn all_on_path(name: &str) -> Vec<PathBuf> {
     let search = std::env::join_paths(search_path()).ok();
-    which::which_in_all(name, search, probe::neutral_folder()).into_iter().flatten().collect()
+    which::which_in_all(name, search, neutral_folder()).into_iter().flatten().collect()
 }
 
 pub fn search_path() -> Vec<PathBuf> {
@@ -142,7 +142,7 @@ fn compiler(program: PathBuf) -> Option<Tool> {
     };
     // macOS has a `cc` that only offers to install the real one.
     if cfg!(target_os = "macos") {
-        probe::ask(&program, &["--version"])?;
+        ask(&program, &["--version"])?;
     }
     Some(installed(program))
 }
@@ -150,12 +150,12 @@ fn compiler(program: PathBuf) -> Option<Tool> {
 fn node(name: &str) -> Option<Tool> {
     let found = first_of(&[name, "node", "nodejs"])?;
     let is_real = dunce::canonicalize(&found).is_ok_and(|real| {
-        real.metadata().is_ok_and(|facts| facts.len() > 1 << 20)
+        real.metadata().is_ok_and(|metadata| metadata.len() > 1 << 20)
             && Language::of_program(&real.to_string_lossy()) == Some(Language::JavaScript)
     });
     let program = match is_real {
         true => found,
-        false => probe::ask(&found, &["-p", "process.execPath"])?.stdout.trim().into(),
+        false => ask(&found, &["-p", "process.execPath"])?.0.into(),
     };
     let mut tool = installed(program);
     tool.readable.push("/etc/ssl/openssl.cnf".into());
@@ -164,7 +164,7 @@ fn node(name: &str) -> Option<Tool> {
 
 fn go(name: &str) -> Option<Tool> {
     let found = first_of(&[name, "go"])?;
-    let root = PathBuf::from(probe::ask(&found, &["env", "GOROOT"])?.stdout.trim());
+    let root = PathBuf::from(ask(&found, &["env", "GOROOT"])?.0);
     let program = Some(executable(&root.join("bin"), "go")).filter(|it| it.is_file());
     let mut tool = installed(program.unwrap_or(found));
     tool.env.push(("GOROOT".into(), root.clone().into()));
@@ -178,7 +178,7 @@ fn rust(name: &str) -> Result<Tool, String> {
     let root: PathBuf = match family.as_str() {
         "rustc" => {
             let rustc = on_path(name).ok_or_else(missing)?;
-            probe::ask(&rustc, &["--print", "sysroot"]).ok_or_else(missing)?.stdout.trim().into()
+            ask(&rustc, &["--print", "sysroot"]).ok_or_else(missing)?.0.into()
         }
         _ => find("rustc")?.program.ancestors().nth(2).ok_or_else(missing)?.to_owned(),
     };
@@ -193,6 +193,20 @@ fn rust(name: &str) -> Result<Tool, String> {
     Ok(tool)
 }
 
+/// A folder that no bot's author controls. rustup, pyenv and go obey files in the current one.
+fn neutral_folder() -> PathBuf {
+    std::env::var_os("SystemRoot").filter(|_| cfg!(windows)).map_or("/".into(), PathBuf::from)
+}
+
+/// What one of the host's own tools printed on stdout and on stderr, if it succeeded.
+fn ask(program: &Path, arguments: &[&str]) -> Option<(String, String)> {
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(neutral_folder()).env_remove("PWD").stdin(Stdio::null());
+    let output = command.output().ok().filter(|output| output.status.success())?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    Some((text(&output.stdout), text(&output.stderr)))
+}
+
 fn executable(folder: &Path, name: &str) -> PathBuf {
     folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }
@@ -201,7 +215,8 @@ impl Tool {
     /// Changes when the tool is replaced or upgraded.
     pub fn identity(&self) -> String {
         let real = dunce::canonicalize(&self.program).unwrap_or_default();
-        let facts = real.metadata().ok().map(|facts| (facts.len(), facts.modified().ok()));
-        format!("{:?} {real:?} {facts:?}", self.program)
+        let metadata =
+            real.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+        format!("{:?} {real:?} {metadata:?}", self.program)
     }
 }

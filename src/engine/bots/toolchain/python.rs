@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Tool, all_on_path, installation, installed, probe};
+use super::{Tool, all_on_path, ask, installation, installed};
 
 const QUESTION: &str = "import json, site, sys; print(json.dumps([sys.version_info[0], \
-    sys.executable, sys.prefix, sys.base_prefix, site.ENABLE_USER_SITE and site.getuserbase() or '', \
-    site.ENABLE_USER_SITE and site.getusersitepackages() or '']))";
+    [sys.executable, sys.prefix, sys.base_prefix, site.ENABLE_USER_SITE and site.getuserbase() or '', \
+    site.ENABLE_USER_SITE and site.getusersitepackages() or '']]))";
 
 pub fn locate(name: &str) -> Option<Tool> {
     let is_general = matches!(name, "python" | "python3" | "py");
@@ -26,15 +26,9 @@ pub fn locate(name: &str) -> Option<Tool> {
 }
 
 fn describe(found: &Path) -> Option<Tool> {
-    let answer = probe::ask(found, &["-E", "-c", QUESTION])?;
-    let (major, program, prefix, base_prefix, user_base, user_site): (
-        u8,
-        PathBuf,
-        PathBuf,
-        PathBuf,
-        PathBuf,
-        PathBuf,
-    ) = serde_json::from_str(answer.stdout.lines().last()?).ok()?;
+    let (answer, _) = ask(found, &["-E", "-c", QUESTION])?;
+    let (major, [program, prefix, base_prefix, user_base, user_site]): (u8, [PathBuf; 5]) =
+        serde_json::from_str(answer.lines().last()?).ok()?;
     let mut tool = Some(program).filter(|it| major >= 3 && it.is_absolute()).map(installed)?;
     tool.readable.extend(installation(&base_prefix));
     if prefix != base_prefix {

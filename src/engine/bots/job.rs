@@ -6,10 +6,8 @@ use std::sync::Arc;
 use mancala_referee::record::Digest;
 
 use super::content::{Content, Format, Tree};
-use super::detect::{self, Recipe, Undetected};
-use super::first_word::{host_tool, no_such_file};
+use super::detect::{self, DetectError, Recipe};
 use super::origin::Origin;
-use super::problem::Problem;
 use super::settings::Settings;
 use super::toolchain::{self, Tool};
 use super::{Language, paths};
@@ -18,43 +16,57 @@ use crate::support::error::Error;
 use crate::support::layout::NOT_IMPORTED;
 
 #[derive(Debug)]
-pub enum Plan {
+pub enum Preparation {
     House(house::Kind),
-    Build(Box<Work>),
+    Build(Box<BuildJob>),
     Failed(String),
 }
 
 #[derive(Debug)]
-pub struct Work {
+pub struct BuildJob {
     /// The part of the bot's files that is the bot, when a folder only wraps it.
     pub folder: String,
     pub recipe: Recipe,
     /// The host's tools that its commands use, or may start.
     pub tools: Vec<Arc<Tool>>,
-    /// Stands for the files exactly as they are laid out.
-    pub files: Digest,
+    /// The hash of all that decides what the build makes. The cache finds a build by it.
+    pub key: Digest,
     /// It is a command line that the user typed.
     pub is_typed: bool,
     /// The paths that such a command line uses where they are.
     pub readable: Vec<PathBuf>,
 }
 
-/// A bot's files, read for their meaning. This needs no toolchain.
-pub struct Reading {
-    pub folder: String,
-    pub settings: Settings,
-    pub recipe: Result<Recipe, Undetected>,
+#[derive(Debug)]
+pub enum BuildError {
+    /// The bot cannot be built or run. It costs that bot alone.
+    Bot(String),
+    /// The host or the command is at fault, so no bot is blamed.
+    Run(Error),
 }
 
-impl Reading {
-    pub fn of(origin: &Origin, tree: &Tree) -> Reading {
+impl From<Error> for BuildError {
+    fn from(error: Error) -> BuildError {
+        BuildError::Run(error)
+    }
+}
+
+/// What a bot's files say about how to build and run it. This needs no toolchain.
+pub struct Detection {
+    pub folder: String,
+    pub settings: Settings,
+    pub recipe: Result<Recipe, DetectError>,
+}
+
+impl Detection {
+    pub fn of(origin: &Origin, tree: &Tree) -> Detection {
         let (mut folder, mut settings) = (String::new(), Settings::default());
         let recipe = match origin {
             Origin::Folder => {
                 folder = detect::inner_folder(tree);
                 let inner = tree.below(&folder);
                 Settings::of(&inner)
-                    .map_err(|error| Undetected::Invalid(error.to_string()))
+                    .map_err(|error| DetectError::Invalid(error.to_string()))
                     .and_then(|read| {
                         settings = read;
                         detect::for_folder(&inner, &settings).map_err(|why| explained(why, tree))
@@ -64,12 +76,12 @@ impl Reading {
             Origin::Command(line) if !line.words.is_empty() => {
                 Ok(detect::for_command(tree, line.words.clone()))
             }
-            Origin::Unreadable { why } => Err(Undetected::Invalid(why.clone())),
+            Origin::Unreadable { why } => Err(DetectError::Invalid(why.clone())),
             Origin::House { .. } | Origin::Command(_) => {
-                Err(Undetected::Nothing("it has no command".into()))
+                Err(DetectError::Nothing("it has no command".into()))
             }
         };
-        Reading { folder, settings, recipe }
+        Detection { folder, settings, recipe }
     }
 
     /// A virtualenv is no part of a bot, so one that `run` names is used where it is, if it works
@@ -86,11 +98,15 @@ impl Reading {
     }
 
     /// Finds the tools. A missing language is the run's problem; all else is the bot's.
-    pub fn plan(self, origin: &Origin, content: &Content) -> Result<Plan, Problem> {
+    pub fn preparation(
+        self,
+        origin: &Origin,
+        content: &Content,
+    ) -> Result<Preparation, BuildError> {
         if let Origin::House { bot } = origin {
-            return Ok(Plan::House(bot.parse().map_err(Error::Input)?));
+            return Ok(Preparation::House(bot.parse().map_err(Error::Input)?));
         }
-        let recipe = self.recipe.map_err(|why| Problem::Bot(why.to_string()))?;
+        let recipe = self.recipe.map_err(|why| BuildError::Bot(why.to_string()))?;
         let tree = content.tree.below(&self.folder);
         let in_place = match origin {
             Origin::Command(line) => Some(line.in_place.keys().map(PathBuf::from).collect()),
@@ -100,29 +116,33 @@ impl Reading {
         let tools = tools_for(&recipe, &tree, is_typed)?;
         let names: Vec<_> = tree.files.iter().map(|file| &file.path).collect();
         let files = content.hash(&format!("{:?} {names:?} {:?}", self.folder, tree.empty_folders));
-        let readable = in_place.unwrap_or_default();
-        Ok(Plan::Build(Box::new(Work {
-            folder: self.folder,
+        let identities: Vec<String> = tools.iter().map(|tool| tool.identity()).collect();
+        let system = (env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
+        let key =
+            Digest::of(&[&files.0, format!("{system:?} {identities:?} {recipe:?}").as_bytes()]);
+        let (folder, readable) = (self.folder, in_place.unwrap_or_default());
+        Ok(Preparation::Build(Box::new(BuildJob {
+            folder,
             recipe,
             tools,
-            files,
+            key,
             is_typed,
             readable,
         })))
     }
 }
 
-fn explained(why: Undetected, tree: &Tree) -> Undetected {
-    let Undetected::Nothing(mut text) = why else { return why };
+fn explained(why: DetectError, tree: &Tree) -> DetectError {
+    let DetectError::Nothing(mut text) = why else { return why };
     if let Some(note) = tree.get(NOT_IMPORTED) {
         text = note.text().lines().next().unwrap_or_default().chars().take(300).collect();
     } else if let Some(link) = tree.outside_links.first() {
         text = format!("{text} ({link} is a link that leads outside it, so it is left out)");
     }
-    Undetected::Nothing(text)
+    DetectError::Nothing(text)
 }
 
-fn tools_for(recipe: &Recipe, tree: &Tree, is_typed: bool) -> Result<Vec<Arc<Tool>>, Problem> {
+fn tools_for(recipe: &Recipe, tree: &Tree, is_typed: bool) -> Result<Vec<Arc<Tool>>, BuildError> {
     let mut tools = Vec::new();
     let mut starts_others = recipe.writes_anywhere;
     let commands = recipe.steps.iter().map(|step| (step, false));
@@ -138,7 +158,7 @@ fn tools_for(recipe: &Recipe, tree: &Tree, is_typed: bool) -> Result<Vec<Arc<Too
         })?;
         let tool = match (tool, own) {
             (None, Some(file)) if !may_be_built => {
-                let interpreter = detect::interpreter(file).map_err(Problem::Bot)?;
+                let interpreter = detect::interpreter(file).map_err(BuildError::Bot)?;
                 interpreter.first().map(|it| host_tool(it, false, |_| false)).transpose()?.flatten()
             }
             (None, None) if !may_be_built && !cfg!(windows) => return Err(no_such_file(&words[0])),
@@ -183,4 +203,38 @@ fn indirect_programs(recipe: &Recipe, tree: &Tree) -> Vec<&'static str> {
             }
         });
     programs.collect()
+}
+
+/// The host's program that a command starts with, or `None` if it is one of the bot's own files.
+/// Only a command line that the user typed can make any other program than a Python readable.
+pub fn host_tool(
+    word: &str,
+    is_typed: bool,
+    is_own: impl Fn(&str) -> bool,
+) -> Result<Option<Arc<Tool>>, BuildError> {
+    let path = Path::new(word);
+    let name = paths::file_name(word);
+    let is_absolute = path.is_absolute() || word.starts_with('/') || word.get(1..2) == Some(":");
+    let is_language = toolchain::is_language(name);
+    let found = match (is_absolute && path.is_file(), is_absolute || name == word) {
+        (true, _) if is_typed || toolchain::is_private_python(path) => toolchain::typed(path),
+        (true, _) if toolchain::is_on_path(path) => toolchain::find(word),
+        (true, _) if !is_language => Ok(Arc::new(Tool { program: path.into(), ..Tool::default() })),
+        (_, true) if is_absolute || is_language || !is_own(word) => toolchain::find(name),
+        // `.venv/bin/python` is no part of the bot, so the host's Python stands in.
+        _ if is_language
+            && paths::parent(word).len() > 1
+            && !paths::inside(word).is_some_and(|it| is_own(&it)) =>
+        {
+            toolchain::find(name)
+        }
+        _ => return Ok(None),
+    };
+    found
+        .map(Some)
+        .map_err(|why| if is_language { Error::Input(why).into() } else { BuildError::Bot(why) })
+}
+
+pub fn no_such_file(name: &str) -> BuildError {
+    BuildError::Bot(format!("there is no file `{name}` in the bot's folder"))
 }

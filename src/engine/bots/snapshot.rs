@@ -10,18 +10,25 @@ use serde::{Deserialize, Serialize};
 use super::cache::{Cache, objects};
 use super::content::{self, Content, Skip};
 use super::identify::Identified;
+use super::job::{BuildError, Detection, Preparation};
 use super::origin::Origin;
-use super::plan::{Plan, Reading};
-use super::{Bot, build, parallel, problem};
+use super::{Bot, build, paths};
 use crate::sandbox::Launcher;
-use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
-use crate::tournament::schedule::manifest::{BuildStatus, Entrant};
+use crate::support::{atomic, layout, parallel};
 
-/// In a run's folder.
-pub const FOLDER: &str = "bots";
 const FORMAT_VERSION: u32 = 1;
+
+/// What a run has on record about one of its bots.
+#[derive(Default)]
+pub struct StoredBot<'a> {
+    pub name: &'a str,
+    pub hash: Digest,
+    /// From [`Bot::source`]. Without it, the one beside the copy is used.
+    pub source: Option<&'a serde_json::Value>,
+    pub build_failure: Option<&'a str>,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Description {
@@ -35,14 +42,14 @@ struct Description {
 }
 
 fn places(run_folder: &Path, hash: Digest) -> (PathBuf, PathBuf) {
-    let files = run_folder.join(FOLDER).join(hash.to_string());
+    let files = run_folder.join(layout::BOTS).join(hash.to_string());
     (files.with_extension("json"), files)
 }
 
 /// Does nothing if the run has this bot already. Large files are linked where that is possible.
 pub fn keep_copy(bot: &Bot, run_folder: &Path) -> Result<()> {
     let (description, files) = places(run_folder, bot.hash);
-    let parent = run_folder.join(FOLDER);
+    let parent = run_folder.join(layout::BOTS);
     fs::create_dir_all(&parent).writing(&parent)?;
     if !files.exists() && !bot.content.tree.files.is_empty() {
         let cache = Cache::open()?;
@@ -69,8 +76,7 @@ pub fn keep_copy(bot: &Bot, run_folder: &Path) -> Result<()> {
     if description.exists() {
         return Ok(());
     }
-    let empty_folders =
-        bot.content.tree.empty_folders.iter().filter_map(super::paths::inside).collect();
+    let empty_folders = bot.content.tree.empty_folders.iter().filter_map(paths::inside).collect();
     let (name, source) = (bot.name.clone(), bot.origin.clone());
     let text = serde_json::to_vec_pretty(&Description {
         format_version: FORMAT_VERSION,
@@ -81,48 +87,25 @@ pub fn keep_copy(bot: &Bot, run_folder: &Path) -> Result<()> {
     atomic::write(&description, &text.map_err(Error::host)?)
 }
 
-/// The entrants, built from the run's copies. One that failed to build stays failed.
-pub fn restore(
+/// Builds bots from the run's copies. One that failed to build stays failed.
+pub fn restore<'a>(
     run_folder: &Path,
-    entrants: &[Entrant],
+    bots: impl IntoIterator<Item = impl Into<StoredBot<'a>>>,
     launcher: &Launcher,
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
-    let bots = parallel::try_map(entrants, |entrant| {
-        let source = serde_json::from_value(entrant.source.clone()).ok();
-        match (entrant.build, source) {
-            (BuildStatus::Failed, Some(origin)) => Ok(Identified {
-                name: entrant.name.clone(),
-                hash: entrant.hash,
-                protocol: Default::default(),
-                origin,
-                content: Arc::default(),
-                place: None,
-                plan: Plan::Failed(entrant.build_detail.clone().unwrap_or_default()),
-            }),
-            (_, source) => recall(run_folder, &entrant.name, entrant.hash, source),
-        }
-    })?;
-    build(bots, launcher, on_progress)
+    let stored: Vec<StoredBot> = bots.into_iter().map(Into::into).collect();
+    build(parallel::try_map(&stored, |bot| load(run_folder, bot))?, launcher, on_progress)
 }
 
-/// The bots of a logged game, by name and hash, even if the run has since replaced them.
-pub fn restore_played(
-    run_folder: &Path,
-    played: &[(&str, Digest)],
-    launcher: &Launcher,
-    on_progress: OnProgress<'_>,
-) -> Result<Vec<Bot>> {
-    let bots = parallel::try_map(played, |&(name, hash)| recall(run_folder, name, hash, None))?;
-    build(bots, launcher, on_progress)
-}
-
-fn recall(
-    run_folder: &Path,
-    name: &str,
-    hash: Digest,
-    source: Option<Origin>,
-) -> Result<Identified> {
+fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
+    let StoredBot { name, hash, source, build_failure } = *bot;
+    let source = source.and_then(|source| Origin::deserialize(source).ok());
+    if let (Some(why), Some(origin)) = (build_failure, source.clone()) {
+        let (name, preparation) = (name.to_owned(), Preparation::Failed(why.to_owned()));
+        let (protocol, content, place) = Default::default();
+        return Ok(Identified { name, hash, protocol, origin, content, preparation, place });
+    }
     let (description, files) = places(run_folder, hash);
     let lost = |how: &str| {
         Error::input(format!(
@@ -141,12 +124,12 @@ fn recall(
     let empty_folders = described
         .iter()
         .flat_map(|it| &it.empty_folders)
-        .filter_map(super::paths::inside)
+        .filter_map(paths::inside)
         .map(PathBuf::from)
         .collect();
     let mut origin = source.or(described.map(|it| it.source)).ok_or_else(|| lost("is missing"))?;
     let tree =
-        if files.exists() { content::list(&files, Skip::Litter)? } else { Default::default() };
+        if files.exists() { content::list(&files, Skip::FileManager)? } else { Default::default() };
     let content = Content::read(content::Tree { empty_folders, ..tree })?;
     if origin.hash(&content) != hash {
         return Err(lost(if files.exists() { "has been changed" } else { "is missing" }));
@@ -154,21 +137,14 @@ fn recall(
     if let Origin::Command(line) = &mut origin {
         *line = line.relocated(&content);
     }
-    let reading = Reading::of(&origin, &content.tree);
-    let protocol = reading.settings.protocol;
-    let plan = problem::separate(reading.plan(&origin, &content)).map_err(|error| match error {
-        Error::Input(why) => Error::input(format!("cannot run {name}. {why}")),
-        other => other,
-    })?;
-    let (name, plan, content) =
-        (name.to_owned(), plan.unwrap_or_else(Plan::Failed), Arc::new(content));
-    Ok(Identified {
-        name,
-        hash,
-        protocol,
-        origin,
-        content,
-        plan,
-        place: Some(run_folder.join(FOLDER)),
-    })
+    let detection = Detection::of(&origin, &content.tree);
+    let protocol = detection.settings.protocol;
+    let preparation = match detection.preparation(&origin, &content) {
+        Ok(preparation) => preparation,
+        Err(BuildError::Bot(why)) => Preparation::Failed(why),
+        Err(BuildError::Run(error)) => return Err(error.after(format!("cannot run {name}. "))),
+    };
+    let (name, content) = (name.to_owned(), Arc::new(content));
+    let place = Some(run_folder.join(layout::BOTS));
+    Ok(Identified { name, hash, protocol, origin, content, preparation, place })
 }

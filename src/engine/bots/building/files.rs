@@ -11,17 +11,17 @@ use crate::engine::bots::cache::{Cache, objects};
 use crate::engine::bots::content::junk::PRODUCTS;
 use crate::engine::bots::content::{Content, File, Format, MAX_SOURCE};
 use crate::engine::bots::detect::{self, Recipe};
-use crate::engine::bots::problem::Problem;
+use crate::engine::bots::job::BuildError;
 use crate::engine::bots::{Language, paths, repair};
 use crate::support::error::IoContext;
 
-/// The files of one copy, each with its stored twin.
-pub struct Layout {
+/// The files of one copy, each with the stored file that it came from.
+pub struct BuildFiles {
     copy: PathBuf,
     placed: BTreeMap<PathBuf, (File, PathBuf)>,
 }
 
-impl Layout {
+impl BuildFiles {
     /// A build that writes only its products gets hard links. One that may write anywhere gets
     /// copies of small files, and symbolic links to large ones, which the sandbox keeps read-only.
     pub fn create(
@@ -29,7 +29,7 @@ impl Layout {
         content: &Content,
         recipe: &Recipe,
         copy: &Path,
-    ) -> Result<Layout, Problem> {
+    ) -> Result<BuildFiles, BuildError> {
         let mut placed = BTreeMap::new();
         for (original, sha) in content.files() {
             let mut object = cache.store(original, sha)?;
@@ -54,13 +54,13 @@ impl Layout {
         for folder in &content.tree.empty_folders {
             put(copy, folder, |place| fs::create_dir_all(place))?;
         }
-        let layout = Layout { copy: copy.to_owned(), placed };
-        layout.generate(recipe)?;
-        Ok(layout)
+        let files = BuildFiles { copy: copy.to_owned(), placed };
+        files.generate(recipe)?;
+        Ok(files)
     }
 
     /// Adds a recipe's own files. A build may have left links here, and none is followed.
-    pub fn generate(&self, recipe: &Recipe) -> Result<(), Problem> {
+    pub fn generate(&self, recipe: &Recipe) -> Result<(), BuildError> {
         if !recipe.steps.is_empty() && !recipe.writes_anywhere {
             put(&self.copy, PRODUCTS.as_ref(), |place| {
                 let _ = fs::remove_dir_all(place);
@@ -69,7 +69,9 @@ impl Layout {
         }
         for (name, text) in &recipe.generated {
             if Path::new(name).ancestors().skip(1).any(|it| self.copy.join(it).is_symlink()) {
-                return Err(Problem::Bot(format!("the build made a link of the folder of {name}")));
+                return Err(BuildError::Bot(format!(
+                    "the build made a link of the folder of {name}"
+                )));
             }
             put(&self.copy, name.as_ref(), |place| {
                 let _ = fs::remove_file(place);
@@ -92,7 +94,7 @@ impl Layout {
     }
 
     /// After a build that could write anywhere: links again all that it left unchanged.
-    pub fn settle(&self) -> Result<(), Problem> {
+    pub fn relink(&self) -> Result<(), BuildError> {
         let large = self.large_objects();
         let entries: Vec<_> = walkdir::WalkDir::new(&self.copy).into_iter().flatten().collect();
         for entry in entries {
@@ -108,12 +110,12 @@ impl Layout {
                 objects::link(object, place).writing(place)?;
             }
         }
-        let is_spoilt = |(file, object): &&(File, PathBuf)| {
+        let is_changed = |(file, object): &&(File, PathBuf)| {
             object.exists() && !objects::is_untouched(object, file)
         };
-        match self.placed.values().find(is_spoilt) {
+        match self.placed.values().find(is_changed) {
             Some((file, _)) => {
-                Err(Problem::Bot(format!("the build changed {}, which is read-only", file.name)))
+                Err(BuildError::Bot(format!("the build changed {}, which is read-only", file.name)))
             }
             None => Ok(()),
         }
@@ -147,7 +149,7 @@ fn put(
     copy: &Path,
     relative: &Path,
     make: impl FnOnce(&Path) -> io::Result<()>,
-) -> Result<(), Problem> {
+) -> Result<(), BuildError> {
     use io::ErrorKind::{AlreadyExists, InvalidFilename, IsADirectory, NotADirectory};
     let place = copy.join(relative);
     match fs::create_dir_all(place.parent().unwrap_or(copy)).and_then(|()| make(&place)) {
@@ -157,7 +159,7 @@ fn put(
                 AlreadyExists | InvalidFilename | IsADirectory | NotADirectory
             ) =>
         {
-            Err(Problem::Bot(format!("{} cannot be copied: {error}", relative.display())))
+            Err(BuildError::Bot(format!("{} cannot be copied: {error}", relative.display())))
         }
         made => Ok(made.writing(&place)?),
     }

@@ -10,10 +10,10 @@ use super::layouts::Submission;
 use crate::course::roster::Student;
 use crate::course::versioned;
 use crate::support::error::Result;
-use crate::support::layout::IMPORT_LEDGER;
+use crate::support::layout::IMPORT_HISTORY;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct History {
     /// The last `--due`, as it was typed.
     pub due: Option<String>,
     /// By the id in the download, which stays when the roster's is edited.
@@ -39,17 +39,17 @@ impl Imported {
     }
 }
 
-impl Ledger {
+impl History {
     pub fn of(&self, student: &Student) -> Option<&Imported> {
         student.ids().find_map(|id| self.students.get(id))
     }
 
-    pub fn read(class: &Path) -> Result<Ledger> {
+    pub fn read(class: &Path) -> Result<History> {
         let remedy = "Delete it to import afresh; folders that differ are then moved to .replaced";
-        versioned::read(&class.join(IMPORT_LEDGER), remedy).map(Option::unwrap_or_default)
+        versioned::read(&class.join(IMPORT_HISTORY), remedy).map(Option::unwrap_or_default)
     }
 
     pub fn write(&self, class: &Path) -> Result<()> {
-        versioned::write(&class.join(IMPORT_LEDGER), self)
+        versioned::write(&class.join(IMPORT_HISTORY), self)
     }
 }

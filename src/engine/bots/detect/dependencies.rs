@@ -7,7 +7,7 @@ use super::source::{Source, language_of};
 use crate::engine::bots::content::{File, Format, junk};
 use crate::engine::bots::{Language, paths};
 
-const MAX_COMPANIONS: usize = 500;
+const MAX_DEPENDENCIES: usize = 500;
 
 /// What `start` needs from `root` and the folders below it. Links, hidden files, class lists and
 /// runs are never taken.
@@ -16,7 +16,7 @@ pub fn of(root: &Path, start: &File) -> Vec<File> {
     let mut unread = vec![start.clone()];
     while let Some(file) = unread.pop() {
         for name in wanted_by(root, &file) {
-            if found.len() <= MAX_COMPANIONS
+            if found.len() <= MAX_DEPENDENCIES
                 && !found.contains_key(&name)
                 && may_take(root, &name)
                 && let Ok(file) = File::on_disk(&name, &root.join(&name))
@@ -82,7 +82,7 @@ fn may_take(root: &Path, name: &str) -> bool {
         path.push(part);
         !part.starts_with('.')
             && !matches!(part, "" | "roster.csv" | "grades.csv")
-            && path.symlink_metadata().is_ok_and(|facts| !facts.is_symlink())
+            && path.symlink_metadata().is_ok_and(|metadata| !metadata.is_symlink())
             && !junk::is_run_folder(&path)
     });
     is_plain && path.is_file()

@@ -1,21 +1,21 @@
-//! Holding a download against the students whom the class folder knows already.
+//! Comparing a download with the students whom the class folder knows already.
 
 use std::collections::{HashMap, HashSet};
 
+use super::history::History;
 use super::layouts::Submission;
-use super::ledger::Ledger;
 use crate::course::names::{are_strangers, listed};
 use crate::course::roster::{BotsById, Roster, Student};
 use crate::support::error::{Error, Result};
 
 /// Warns of ids that had another person's name, and refuses a download in which most do.
-pub fn check_names(submissions: &[Submission], roster: &Roster, ledger: &Ledger) -> Result<()> {
+pub fn check_names(submissions: &[Submission], roster: &Roster, history: &History) -> Result<()> {
     let rows: HashMap<&str, &Student> = roster.students.iter().map(|it| (&*it.id, it)).collect();
     let students = submissions.iter().filter(|it| !it.is_absent()).flat_map(|it| &it.students);
     let known: Vec<_> = students.filter_map(|it| Some((it, *rows.get(&*it.id)?))).collect();
     let is_other = |(student, row): &&(&Student, &Student)| {
         are_strangers(&student.name, &row.name)
-            && ledger.of(student).is_none_or(|it| are_strangers(&student.name, &it.name))
+            && history.of(student).is_none_or(|it| are_strangers(&student.name, &it.name))
     };
     let clashes: Vec<String> = (known.iter().filter(is_other))
         .map(|(student, row)| format!("{} is {} there", student.label(), row.name))
@@ -36,12 +36,12 @@ pub fn check_names(submissions: &[Submission], roster: &Roster, ledger: &Ledger)
 pub fn keep_groups(
     submissions: &mut Vec<Submission>,
     roster: &Roster,
-    ledger: &Ledger,
+    history: &History,
     list_has_groups: bool,
 ) {
     let bots = roster.bots_by_id();
-    let mut left = leave_reassigned(submissions, &bots, ledger);
-    left.extend(leave_regrouped(submissions, ledger));
+    let mut left = leave_reassigned(submissions, &bots, history);
+    left.extend(leave_regrouped(submissions, history));
     join_absent(submissions, &bots, list_has_groups);
     submissions.retain(|submission| !submission.students.is_empty());
     let stay = |it: &Student| Some(format!("{} with {}", it.label(), bots.of(it)?));
@@ -58,12 +58,12 @@ pub fn keep_groups(
 fn leave_reassigned(
     submissions: &mut [Submission],
     bots: &BotsById,
-    ledger: &Ledger,
+    history: &History,
 ) -> Vec<Student> {
-    let unmoved = ledger.students.iter().filter(|(id, it)| bots.get(id) == Some(&*it.bot));
+    let unmoved = history.students.iter().filter(|(id, it)| bots.get(id) == Some(&*it.bot));
     let held: HashSet<&str> = unmoved.map(|(_, it)| &*it.bot).collect();
     let new_bot = |student: &Student| {
-        bots.of(student).filter(|bot| ledger.of(student).is_some_and(|it| it.bot != *bot))
+        bots.of(student).filter(|bot| history.of(student).is_some_and(|it| it.bot != *bot))
     };
     let mut left = Vec::new();
     for submission in submissions {
@@ -78,17 +78,17 @@ fn leave_reassigned(
 }
 
 /// Takes out of an old download the students whom a later one has put with another bot.
-fn leave_regrouped(submissions: &mut [Submission], ledger: &Ledger) -> Vec<Student> {
+fn leave_regrouped(submissions: &mut [Submission], history: &History) -> Vec<Student> {
     let (mut holders, mut left) = (HashMap::new(), Vec::new());
     for (place, submission) in submissions.iter().enumerate() {
-        let known = submission.students.iter().filter_map(|student| ledger.of(student));
+        let known = submission.students.iter().filter_map(|student| history.of(student));
         for current in known.filter(|it| !it.is_later_than(submission)) {
             holders.entry(&current.bot).or_insert(place);
         }
     }
     for (place, submission) in submissions.iter_mut().enumerate() {
         let mut students = std::mem::take(&mut submission.students);
-        let later = |it: &Student| ledger.of(it).filter(|it| it.is_later_than(submission));
+        let later = |it: &Student| history.of(it).filter(|it| it.is_later_than(submission));
         // With nobody current in it, it still gets a row, under one bot that replaced it.
         let mut may_take_bot = students.iter().all(|it| later(it).is_some());
         left.extend(students.extract_if(.., |student| {

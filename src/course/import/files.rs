@@ -1,4 +1,4 @@
-//! One submission's files, held in memory while they are put right.
+//! One submission's files, held in memory while they are repaired.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -7,8 +7,7 @@ use std::path::Path;
 
 use mancala_referee::record::Digest;
 
-use super::kinds::is_program;
-use super::paths::split_name;
+use super::paths::{is_program, split_name};
 use crate::course::names::listed;
 use crate::support::error::{IoContext, Result};
 
@@ -21,7 +20,7 @@ pub struct File {
 pub type Files = BTreeMap<String, File>;
 
 #[derive(Debug, Default)]
-pub struct Work {
+pub struct Unpacked {
     pub files: Files,
     /// The names of what was dropped as useless to a bot.
     pub dropped: BTreeSet<String>,
@@ -56,7 +55,7 @@ impl File {
     }
 }
 
-impl Work {
+impl Unpacked {
     pub fn digest(&self) -> Digest {
         digest(self.files.iter().map(|(path, file)| (path.as_str(), Digest::of(&[&file.bytes]))))
     }

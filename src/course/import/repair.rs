@@ -3,37 +3,39 @@
 
 use std::collections::HashMap;
 
-use super::kinds::{is_archive, is_build_file, is_program, is_source};
+use super::files::{File, Files, Unpacked, has_program, is_free};
 use super::layouts::Upload;
-use super::paths::{extension, name_of, split_name, split_top, stem};
-use super::work::{File, Files, Work, has_program, is_free};
-use crate::engine::bots::repair;
+use super::paths::{
+    extension, is_archive, is_build_file, is_program, is_source, name_of, split_name, split_top,
+    stem,
+};
+use crate::engine::bots::repair::{to_unix_lines, to_utf8};
 
-pub fn tidy(bot: &str, work: &mut Work, uploads: &[Upload]) {
-    restore_names(work, uploads);
-    drop_stale_builds(work);
-    if let Some(wrapper) = unwrap(&mut work.files) {
-        work.repairs.push(format!("unwrapped {wrapper}"));
+pub fn repair_all(bot: &str, unpacked: &mut Unpacked, uploads: &[Upload]) {
+    restore_names(unpacked, uploads);
+    drop_stale_builds(unpacked);
+    if let Some(wrapper) = unwrap(&mut unpacked.files) {
+        unpacked.repairs.push(format!("unwrapped {wrapper}"));
     }
-    repair_each(work, "converted to UTF-8:", |path, file| {
+    repair_each(unpacked, "converted to UTF-8:", |path, file| {
         let bytes = (is_source(path) || is_build_file(path)).then_some(&file.bytes)?;
-        Some(File { bytes: repair::to_utf8(&format!("{bot}/{path}"), bytes)?, ..*file })
+        Some(File { bytes: to_utf8(&format!("{bot}/{path}"), bytes)?, ..*file })
     });
-    repair_each(work, "gave Unix line ends to", |_, file| {
+    repair_each(unpacked, "gave Unix line ends to", |_, file| {
         let script = file.bytes.starts_with(b"#!").then_some(&file.bytes)?;
-        Some(File { bytes: repair::to_unix_lines(script)?, ..*file })
+        Some(File { bytes: to_unix_lines(script)?, ..*file })
     });
-    repair_each(work, "set the run bit of", |_, file| {
+    repair_each(unpacked, "set the run bit of", |_, file| {
         (file.is_runnable() && !file.executable).then(|| File { executable: true, ..file.clone() })
     });
-    name_java_files(work);
-    let dropped: Vec<String> = work.dropped.iter().cloned().collect();
-    work.repaired("dropped", &dropped);
+    name_java_files(unpacked);
+    let dropped: Vec<String> = unpacked.dropped.iter().cloned().collect();
+    unpacked.repaired("dropped", &dropped);
 }
 
 /// Lifts the files out of the folders that hold all of them but a README, and names those.
 pub fn unwrap(files: &mut Files) -> Option<String> {
-    let is_aside = |path: &str| {
+    let is_readme = |path: &str| {
         let name = stem(path).to_lowercase();
         !path.contains('/')
             && !is_program(path)
@@ -41,7 +43,7 @@ pub fn unwrap(files: &mut Files) -> Option<String> {
     };
     let mut wrapper = String::new();
     loop {
-        let inner = || files.keys().filter(|path| !is_aside(path));
+        let inner = || files.keys().filter(|path| !is_readme(path));
         let Some(top) = inner().next().map(|path| format!("{}/", split_top(path).0)) else { break };
         // A Python package is imported by the name of its folder.
         if !inner().all(|path| path.starts_with(&top))
@@ -76,7 +78,7 @@ fn is_mentioned(files: &Files, text: &str) -> bool {
 
 /// Takes Canvas's number off a name, unless it is the student's own: other files use that name,
 /// or it is one of a series.
-fn restore_names(work: &mut Work, uploads: &[Upload]) {
+fn restore_names(unpacked: &mut Unpacked, uploads: &[Upload]) {
     let mut series = HashMap::<&str, usize>::new();
     for original in uploads.iter().filter_map(|upload| upload.unnumbered.as_deref()) {
         *series.entry(original).or_default() += 1;
@@ -85,42 +87,42 @@ fn restore_names(work: &mut Work, uploads: &[Upload]) {
         let Some(original) = unnumbered.as_ref().filter(|it| series[it.as_str()] == 1) else {
             continue;
         };
-        let Some(file) = work.files.remove(path) else { continue };
-        let is_own =
-            is_archive(path) && !has_program(&work.files) || is_mentioned(&work.files, path);
-        work.files.insert(path.clone(), file);
+        let Some(file) = unpacked.files.remove(path) else { continue };
+        let is_own = is_archive(path) && !has_program(&unpacked.files)
+            || is_mentioned(&unpacked.files, path);
+        unpacked.files.insert(path.clone(), file);
         if !is_own {
-            work.rename(path, original.clone());
+            unpacked.rename(path, original.clone());
         }
     }
 }
 
 /// Compiled files go where their source is there, since they may be older than it.
-fn drop_stale_builds(work: &mut Work) {
+fn drop_stale_builds(unpacked: &mut Unpacked) {
     for (built, sources) in [("class", &["java"][..]), ("o", &["c", "cc", "cpp"])] {
-        if work.files.keys().any(|path| sources.contains(&extension(path).as_str())) {
-            for (path, _) in work.files.extract_if(.., |path, _| extension(path) == built) {
-                work.dropped.insert(name_of(&path).to_owned());
+        if unpacked.files.keys().any(|path| sources.contains(&extension(path).as_str())) {
+            for (path, _) in unpacked.files.extract_if(.., |path, _| extension(path) == built) {
+                unpacked.dropped.insert(name_of(&path).to_owned());
             }
         }
     }
 }
 
 /// Replaces each file for which `repair` gives a new one, and reports them together.
-fn repair_each(work: &mut Work, what: &str, repair: impl Fn(&str, &File) -> Option<File>) {
+fn repair_each(unpacked: &mut Unpacked, what: &str, repair: impl Fn(&str, &File) -> Option<File>) {
     let mut paths = Vec::new();
-    for (path, file) in &mut work.files {
+    for (path, file) in &mut unpacked.files {
         if let Some(repaired) = repair(path, file) {
             *file = repaired;
             paths.push(path.clone());
         }
     }
-    work.repaired(what, &paths);
+    unpacked.repaired(what, &paths);
 }
 
 /// `Bot (1).java` does not compile until it is named after its public class.
-fn name_java_files(work: &mut Work) {
-    let sources = work.files.iter().filter(|(path, _)| extension(path) == "java");
+fn name_java_files(unpacked: &mut Unpacked) {
+    let sources = unpacked.files.iter().filter(|(path, _)| extension(path) == "java");
     let misnamed: Vec<(String, String)> = sources
         .filter_map(|(path, file)| {
             let source = String::from_utf8_lossy(&file.bytes);
@@ -136,7 +138,7 @@ fn name_java_files(work: &mut Work) {
         })
         .collect();
     for (from, to) in misnamed {
-        work.rename(&from, to);
+        unpacked.rename(&from, to);
     }
 }
 

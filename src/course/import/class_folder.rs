@@ -1,4 +1,4 @@
-//! The class folder: one folder per bot, the roster, and the ledger.
+//! The class folder: one folder per bot, the roster, and the history of imports.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use mancala_referee::record::Digest;
 
 use super::archive::{Archive, Kind};
-use super::kinds::junk_in;
+use super::files::{self, Unpacked};
+use super::history::{History, Imported};
 use super::layouts::Submission;
-use super::ledger::{Imported, Ledger};
-use super::limits::{Allowance, DEFAULT_SUBMISSION_BYTES};
-use super::paths::is_bot_folder_name;
+use super::limits::{DEFAULT_SUBMISSION_BYTES, UnpackLimits};
+use super::paths::{is_bot_folder_name, junk_in};
 use super::summary::Change;
-use super::work::{self, Work};
 use crate::course::names::id_key;
 use crate::course::roster::{Roster, Student};
 use crate::support::error::{IoContext, Result};
@@ -22,29 +21,29 @@ use crate::tournament::store::lock::RunLock;
 
 pub const REPLACED: &str = ".replaced";
 
-pub struct Shelf {
+pub struct ClassFolder {
     folder: PathBuf,
     pub roster: Roster,
-    pub ledger: Ledger,
-    as_read: (Roster, Ledger),
+    pub history: History,
+    as_read: (Roster, History),
     rows_by_id: HashMap<String, usize>,
     _lock: RunLock,
 }
 
-impl Shelf {
-    pub fn open(folder: &Path) -> Result<Shelf> {
+impl ClassFolder {
+    pub fn open(folder: &Path) -> Result<ClassFolder> {
         fs::create_dir_all(folder).writing(folder)?;
         let lock = RunLock::acquire(folder)?;
         let path = folder.join(ROSTER);
         let roster = if path.exists() { Roster::read(&path)? } else { Roster::default() };
-        let ledger = Ledger::read(folder)?;
+        let history = History::read(folder)?;
         let ids = roster.students.iter().map(|row| row.id.clone());
-        Ok(Shelf {
+        Ok(ClassFolder {
             folder: folder.to_owned(),
             rows_by_id: ids.zip(0..).filter(|(id, _)| !id.is_empty()).collect(),
-            as_read: (roster.clone(), ledger.clone()),
+            as_read: (roster.clone(), history.clone()),
             roster,
-            ledger,
+            history,
             _lock: lock,
         })
     }
@@ -58,12 +57,12 @@ impl Shelf {
         &mut self,
         bot: &str,
         submission: &Submission,
-        work: &mut Work,
+        unpacked: &mut Unpacked,
         days_late: f64,
         by_mail: bool,
     ) -> Result<Change> {
-        let (digest, folder) = (work.digest(), self.bot_folder(bot));
-        let known = submission.students.iter().filter_map(|student| self.ledger.of(student));
+        let (digest, folder) = (unpacked.digest(), self.bot_folder(bot));
+        let known = submission.students.iter().filter_map(|student| self.history.of(student));
         // A group that gained a member is known by those who already had this bot.
         let before = known.min_by_key(|imported| imported.bot != bot).cloned();
         let has_work = !folder.join(NOT_IMPORTED).exists();
@@ -79,8 +78,8 @@ impl Shelf {
             }
         };
         let on_disk = folder.exists().then(|| digest_on_disk(&folder));
-        let standing = before.as_ref().filter(is_known).filter(|_| on_disk.is_some());
-        let change = match (standing, on_disk) {
+        let still_current = before.as_ref().filter(is_known).filter(|_| on_disk.is_some());
+        let change = match (still_current, on_disk) {
             (_, None) => Change::Added,
             (_, Some(found)) if found == Some(digest) => Change::Unchanged,
             (Some(imported), Some(found)) if found == Some(imported.written) => Change::KeptLater,
@@ -89,10 +88,10 @@ impl Shelf {
             (None, _) => Change::Updated,
         };
         if matches!(change, Change::Added | Change::Updated) {
-            self.replace(bot, work)?;
+            self.replace(bot, unpacked)?;
         }
 
-        let written = standing.map_or(digest, |imported| imported.written);
+        let written = still_current.map_or(digest, |imported| imported.written);
         let earlier = before.unwrap_or_default();
         let is_current = !by_mail && !earlier.is_later_than(submission) && !submission.is_absent();
         let imported = Imported {
@@ -112,13 +111,13 @@ impl Shelf {
     /// Adds a student's row, or updates those of its cells that the teacher has not edited.
     fn enter(&mut self, student: &Student, mut imported: Imported) {
         imported.days_late = student.days_late.unwrap_or(imported.days_late);
-        let before = self.ledger.of(student).cloned();
+        let before = self.history.of(student).cloned();
         let rows = &mut self.roster.students;
         let found = student.ids().find_map(|id| self.rows_by_id.get(id).copied()).or_else(|| {
             // The teacher, or a spreadsheet, has changed the row's id.
             let bot = &before.as_ref().map_or(&imported.bot, |before| &before.bot);
             let is_changed = |at: &usize| {
-                rows[*at].bot == **bot && !self.ledger.students.contains_key(&rows[*at].id)
+                rows[*at].bot == **bot && !self.history.students.contains_key(&rows[*at].id)
             };
             let changed: Vec<usize> =
                 (0..self.as_read.0.students.len()).filter(is_changed).collect();
@@ -154,18 +153,18 @@ impl Shelf {
         }
         imported.name.clone_from(&student.name);
         for id in student.ids().filter(|id| !id.is_empty()) {
-            self.ledger.students.insert(id.clone(), imported.clone());
+            self.history.students.insert(id.clone(), imported.clone());
         }
     }
 
     /// Swaps the new files in. The folder that was there is kept under `.replaced`.
-    fn replace(&self, bot: &str, work: &mut Work) -> Result<()> {
+    fn replace(&self, bot: &str, unpacked: &mut Unpacked) -> Result<()> {
         let (folder, draft) = (self.bot_folder(bot), self.folder.join(".kalah-draft"));
         if draft.exists() {
             fs::remove_dir_all(&draft).writing(&draft)?;
         }
         fs::create_dir(&draft).writing(&draft)?;
-        work.write(&draft)?;
+        unpacked.write(&draft)?;
         if folder.symlink_metadata().is_ok() {
             self.set_aside(bot)?;
         }
@@ -173,34 +172,34 @@ impl Shelf {
     }
 
     fn set_aside(&self, bot: &str) -> Result<()> {
-        let attic = self.folder.join(REPLACED);
-        fs::create_dir_all(&attic).writing(&attic)?;
-        let mut places = (1..).map(|number| attic.join(format!("{bot}.{number}")));
+        let replaced = self.folder.join(REPLACED);
+        fs::create_dir_all(&replaced).writing(&replaced)?;
+        let mut places = (1..).map(|number| replaced.join(format!("{bot}.{number}")));
         let place = places.find(|place| place.symlink_metadata().is_err()).unwrap_or_default();
         fs::rename(self.bot_folder(bot), &place).writing(&place)
     }
 
     /// Sets aside the bots whose students have all joined others, since they would still play.
-    pub fn retire_deserted(&self) -> Result<Vec<String>> {
+    pub fn set_aside_unused(&self) -> Result<Vec<String>> {
         let bots = |roster: &Roster| -> BTreeSet<String> {
             roster.students.iter().map(|row| row.bot.clone()).collect()
         };
-        let (roster, ledger) = &self.as_read;
-        let of_the_listed = roster.students.iter().filter_map(|row| ledger.of(row));
+        let (roster, history) = &self.as_read;
+        let of_the_listed = roster.students.iter().filter_map(|row| history.of(row));
         let mut before = bots(roster);
         before.extend(of_the_listed.map(|imported| imported.bot.clone()));
-        let mut deserted = Vec::from_iter(&before - &bots(&self.roster));
-        deserted.retain(|bot| is_bot_folder_name(bot) && self.bot_folder(bot).is_dir());
-        deserted.iter().try_for_each(|bot| self.set_aside(bot)).map(|()| deserted)
+        let mut unused = Vec::from_iter(&before - &bots(&self.roster));
+        unused.retain(|bot| is_bot_folder_name(bot) && self.bot_folder(bot).is_dir());
+        unused.iter().try_for_each(|bot| self.set_aside(bot)).map(|()| unused)
     }
 
-    /// Writes the roster and the ledger, if they changed.
+    /// Writes the roster and the history, if they changed.
     pub fn save(&self) -> Result<()> {
         if self.roster != self.as_read.0 {
             self.roster.write(&self.folder.join(ROSTER))?;
         }
-        if self.ledger != self.as_read.1 {
-            self.ledger.write(&self.folder)?;
+        if self.history != self.as_read.1 {
+            self.history.write(&self.folder)?;
         }
         Ok(())
     }
@@ -208,8 +207,8 @@ impl Shelf {
 
 /// `None` if the folder cannot be read, which then counts as changed.
 fn digest_on_disk(folder: &Path) -> Option<Digest> {
-    let allowance = Allowance::for_download(DEFAULT_SUBMISSION_BYTES);
-    let mut archive = Archive::folder(folder, Path::new(""), allowance).ok()?;
+    let limits = UnpackLimits::for_download(DEFAULT_SUBMISSION_BYTES);
+    let mut archive = Archive::folder(folder, Path::new(""), limits).ok()?;
     let mut contents = Vec::new();
     for at in 0..archive.entries.len() {
         let entry = archive.entries[at].clone();
@@ -217,5 +216,5 @@ fn digest_on_disk(folder: &Path) -> Option<Digest> {
             contents.push((entry.path.text, Digest::of(&[&archive.read(at).ok()?])));
         }
     }
-    Some(work::digest(contents.iter().map(|(path, content)| (path.as_str(), *content))))
+    Some(files::digest(contents.iter().map(|(path, content)| (path.as_str(), *content))))
 }

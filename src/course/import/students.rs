@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::history::History;
 use super::layouts::Submission;
-use super::ledger::Ledger;
-use super::paths::{is_bot_folder_name, is_device};
+use super::paths::is_bot_folder_name;
 use crate::course::names::{are_strangers, id_key, listed, name_orders, squashed, words};
 use crate::course::roster::{Roster, Student, students_called};
 use crate::support::error::{Error, Result};
-use crate::support::text::did_you_mean;
+use crate::support::text::{did_you_mean, is_windows_device};
 
 const MAX_NAME_CHARACTERS: usize = 40;
 
@@ -80,7 +80,7 @@ pub fn apply_class_list(submissions: &mut Vec<Submission>, list: &[Student]) -> 
     for (place, submission) in submissions.iter_mut().enumerate() {
         let is_file_name = submission.own_name.is_some();
         for mut student in std::mem::take(&mut submission.students) {
-            let namesake =
+            let same_name =
                 only(&by_name, squashed(&student.name)).filter(|_| names_decide || is_file_name);
             let found = match as_group(&student) {
                 Some(first) => {
@@ -91,7 +91,7 @@ pub fn apply_class_list(submissions: &mut Vec<Submission>, list: &[Student]) -> 
                     Some((first, true))
                 }
                 _ => with_id(&student)
-                    .or_else(|| namesake.filter(|&at| taken.insert(at)))
+                    .or_else(|| same_name.filter(|&at| taken.insert(at)))
                     .map(|at| (at, is_file_name)),
             };
             let Some((at, takes_id)) = found else {
@@ -153,7 +153,7 @@ fn merged(found: Student, listed: &Student, takes_id: bool) -> Student {
 }
 
 /// The student or group that `--student` and `--id` mean, or else a new student.
-pub fn addressees(roster: &Roster, name: Option<&str>, id: Option<&str>) -> Result<Vec<Student>> {
+pub fn find_or_add(roster: &Roster, name: Option<&str>, id: Option<&str>) -> Result<Vec<Student>> {
     let students = &roster.students;
     let typed = id.or(name).unwrap_or_default().trim();
     let mut found = students_called(students, typed);
@@ -205,20 +205,20 @@ pub fn addressees(roster: &Roster, name: Option<&str>, id: Option<&str>) -> Resu
 pub fn bot_names(
     submissions: &[Submission],
     roster: &Roster,
-    ledger: &Ledger,
+    history: &History,
 ) -> Result<Vec<String>> {
     let in_roster = roster.bots_by_id();
     let known = |student: &Student| {
         (Some(&*student.bot).filter(|bot| !bot.is_empty()))
             .or_else(|| in_roster.of(student))
-            .or_else(|| ledger.of(student).map(|imported| &*imported.bot))
+            .or_else(|| history.of(student).map(|imported| &*imported.bot))
             .map(str::to_owned)
     };
     let mut claimed = HashSet::new();
     // A folder stays with those whose work is in it.
-    let is_newcomer = |it: &Submission| it.students.iter().all(|it| ledger.of(it).is_none());
+    let is_new = |it: &Submission| it.students.iter().all(|it| history.of(it).is_none());
     let mut order: Vec<usize> = (0..submissions.len()).collect();
-    order.sort_by_key(|&at| (submissions[at].is_absent(), is_newcomer(&submissions[at])));
+    order.sort_by_key(|&at| (submissions[at].is_absent(), is_new(&submissions[at])));
     let mut kept: Vec<Option<String>> = vec![None; submissions.len()];
     for at in order {
         let mut own = submissions[at].students.iter().filter_map(known);
@@ -230,7 +230,7 @@ pub fn bot_names(
         )));
     }
     claimed.extend(roster.students.iter().map(|row| row.bot.to_lowercase()));
-    claimed.extend(ledger.students.values().map(|imported| imported.bot.to_lowercase()));
+    claimed.extend(history.students.values().map(|imported| imported.bot.to_lowercase()));
 
     let mut wanted = HashMap::<String, usize>::new();
     for (submission, _) in submissions.iter().zip(&kept).filter(|(_, kept)| kept.is_none()) {
@@ -238,9 +238,9 @@ pub fn bot_names(
     }
     let mut new_name = |submission: &Submission| {
         let plain = plain_name(submission);
-        // Namesakes all get their id, so that none is taken for the other.
+        // Students of one name all get their id, so that none is taken for the other.
         let with_id = format!("{plain}-{}", slug(&submission.students[0].id));
-        let is_unique = wanted[&plain] == 1 && !is_device(&plain);
+        let is_unique = wanted[&plain] == 1 && !is_windows_device(&plain);
         let numbered = (2..).map(|number| format!("{with_id}-{number}"));
         let mut names =
             is_unique.then_some(plain).into_iter().chain([with_id.clone()]).chain(numbered);
