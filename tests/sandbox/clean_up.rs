@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use serde_json::Value;
 
-use crate::probe::{FULL, LANDLOCK_ONLY, Lab, PATIENT, Running, processes};
+use crate::probe::{FULL, Fixture, LANDLOCK_ONLY, PATIENT, Running, processes};
 use crate::support::eventually;
 
 /// Four processes in all, each deaf to SIGTERM. They end by themselves after two minutes.
@@ -22,23 +22,23 @@ child(lambda: os.setpgid(0, 0) or linger())
 os.waitpid(child(lambda: os.setsid() or child(linger)), 0)
 ";
 
-fn each_mode() -> impl Iterator<Item = (Lab, &'static str)> {
+fn each_mode() -> impl Iterator<Item = (Fixture, &'static str)> {
     let modes = [(FULL, ""), (LANDLOCK_ONLY, ""), (FULL, "--sandbox off")];
-    modes.into_iter().filter_map(|(without, flags)| Some((Lab::without(without)?, flags)))
+    modes.into_iter().filter_map(|(without, flags)| Some((Fixture::without(without)?, flags)))
 }
 
 #[test]
 fn scenario_16_children_are_gone_after_the_game() {
-    for (lab, flags) in each_mode() {
-        lab.bot("bot", &format!("{LITTER}\nplay()\nlinger()"));
-        lab.finished_game(flags);
-        assert_eq!(lab.survivors(), [0; 0]);
+    for (fixture, flags) in each_mode() {
+        fixture.bot("bot", &format!("{LITTER}\nplay()\nlinger()"));
+        fixture.finished_game(flags);
+        assert_eq!(fixture.survivors(), [0; 0]);
     }
 }
 
 #[test]
 fn scenario_16_they_are_gone_before_the_next_game() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     let count = r#"
 def marked(pid):
     try:
@@ -47,34 +47,35 @@ def marked(pid):
         return False
 assert sum(map(marked, filter(str.isdigit, os.listdir("/proc")))) == 1
 "#;
-    lab.bot("bot", &format!("{count}{LITTER}\nplay()"));
+    fixture.bot("bot", &format!("{count}{LITTER}\nplay()"));
     for mode in ["auto", "off"] {
         let flags = format!("--games 3 --jobs 1 --out {mode} --sandbox {mode} {PATIENT}");
-        lab.kalah(&format!("match bot house:first {flags}")).succeeds();
-        assert!(lab.workspace.games(mode).iter().all(|game| game["reason"] == "finished"));
+        fixture.kalah(&format!("match bot house:first {flags}")).succeeds();
+        assert!(fixture.workspace.games(mode).iter().all(|game| game["reason"] == "finished"));
     }
 }
 
 #[test]
 fn scenario_29_no_bot_survives_a_killed_referee() {
-    for (lab, flags) in each_mode() {
-        lab.bot("bot", &format!("{LITTER}\nwrite(os.environ['TMPDIR'] + '/file')\nplay(linger)"));
-        let referee = Running::start(&mut lab.one_game(flags));
-        eventually("the bot has its children", || lab.survivors().len() >= 4);
+    for (fixture, flags) in each_mode() {
+        fixture
+            .bot("bot", &format!("{LITTER}\nwrite(os.environ['TMPDIR'] + '/file')\nplay(linger)"));
+        let referee = Running::start(&mut fixture.one_game(flags));
+        eventually("the bot has its children", || fixture.survivors().len() >= 4);
         drop(referee);
-        eventually("all are gone", || lab.survivors().is_empty());
-        eventually("the scratch folders are gone", || lab.scratch_folders_left() == 0);
+        eventually("all are gone", || fixture.survivors().is_empty());
+        eventually("the scratch folders are gone", || fixture.scratch_folders_left() == 0);
     }
 }
 
 #[test]
 fn without_a_sandbox_a_bot_that_kills_or_stops_its_supervisor_only_hurts_itself() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     for signal in ["SIGKILL", "SIGSTOP"] {
         let act = format!("os.kill(os.getppid(), signal.{signal}) or linger()");
-        lab.bot("bot", &format!("{LITTER}\nplay(lambda: time.sleep(0.1) or {act})"));
-        assert_eq!(lab.game("--sandbox off --move-time 1s")["result"], "north");
-        eventually("all are gone", || lab.survivors().is_empty());
+        fixture.bot("bot", &format!("{LITTER}\nplay(lambda: time.sleep(0.1) or {act})"));
+        assert_eq!(fixture.game("--sandbox off --move-time 1s")["result"], "north");
+        eventually("all are gone", || fixture.survivors().is_empty());
     }
 }
 
@@ -102,20 +103,23 @@ while read -r line; do
 done"#;
 
 fn kill_and_resume(kills: u32, games_per_pairing: u32) {
-    let Some(lab) = Lab::without(FULL) else { return };
-    lab.workspace.write("bot/bot.sh", DAWDLER);
-    lab.workspace.write("bot/bot.toml", format!("run = ['sh', 'bot.sh', '{}']", lab.mark()));
+    let Some(fixture) = Fixture::without(FULL) else { return };
+    fixture.workspace.write("bot/bot.sh", DAWDLER);
+    fixture
+        .workspace
+        .write("bot/bot.toml", format!("run = ['sh', 'bot.sh', '{}']", fixture.mark()));
     let field = "bot --against house:random --against house:greedy --against house:first";
     let flags = format!("--games {games_per_pairing} --jobs 2 --move-time 60s --start-time 60s");
     let line = |out| format!("tournament {field} {flags} --out {out}");
-    lab.kalah(&line("calm")).succeeds();
+    fixture.kalah(&line("calm")).succeeds();
 
-    let logged = || lab.workspace.path("killed/games.jsonl").metadata().map_or(0, |it| it.len());
+    let logged =
+        || fixture.workspace.path("killed/games.jsonl").metadata().map_or(0, |it| it.len());
     let mut random = ChaCha8Rng::seed_from_u64(29);
     let mut hits = 0;
     for kill in 0..kills {
         let before = logged();
-        let mut referee = Running::start(&mut lab.command(&line("killed")));
+        let mut referee = Running::start(&mut fixture.command(&line("killed")));
         // On a busy machine, the clock alone would hit nothing but the start-up.
         if kill % 2 == 0 {
             eventually("another game is logged", || logged() != before);
@@ -124,19 +128,19 @@ fn kill_and_resume(kills: u32, games_per_pairing: u32) {
         let helpers = children_of(referee.0.id());
         hits += u32::from(referee.0.try_wait().unwrap().is_none());
         drop(referee);
-        eventually("no bot is left", || lab.survivors().is_empty());
+        eventually("no bot is left", || fixture.survivors().is_empty());
         eventually("no supervisor is left", || helpers.iter().all(|&pid| parent_of(pid).is_none()));
     }
     assert_eq!(hits, kills, "the run ended too soon for this test");
-    lab.kalah(&line("killed")).succeeds();
-    lab.kalah("verify killed").succeeds();
+    fixture.kalah(&line("killed")).succeeds();
+    fixture.kalah("verify killed").succeeds();
 
-    let [calm, killed] = ["calm", "killed"].map(|run| lab.workspace.games(run));
+    let [calm, killed] = ["calm", "killed"].map(|run| fixture.workspace.games(run));
     assert_eq!(killed.len(), 3 * games_per_pairing as usize);
     assert!(killed.iter().all(|game| game["reason"] == "finished"));
     assert!(by_id(&calm) == by_id(&killed), "the games differ");
     let [calm, killed] =
-        ["calm", "killed"].map(|run| lab.workspace.read(&format!("{run}/standings.csv")));
+        ["calm", "killed"].map(|run| fixture.workspace.read(&format!("{run}/standings.csv")));
     assert_eq!(calm, killed);
 }
 

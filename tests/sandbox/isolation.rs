@@ -7,33 +7,35 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
 use std::process::Command;
 
-use crate::probe::{FULL, LANDLOCK_ONLY, Lab, NAMESPACES_ONLY, PATIENT, Reports, Running, detail};
+use crate::probe::{
+    FULL, Fixture, LANDLOCK_ONLY, NAMESPACES_ONLY, PATIENT, Reports, Running, detail,
+};
 use crate::support::Finished;
 
 /// Landlock as Linux 6.8 has it, and as 6.1 has it.
 const OLDER_LANDLOCKS: [&str; 2] = ["namespaces,landlock-5", "namespaces,landlock-3"];
 
 #[track_caller]
-fn refused_only_in_the_sandbox(lab: &Lab, attempts: usize) {
+fn refused_only_in_the_sandbox(fixture: &Fixture, attempts: usize) {
     let done = |reports: Reports| {
         assert_eq!(reports.len(), attempts, "{reports:?}");
         reports.into_iter().partition::<Vec<_>, _>(|(_, outcome)| outcome == "done")
     };
-    assert_eq!(done(lab.finished_game("")).0, [], "these got through");
-    assert_eq!(done(lab.finished_game("--sandbox off")).1, [], "these prove nothing");
+    assert_eq!(done(fixture.finished_game("")).0, [], "these got through");
+    assert_eq!(done(fixture.finished_game("--sandbox off")).1, [], "these prove nothing");
 }
 
-fn labs(all: &[&'static str]) -> Vec<Lab> {
-    all.iter().filter_map(|without| Lab::without(without)).collect()
+fn labs(all: &[&'static str]) -> Vec<Fixture> {
+    all.iter().filter_map(|without| Fixture::without(without)).collect()
 }
 
 #[test]
 fn scenario_20_a_bot_cannot_reach_other_files() {
-    for lab in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY, OLDER_LANDLOCKS[1]]) {
-        lab.workspace.write("rival/book.txt", "secret");
-        lab.workspace.write("rival/notes.txt", "secret");
-        std::fs::create_dir_all(lab.workspace.cache()).unwrap();
-        std::fs::write(lab.workspace.cache().join("other.txt"), "secret").unwrap();
+    for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY, OLDER_LANDLOCKS[1]]) {
+        fixture.workspace.write("rival/book.txt", "secret");
+        fixture.workspace.write("rival/notes.txt", "secret");
+        std::fs::create_dir_all(fixture.workspace.cache()).unwrap();
+        std::fs::write(fixture.workspace.cache().join("other.txt"), "secret").unwrap();
         let code = format!(
             r#"
 os.symlink("{work}/rival/book.txt", os.environ["TMPDIR"] + "/link")
@@ -49,17 +51,17 @@ attempt("truncate", lambda: os.truncate("{work}/rival/notes.txt", 0))
 attempt("open to truncate", lambda: os.open("{work}/rival/notes.txt", os.O_RDONLY | os.O_TRUNC))
 attempt("delete", lambda: os.remove("{work}/rival/notes.txt"))
 play()"#,
-            work = lab.path(""),
-            cache = lab.workspace.cache().display(),
+            work = fixture.path(""),
+            cache = fixture.workspace.cache().display(),
         );
-        lab.bot("bot", &code);
-        refused_only_in_the_sandbox(&lab, 11);
+        fixture.bot("bot", &code);
+        refused_only_in_the_sandbox(&fixture, 11);
     }
 }
 
 #[test]
 fn scenario_20_a_bot_cannot_change_its_own_files() {
-    for lab in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY]) {
+    for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY]) {
         let code = r#"
 def state():
     found = os.stat("bot.py")
@@ -72,18 +74,18 @@ attempt("create", lambda: write("new.py"))
 attempt("rename", lambda: os.rename("bot.py", "old.py"))
 report("unchanged", state() == before)
 play()"#;
-        lab.bot("bot", code);
-        assert_eq!(lab.finished_game("")["unchanged"], true);
+        fixture.bot("bot", code);
+        assert_eq!(fixture.finished_game("")["unchanged"], true);
     }
 }
 
 #[test]
 fn scenario_20_a_bot_has_no_network() {
-    for lab in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY, OLDER_LANDLOCKS[0]]) {
+    for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY, OLDER_LANDLOCKS[0]]) {
         let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
         let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
-        let _by_path = UnixListener::bind(lab.path("socket")).unwrap();
-        let name = SocketAddr::from_abstract_name(lab.mark()).unwrap();
+        let _by_path = UnixListener::bind(fixture.path("socket")).unwrap();
+        let name = SocketAddr::from_abstract_name(fixture.mark()).unwrap();
         let _by_name = UnixListener::bind_addr(&name).unwrap();
         let code = format!(
             r#"
@@ -95,16 +97,16 @@ attempt("unix by name", lambda: socket(AF_UNIX).connect("\0" + sys.argv[1]))
 play()"#,
             tcp.local_addr().unwrap().port(),
             udp.local_addr().unwrap().port(),
-            lab.path("socket"),
+            fixture.path("socket"),
         );
-        lab.bot("bot", &code);
-        refused_only_in_the_sandbox(&lab, 4);
+        fixture.bot("bot", &code);
+        refused_only_in_the_sandbox(&fixture, 4);
     }
 }
 
 #[test]
 fn scenario_20_a_bot_cannot_signal_or_inspect_a_bystander() {
-    for lab in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY]) {
+    for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY]) {
         let bystander = Running::start(Command::new("sleep").arg("600").env_clear());
         let code = format!(
             r#"
@@ -116,14 +118,14 @@ attempt("limits", lambda: resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0)))
 play()"#,
             pid = bystander.0.id(),
         );
-        lab.bot("bot", &code);
-        refused_only_in_the_sandbox(&lab, 4);
+        fixture.bot("bot", &code);
+        refused_only_in_the_sandbox(&fixture, 4);
     }
 }
 
 #[test]
 fn scenario_20_a_bot_cannot_signal_its_opponent() {
-    for lab in labs(&[FULL, LANDLOCK_ONLY]) {
+    for fixture in labs(&[FULL, LANDLOCK_ONLY]) {
         let code = r#"
 import signal
 def signal_opponent():
@@ -136,21 +138,22 @@ def signal_opponent():
             pass
     report("signalled", False)
 play(signal_opponent)"#;
-        lab.bot("bot", code);
-        lab.bot("rival", "play()");
+        fixture.bot("bot", code);
+        fixture.bot("rival", "play()");
         for (mode, signalled) in [("auto", false), ("off", true)] {
-            let _ = std::fs::remove_dir_all(lab.path("run"));
-            lab.kalah(&format!("match bot rival --games 1 --out run --sandbox {mode} {PATIENT}"))
+            let _ = std::fs::remove_dir_all(fixture.path("run"));
+            fixture
+                .kalah(&format!("match bot rival --games 1 --out run --sandbox {mode} {PATIENT}"))
                 .succeeds();
-            assert_eq!(lab.reports()["signalled"], signalled);
+            assert_eq!(fixture.reports()["signalled"], signalled);
         }
     }
 }
 
 #[test]
 fn scenario_20_each_game_gets_an_empty_private_scratch_folder() {
-    for (lab, flags) in [(FULL, ""), (LANDLOCK_ONLY, ""), (FULL, "--sandbox off")] {
-        let Some(lab) = Lab::without(lab) else { continue };
+    for (fixture, flags) in [(FULL, ""), (LANDLOCK_ONLY, ""), (FULL, "--sandbox off")] {
+        let Some(fixture) = Fixture::without(fixture) else { continue };
         let code = r#"
 scratch = os.environ["KALAH_SCRATCH"]
 assert scratch == os.environ["TMPDIR"] == os.environ["HOME"]
@@ -159,20 +162,21 @@ os.mkdir(scratch + "/deep")
 write(scratch + "/deep/kept")
 os.chmod(scratch + "/deep", 0)
 play()"#;
-        lab.bot("bot", code);
-        lab.kalah(&format!("match a=bot b=bot --games 3 --jobs 1 --out run {PATIENT} {flags}"))
+        fixture.bot("bot", code);
+        fixture
+            .kalah(&format!("match a=bot b=bot --games 3 --jobs 1 --out run {PATIENT} {flags}"))
             .succeeds();
-        let games = lab.workspace.games("run");
-        assert!(games.iter().all(|game| game["reason"] == "finished"), "{}", lab.logs());
-        assert_eq!(lab.scratch_folders_left(), 0);
+        let games = fixture.workspace.games("run");
+        assert!(games.iter().all(|game| game["reason"] == "finished"), "{}", fixture.logs());
+        assert_eq!(fixture.scratch_folders_left(), 0);
     }
 }
 
 #[test]
 fn a_shared_folder_is_readable_but_not_the_class_the_run_or_the_cache_inside_it() {
-    for lab in labs(&[FULL, LANDLOCK_ONLY]) {
-        let book = lab.workspace.write("book.txt", "shared");
-        let secret = lab.workspace.write("class/rival/secret.txt", "secret");
+    for fixture in labs(&[FULL, LANDLOCK_ONLY]) {
+        let book = fixture.workspace.write("book.txt", "shared");
+        let secret = fixture.workspace.write("class/rival/secret.txt", "secret");
         let code = format!(
             r#"
 attempt("shared", lambda: read("{book}"))
@@ -188,16 +192,17 @@ attempt("cache", others_in_cache)
 play()"#,
             book = book.display(),
             secret = secret.display(),
-            run = lab.path("run/run.json"),
-            cache = lab.workspace.cache().display(),
+            run = fixture.path("run/run.json"),
+            cache = fixture.workspace.cache().display(),
         );
-        lab.bot("class/bot", &code);
-        lab.bot("class/rival", "play()");
-        lab.kalah(&format!(
-            "tournament --bots class --games 2 --out run --allow-read .. {PATIENT}"
-        ))
-        .succeeds();
-        let reports = lab.reports();
+        fixture.bot("class/bot", &code);
+        fixture.bot("class/rival", "play()");
+        fixture
+            .kalah(&format!(
+                "tournament --bots class --games 2 --out run --allow-read .. {PATIENT}"
+            ))
+            .succeeds();
+        let reports = fixture.reports();
         let done: Vec<_> = reports.keys().filter(|name| reports[*name] == "done").collect();
         assert_eq!((done, reports.len()), (vec![&"shared".to_owned()], 5), "{reports:?}");
     }
@@ -205,27 +210,27 @@ play()"#,
 
 #[test]
 fn files_that_only_their_owner_may_open_work_all_the_same() {
-    let Some(lab) = Lab::without(FULL) else { return };
-    lab.bot("bot", "report('book', read('book.txt').decode())\nplay()");
-    lab.workspace.write("bot/book.txt", "mine");
+    let Some(fixture) = Fixture::without(FULL) else { return };
+    fixture.bot("bot", "report('book', read('book.txt').decode())\nplay()");
+    fixture.workspace.write("bot/book.txt", "mine");
     let mut command = Command::new("sh");
     command.args(["-c", "umask 077; exec \"$@\"", "sh", crate::support::KALAH]);
-    command.args(lab.one_game("").get_args()).current_dir(lab.path(""));
-    let cache = lab.workspace.path("private cache");
+    command.args(fixture.one_game("").get_args()).current_dir(fixture.path(""));
+    let cache = fixture.workspace.path("private cache");
     Finished::from(command.env("KALAH_CACHE", &cache).output().unwrap()).succeeds();
     assert_eq!(cache.metadata().unwrap().mode() & 0o077, 0);
-    assert_eq!(lab.reports()["book"], "mine");
+    assert_eq!(fixture.reports()["book"], "mine");
 }
 
 #[test]
 fn scenario_21_a_bot_sees_a_short_list_of_variables() {
-    let Some(lab) = Lab::without(FULL) else { return };
-    lab.bot("bot", "report('variables', dict(os.environ))\nplay()");
+    let Some(fixture) = Fixture::without(FULL) else { return };
+    fixture.bot("bot", "report('variables', dict(os.environ))\nplay()");
     for flags in ["--allow-env COURSE", "--allow-env COURSE --sandbox off"] {
-        let mut game = lab.one_game(flags);
+        let mut game = fixture.one_game(flags);
         game.env("GRADEBOOK_TOKEN", "hunter2").env("COURSE", "ai-101");
         Finished::from(game.output().unwrap()).succeeds();
-        let variables = &lab.reports()["variables"];
+        let variables = &fixture.reports()["variables"];
         assert_eq!(variables["COURSE"], "ai-101");
         assert!(!variables.to_string().contains("hunter2"), "{variables}");
         assert!(variables.as_object().unwrap().len() < 20, "{variables}");
@@ -234,16 +239,16 @@ fn scenario_21_a_bot_sees_a_short_list_of_variables() {
 
 #[test]
 fn a_crash_that_the_sandbox_caused_says_so() {
-    for lab in labs(&[FULL, LANDLOCK_ONLY]) {
-        let outside = lab.workspace.write("book.txt", "");
+    for fixture in labs(&[FULL, LANDLOCK_ONLY]) {
+        let outside = fixture.workspace.write("book.txt", "");
         for (action, rule) in [
             ("write('log.txt')".to_owned(), Some("KALAH_SCRATCH")),
             (format!("read('{}')", outside.display()), Some("--allow-read")),
             ("__import__('socket').socket()".to_owned(), Some("no network")),
             ("read('mistyped.txt')".to_owned(), None),
         ] {
-            lab.bot("bot", &format!("play(lambda: {action})"));
-            let game = lab.game("");
+            fixture.bot("bot", &format!("play(lambda: {action})"));
+            let game = fixture.game("");
             assert_eq!(game["reason"], "crash");
             assert_eq!(detail(&game).contains("sandbox"), rule.is_some(), "{}", detail(&game));
             assert!(detail(&game).contains(rule.unwrap_or_default()), "{}", detail(&game));

@@ -1,6 +1,6 @@
 //! Memory, processes, scratch space and CPU time, over a bot's whole tree.
 
-use crate::probe::{FULL, LANDLOCK_ONLY, Lab, detail};
+use crate::probe::{FULL, Fixture, LANDLOCK_ONLY, detail};
 
 /// It stops at 400 MiB by itself.
 const HOG: &str = "
@@ -14,7 +14,7 @@ def hog(make):
 
 #[test]
 fn scenario_19_memory_counts_wherever_it_is_held() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     for (holder, flags) in [
         ("hog(bytearray)", ""),
         ("hog(lambda size: __import__('mmap').mmap(-1, size))", ""),
@@ -24,16 +24,20 @@ fn scenario_19_memory_counts_wherever_it_is_held() {
             "--sandbox off",
         ),
     ] {
-        lab.bot("bot", &format!("{HOG}\nplay(lambda: {holder})"));
-        assert_eq!(lab.game(&format!("--memory 100MiB {flags}"))["reason"], "memory", "{holder}");
-        assert_eq!(lab.survivors(), [0; 0]);
+        fixture.bot("bot", &format!("{HOG}\nplay(lambda: {holder})"));
+        assert_eq!(
+            fixture.game(&format!("--memory 100MiB {flags}"))["reason"],
+            "memory",
+            "{holder}"
+        );
+        assert_eq!(fixture.survivors(), [0; 0]);
     }
 }
 
 #[test]
 fn forked_pages_count_once_and_mapped_files_and_untouched_pages_not_at_all() {
-    let Some(lab) = Lab::without(FULL) else { return };
-    let book = lab.workspace.write("shared/book.bin", "");
+    let Some(fixture) = Fixture::without(FULL) else { return };
+    let book = fixture.workspace.write("shared/book.bin", "");
     std::fs::File::options().write(true).open(&book).unwrap().set_len(150 << 20).unwrap();
     let code = format!(
         r#"
@@ -48,12 +52,12 @@ for _ in range(4):
 play(lambda: time.sleep(0.2))"#,
         book.display()
     );
-    lab.bot("bot", &code);
+    fixture.bot("bot", &code);
     if rustix::fs::statfs(&book).unwrap().f_type == libc::TMPFS_MAGIC {
         // There a file is shared memory, and counts.
         return;
     }
-    lab.finished_game("--memory 100MiB --allow-read shared");
+    fixture.finished_game("--memory 100MiB --allow-read shared");
 }
 
 /// It stops at 100 children by itself.
@@ -71,21 +75,21 @@ play(fork_many)";
 
 #[test]
 fn scenario_19_a_fork_past_the_limit_is_refused() {
-    let Some(lab) = Lab::without(FULL) else { return };
-    lab.bot("bot", FORKER);
-    assert_eq!(lab.finished_game("--max-processes 20")["started"], 19);
-    assert_eq!(lab.survivors(), [0; 0]);
+    let Some(fixture) = Fixture::without(FULL) else { return };
+    fixture.bot("bot", FORKER);
+    assert_eq!(fixture.finished_game("--max-processes 20")["started"], 19);
+    assert_eq!(fixture.survivors(), [0; 0]);
 }
 
 #[test]
 fn scenario_19_without_namespaces_too_many_processes_forfeit() {
-    let Some(lab) = Lab::without(LANDLOCK_ONLY) else { return };
-    lab.bot("bot", FORKER);
+    let Some(fixture) = Fixture::without(LANDLOCK_ONLY) else { return };
+    fixture.bot("bot", FORKER);
     for flags in ["--max-processes 20", "--max-processes 20 --sandbox off"] {
-        let game = lab.game(flags);
+        let game = fixture.game(flags);
         assert_eq!(game["reason"], "memory");
         assert!(detail(&game).contains("more than 20 processes"), "{}", detail(&game));
-        assert_eq!(lab.survivors(), [0; 0]);
+        assert_eq!(fixture.survivors(), [0; 0]);
     }
 }
 
@@ -98,9 +102,9 @@ def fill():
     time.sleep(30)
 play(fill)"#;
     for (without, ruling) in [(FULL, "--scratch-size"), (LANDLOCK_ONLY, "more than 1 MiB")] {
-        let Some(lab) = Lab::without(without) else { continue };
-        lab.bot("bot", code);
-        let game = lab.game("--scratch-size 1MiB");
+        let Some(fixture) = Fixture::without(without) else { continue };
+        fixture.bot("bot", code);
+        let game = fixture.game("--scratch-size 1MiB");
         assert_eq!(game["reason"], "crash");
         assert!(detail(&game).contains(ruling), "{}", detail(&game));
     }
@@ -108,20 +112,20 @@ play(fill)"#;
 
 #[test]
 fn tmp_and_shared_memory_are_private_and_share_the_quota() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     let code = r#"
 attempt("tmp", lambda: write("/tmp/" + sys.argv[1], 700 << 10))
 attempt("shm", lambda: write("/dev/shm/" + sys.argv[1], 700 << 10))
 play()"#;
-    lab.bot("bot", code);
-    let reports = lab.finished_game("--scratch-size 1MiB");
+    fixture.bot("bot", code);
+    let reports = fixture.finished_game("--scratch-size 1MiB");
     assert_eq!([&reports["tmp"], &reports["shm"]], ["done", "ENOSPC"]);
-    assert!(!std::path::Path::new("/tmp").join(lab.mark()).exists());
+    assert!(!std::path::Path::new("/tmp").join(fixture.mark()).exists());
 }
 
 #[test]
 fn the_cpu_clock_charges_threads_and_children_that_have_ended() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     let code = r#"
 import threading
 def think():
@@ -134,9 +138,9 @@ def think():
     os.close(tell)
     os.read(done, 1)
 play(think)"#;
-    lab.bot("bot", code);
+    fixture.bot("bot", code);
     for flags in ["--clock cpu", "--clock cpu --sandbox off"] {
-        let times = lab.game(flags)["times_us"].as_array().unwrap().clone();
+        let times = fixture.game(flags)["times_us"].as_array().unwrap().clone();
         let times: Vec<_> = times.iter().map(|time| time.as_u64().unwrap()).collect();
         // The kernel rounds down what each parent's children used, to 10 ms in two columns.
         assert!(times[0] >= 260_000, "{times:?}");
@@ -146,19 +150,19 @@ play(think)"#;
 
 #[test]
 fn a_bot_cannot_pass_its_own_delay_off_as_the_hosts() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     for delay in [
         "[child(lambda: burn(5)) for _ in range(8)] and burn(5)",
         "os.kill(os.getpid(), __import__('signal').SIGSTOP)",
     ] {
-        lab.bot("bot", &format!("play(lambda: {delay})"));
-        assert_eq!(lab.game("--move-time 200ms")["reason"], "timeout", "{delay}");
+        fixture.bot("bot", &format!("play(lambda: {delay})"));
+        assert_eq!(fixture.game("--move-time 200ms")["reason"], "timeout", "{delay}");
     }
 }
 
 #[test]
 fn a_pause_stops_the_whole_tree() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     // South thinks for a second. A child in a session of its own looks for a gap in its time.
     let code = r#"
 def watch():
@@ -171,12 +175,12 @@ def watch():
 watcher = child(watch)
 time.sleep(0.1)
 play(lambda: time.sleep(0.2))"#;
-    lab.bot("bot", code);
-    lab.bot("slow", "play(lambda: time.sleep(1))");
+    fixture.bot("bot", code);
+    fixture.bot("slow", "play(lambda: time.sleep(1))");
     for mode in ["auto", "off"] {
-        let _ = std::fs::remove_dir_all(lab.path("run"));
+        let _ = std::fs::remove_dir_all(fixture.path("run"));
         let flags = format!("--games 1 --out run --sandbox {mode} {}", crate::probe::PATIENT);
-        lab.kalah(&format!("match slow bot {flags}")).succeeds();
-        assert!(lab.reports().contains_key("paused"), "{mode}");
+        fixture.kalah(&format!("match slow bot {flags}")).succeeds();
+        assert!(fixture.reports().contains_key("paused"), "{mode}");
     }
 }

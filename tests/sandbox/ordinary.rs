@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::probe::{FULL, LANDLOCK_ONLY, Lab, PATIENT};
+use crate::probe::{FULL, Fixture, LANDLOCK_ONLY, PATIENT};
 use crate::support::{Finished, installed};
 
 #[test]
@@ -34,50 +34,54 @@ def main():
 if __name__ == "__main__":
     main()"#;
     for without in [FULL, LANDLOCK_ONLY, "namespaces,landlock-3"] {
-        let Some(lab) = Lab::without(without) else { continue };
-        lab.bot("bot", code);
-        lab.workspace.write("bot/data/book.txt", "opening");
-        lab.finished_game("");
-        assert!(lab.logs().contains("through stdout") && lab.logs().contains("through stderr"));
+        let Some(fixture) = Fixture::without(without) else { continue };
+        fixture.bot("bot", code);
+        fixture.workspace.write("bot/data/book.txt", "opening");
+        fixture.finished_game("");
+        assert!(
+            fixture.logs().contains("through stdout") && fixture.logs().contains("through stderr")
+        );
     }
 }
 
 #[test]
 fn multiprocessing_can_use_its_own_sockets() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     let code = r#"
 import multiprocessing
 if __name__ == "__main__":
     with multiprocessing.get_context("forkserver").Manager() as manager:
         report("shared", manager.dict(a=1)["a"])
     play()"#;
-    lab.bot("bot", code);
-    assert_eq!(lab.finished_game("")["shared"], 1);
+    fixture.bot("bot", code);
+    assert_eq!(fixture.finished_game("")["shared"], 1);
 }
 
 #[test]
 fn a_package_from_the_active_virtualenv_is_found() {
     for without in [FULL, LANDLOCK_ONLY] {
-        let Some(lab) = Lab::without(without) else { continue };
-        let venv = lab.workspace.path("my env");
+        let Some(fixture) = Fixture::without(without) else { continue };
+        let venv = fixture.workspace.path("my env");
         let made =
             Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(&venv).output();
         Finished::from(made.unwrap()).succeeds();
         let version = venv.join("lib").read_dir().unwrap().next().unwrap().unwrap().path();
         std::fs::write(version.join("site-packages/installed.py"), "ANSWER = 42").unwrap();
-        lab.bot("bot", "import installed\nreport('answer', installed.ANSWER)\nplay()");
+        fixture.bot("bot", "import installed\nreport('answer', installed.ANSWER)\nplay()");
         let path = format!("{}/bin:{}", venv.display(), std::env::var("PATH").unwrap());
-        let played = lab.one_game("").env("PATH", path).env("VIRTUAL_ENV", &venv).output();
+        let played = fixture.one_game("").env("PATH", path).env("VIRTUAL_ENV", &venv).output();
         Finished::from(played.unwrap()).succeeds();
-        assert_eq!(lab.reports()["answer"], 42);
+        assert_eq!(fixture.reports()["answer"], 42);
     }
 }
 
 /// The tests of the kits play each starter bot in the full sandbox; this is the fallback.
 fn starter_plays(language: &str, needs: &[&str]) {
-    let Some(lab) = Lab::without(LANDLOCK_ONLY).filter(|_| installed(needs)) else { return };
-    lab.kalah(&format!("new {language} bot")).succeeds();
-    lab.finished_game("");
+    let Some(fixture) = Fixture::without(LANDLOCK_ONLY).filter(|_| installed(needs)) else {
+        return;
+    };
+    fixture.kalah(&format!("new {language} bot")).succeeds();
+    fixture.finished_game("");
 }
 
 #[test]
@@ -122,22 +126,25 @@ public class Bot {
     }
 }"#;
     for without in [FULL, LANDLOCK_ONLY] {
-        let Some(lab) = Lab::without(without).filter(|_| installed(&["javac"])) else { continue };
-        lab.workspace.write("bot/Bot.java", source);
-        lab.finished_game("--memory 256MiB");
-        assert_eq!(lab.logs(), "");
+        let Some(fixture) = Fixture::without(without).filter(|_| installed(&["javac"])) else {
+            continue;
+        };
+        fixture.workspace.write("bot/Bot.java", source);
+        fixture.finished_game("--memory 256MiB");
+        assert_eq!(fixture.logs(), "");
     }
 }
 
 #[test]
 fn bots_that_take_turns_in_one_supervisor_each_see_their_own_folder() {
-    let Some(lab) = Lab::without(FULL) else { return };
+    let Some(fixture) = Fixture::without(FULL) else { return };
     for name in ["a", "b", "c"] {
-        lab.bot(&format!("class/{name}"), &format!("assert read('name') == b'{name}'\nplay()"));
-        lab.workspace.write(&format!("class/{name}/name"), name);
+        fixture.bot(&format!("class/{name}"), &format!("assert read('name') == b'{name}'\nplay()"));
+        fixture.workspace.write(&format!("class/{name}/name"), name);
     }
-    lab.kalah(&format!("tournament --bots class --games 2 --jobs 1 --out run {PATIENT}"))
+    fixture
+        .kalah(&format!("tournament --bots class --games 2 --jobs 1 --out run {PATIENT}"))
         .succeeds();
-    let games = lab.workspace.games("run");
+    let games = fixture.workspace.games("run");
     assert_eq!(games.iter().filter(|game| game["reason"] == "finished").count(), 6);
 }

@@ -14,7 +14,7 @@ pub const LANDLOCK_ONLY: &str = "namespaces";
 pub const NAMESPACES_ONLY: &str = "landlock,seccomp";
 pub const NOTHING: &str = "namespaces,landlock,seccomp";
 
-pub struct Lab {
+pub struct Fixture {
     pub workspace: Workspace,
     /// The value of `KALAH_SANDBOX_WITHOUT`.
     without: &'static str,
@@ -22,21 +22,21 @@ pub struct Lab {
 
 pub type Reports = BTreeMap<String, Value>;
 
-impl Lab {
+impl Fixture {
     /// Skips the test if Python is missing, or the system lacks a mechanism that is to stay on.
-    pub fn without(without: &'static str) -> Option<Lab> {
-        let lab = Lab { workspace: Workspace::new(), without };
-        lab.kalah("match house:first house:first --games 1 --out probed").succeeds();
-        let label = lab.workspace.games("probed")[0]["isolation"].to_string();
+    pub fn without(without: &'static str) -> Option<Fixture> {
+        let fixture = Fixture { workspace: Workspace::new(), without };
+        fixture.kalah("match house:first house:first --games 1 --out probed").succeeds();
+        let label = fixture.workspace.games("probed")[0]["isolation"].to_string();
         let lacks = |name: &&str| !without.contains(name) && !label.contains(name);
         let usable = match ["namespaces", "landlock", "seccomp"].into_iter().find(lacks) {
             Some(name) => support::skip(&format!("this system offers no {name}")),
             None => support::installed(&["python3"]),
         };
-        usable.then_some(lab)
+        usable.then_some(fixture)
     }
 
-    /// A bot whose processes can be found by [`Lab::survivors`].
+    /// A bot whose processes can be found by [`Fixture::survivors`].
     pub fn bot(&self, folder: &str, code: &str) {
         let source = format!("{}\n\n{code}\n", include_str!("prelude.py"));
         self.workspace.write(&format!("{folder}/bot.py"), source);
@@ -44,7 +44,7 @@ impl Lab {
         self.workspace.write(&format!("{folder}/bot.toml"), settings);
     }
 
-    /// A word that only this lab's processes carry.
+    /// A word that only this fixture's processes carry.
     pub fn mark(&self) -> String {
         let root = self.workspace.cache();
         format!("mark-{}", root.parent().unwrap().file_name().unwrap().display())

@@ -87,8 +87,8 @@ impl Tree {
 
     pub fn usage(&mut self) -> Usage {
         let (usage, threads) = self.meter.usage();
-        if let Some(over_quota) = self.watch.over_quota(threads) {
-            self.over_quota = Some(over_quota);
+        if let Some(ending) = self.watch.over_quota(threads) {
+            self.over_quota = Some(ending);
             self.notify(&Request::Kill);
         }
         usage

@@ -82,10 +82,9 @@ impl Tree {
             runnable: self.known.values().any(|it| it.running),
             memory: self.known.values().map(|it| it.memory).sum(),
         };
-        if let Some(over_quota) =
-            self.watch.over_quota(self.known.values().map(|it| it.threads).sum())
+        if let Some(ending) = self.watch.over_quota(self.known.values().map(|it| it.threads).sum())
         {
-            self.over_quota = Some(over_quota);
+            self.over_quota = Some(ending);
             self.signal_all(libc::SIGKILL);
         }
         self.usage

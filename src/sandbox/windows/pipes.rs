@@ -99,11 +99,8 @@ impl Drop for Pipes {
 impl FinalOutput {
     pub fn wait(&self) {
         for output in &self.0 {
-            drop(
-                output
-                    .changed
-                    .wait_timeout_while(output.lock(), FINAL_OUTPUT_WAIT, |it| !it.closed),
-            );
+            let is_open = |state: &mut State| !state.closed;
+            drop(output.changed.wait_timeout_while(output.lock(), FINAL_OUTPUT_WAIT, is_open));
         }
     }
 }

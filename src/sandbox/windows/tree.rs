@@ -67,8 +67,8 @@ impl Tree {
 
     pub fn usage(&mut self) -> Usage {
         let members = self.job.members();
-        if let Some(over_quota) = self.watch.over_quota(members.len()) {
-            self.over_quota = Some(over_quota);
+        if let Some(ending) = self.watch.over_quota(members.len()) {
+            self.over_quota = Some(ending);
             self.job.kill();
         }
         let memory = members.iter().map(Member::memory).sum();
