@@ -13,31 +13,31 @@ fn a_run_is_followed_from_before_it_begins() {
     workspace.kalah(&format!("{TOURNAMENT} --games 2 --out whole")).succeeds();
     let log = workspace.read("whole/games.jsonl");
     let server = Server::start(&workspace, "run");
-    let news = || server.get("/api/run").json();
-    assert!(news()["waiting"].as_str().unwrap().contains("not begun"));
+    let status = || server.get("/api/run").json();
+    assert!(status()["waiting"].as_str().unwrap().contains("not begun"));
 
     workspace.write("run/run.json", workspace.read("whole/run.json"));
-    assert_eq!(news()["run"]["played"], 0);
+    assert_eq!(status()["run"]["played"], 0);
     assert_eq!(server.get("/api/bots/0").json()["games_read"], 0);
 
     let torn = log.match_indices('\n').nth(1).unwrap().0 + 40;
     workspace.write("run/games.jsonl", &log[..torn]);
-    assert_eq!(news()["run"]["played"], 2);
-    let revision = news()["revision"].as_str().unwrap().to_owned();
+    assert_eq!(status()["run"]["played"], 2);
+    let revision = status()["revision"].as_str().unwrap().to_owned();
     let since = || server.get(&format!("/api/run?after={revision}")).json();
     assert!(since()["run"].is_null());
     workspace.write("run/games.jsonl", &log);
     assert_eq!(since()["run"]["finished"], true);
 
     workspace.write("run/games.jsonl", format!("damaged\n{log}"));
-    assert!(news()["waiting"].as_str().unwrap().contains("cannot be read"));
+    assert!(status()["waiting"].as_str().unwrap().contains("cannot be read"));
     workspace.write("run/games.jsonl", &log[..torn]);
-    assert_eq!(news()["run"]["played"], 2);
+    assert_eq!(status()["run"]["played"], 2);
 
     workspace.kalah(&format!("{TOURNAMENT} house:minimax:2 --games 4 --out run")).succeeds();
-    assert_eq!(news()["run"]["played"], 24);
+    assert_eq!(status()["run"]["played"], 24);
     std::fs::remove_dir_all(workspace.path("run")).unwrap();
-    assert!(news()["run"].is_null());
+    assert!(status()["run"].is_null());
 }
 
 #[test]

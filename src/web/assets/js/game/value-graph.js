@@ -56,8 +56,8 @@ export function createValueGraph(review, names, choose) {
         choose(Math.round(((event.clientX - left) / width) * last));
       },
     },
-    h("span", { class: "pole top" }, `${names[0]} ahead`),
-    h("span", { class: "pole bottom" }, `${names[1]} ahead`),
+    h("span", { class: "axis-label top" }, `${names[0]} ahead`),
+    h("span", { class: "axis-label bottom" }, `${names[1]} ahead`),
     drawing,
     cursor,
     ...flags,

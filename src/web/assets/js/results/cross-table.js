@@ -93,9 +93,9 @@ export async function crossTableView(source, signal) {
   const columnChoice = choice(byName(columns), "", (bot) =>
     centre(crossPlace.row, columns.indexOf(Number(bot))),
   );
-  const finder = h(
+  const minimap = h(
     "div",
-    { class: "finder" },
+    { class: "minimap" },
     map.element,
     field("Find a row", rowChoice),
     field("Find a column", columnChoice),
@@ -160,8 +160,8 @@ export async function crossTableView(source, signal) {
     );
     current.tabIndex = 0;
     if (hadFocus) current.focus();
-    finder.hidden = height === rows.length && width === columns.length;
-    if (!finder.hidden)
+    minimap.hidden = height === rows.length && width === columns.length;
+    if (!minimap.hidden)
       [lines[row - top], headings[column - left]].forEach((part) => part.classList.add("found"));
     [rowChoice.value, columnChoice.value] = [`${rows[row]}`, `${columns[column]}`];
     map.outline({ top, left, height, width });
@@ -208,7 +208,7 @@ export async function crossTableView(source, signal) {
       {},
       header,
       widthProbe,
-      h("div", { class: "cross-layout" }, finder, h("div", {}, table, shadeKey())),
+      h("div", { class: "cross-layout" }, minimap, h("div", {}, table, shadeKey())),
     ),
     async update() {
       scoreOf = scoreFinder(await source.meetings());

@@ -18,7 +18,7 @@ function rulesView({ terms }) {
       title,
       h(
         "dl",
-        { class: "terms" },
+        { class: "rule-list" },
         ...items.flatMap(([label, text]) => [h("dt", {}, label), h("dd", {}, text)]),
       ),
     ),
