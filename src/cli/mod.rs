@@ -30,7 +30,7 @@ enum Command {
     /// Play a tournament, or resume one
     Tournament(Box<tournament::Args>),
     /// Play two bots against each other
-    Match(Box<head_to_head::Args>),
+    Match(Box<r#match::Args>),
     /// Print a run's table and rewrite its CSV files
     Standings(Box<standings::Args>),
     /// List a run's games, or show one
@@ -99,7 +99,7 @@ pub fn run() -> Result<Exit> {
     }
     match command {
         Command::Tournament(args) => tournament::run(*args),
-        Command::Match(args) => head_to_head::run(*args),
+        Command::Match(args) => r#match::run(*args),
         Command::Standings(args) => standings::run(*args),
         Command::Replay(args) => replay::run(*args),
         Command::Verify(args) => verify::run(*args),

@@ -13,9 +13,9 @@ use crate::engine::planned_game::PlannedGame;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout};
 use crate::tournament::results;
-use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Format, Manifest, Round};
+use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Manifest};
 use crate::tournament::schedule::plan::Plan;
-use crate::tournament::store::lock::RunLock;
+use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
 
 /// In the run's own folder: which bot has which alias.
@@ -91,7 +91,7 @@ fn prepare_folder(out: &Path) -> Result<()> {
 fn anonymous_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
     // The order of entry is the class list's. Only a match's seats depend on it.
     let mut order: Vec<usize> = (0..real.entrants.len()).collect();
-    if real.format != Format::Match {
+    if !real.format.is_match() {
         order.sort_by_key(|&at| aliases.name(at));
     }
     let mut place = vec![0; order.len()];
@@ -107,29 +107,24 @@ fn anonymous_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
             source: serde_json::json!({"kind": PUBLISHED}),
         }
     });
-    let mut swiss = real.swiss.clone();
-    for Round { pairs, bye } in swiss.iter_mut().flat_map(|swiss| &mut swiss.paired) {
-        *bye = bye.map(|old| place[old]);
-        for pair in pairs.iter_mut() {
-            *pair = pair.map(|old| place[old]);
-            pair.sort_unstable();
-        }
-        pairs.sort_unstable();
+    let mut format = real.format.clone();
+    for round in format.rounds_mut() {
+        round.renumber(&place);
+        round.pairs.iter_mut().for_each(|pair| pair.sort_unstable());
+        round.pairs.sort_unstable();
     }
     // Every field is named, so that one added later is not published unseen.
     Manifest {
         format_version: real.format_version,
         settings: aliases.settings,
-        format: real.format,
+        format,
         games: real.games,
         game_count: real.game_count,
         opening_source: real.opening_source.clone(),
         openings: real.openings.clone(),
         entrants: entrants.collect(),
         bot_folders: Vec::new(),
-        swiss,
-        sprt: real.sprt,
-        isolation: serde_json::Value::Null,
+        isolation: None,
     }
 }
 

@@ -18,9 +18,9 @@ use crate::support::layout;
 use crate::support::progress::OnProgress;
 use crate::tournament::results;
 use crate::tournament::schedule::manifest::BuildStatus;
+use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::games::find_game;
 use crate::tournament::store::journal::Journal;
-use crate::tournament::store::lock::RunLock;
 use crate::tournament::store::run::{Run, read_plan};
 
 pub struct RerunOptions<'a> {

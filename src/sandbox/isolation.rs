@@ -1,11 +1,11 @@
 //! Which protections hold on this system, as `run.json` stores them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::settings::{Mode, Quota};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 pub enum Protection {
     Files,
@@ -52,13 +52,13 @@ impl Available {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Isolation {
     pub(super) mode: Mode,
     label: String,
-    protections: Vec<Protection>,
+    pub protections: Vec<Protection>,
     missing: Vec<Protection>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     causes: Vec<String>,
     #[serde(flatten)]
     pub(super) quota: Quota,

@@ -1,16 +1,13 @@
-//! Running a plan: from settings to a finished run folder.
+//! From settings to a finished run folder, and from that to its results.
 
 pub mod cluster;
-mod conduct;
-mod entry;
-mod estimate;
-mod folder;
+pub mod formats;
 pub mod openings;
-mod preview;
 mod queue;
 pub mod results;
 mod resume;
 pub mod review;
+mod runner;
 pub mod schedule;
 pub mod scoring;
 mod settings;
@@ -18,7 +15,6 @@ pub mod store;
 pub mod verify;
 mod workers;
 
-pub use conduct::conduct;
-pub use entry::Field;
-pub use settings::RunArgs;
+pub use runner::{Runner, preview};
+pub use settings::{Bots, Settings, Shard, Split};
 pub use workers::{Event, PlayOptions, Workers};

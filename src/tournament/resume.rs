@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::support::error::{Error, Result};
-use crate::tournament::schedule::manifest::{Entrant, Format, Manifest};
+use crate::tournament::schedule::manifest::{Entrant, Manifest};
 
 /// Makes `wanted` continue `stored`, and returns what changed. Other settings are refused.
 pub fn reconcile(folder: &Path, stored: &Manifest, wanted: &mut Manifest) -> Result<Vec<String>> {
@@ -17,10 +17,10 @@ pub fn reconcile(folder: &Path, stored: &Manifest, wanted: &mut Manifest) -> Res
         .collect();
     if differences.is_empty() {
         differences.extend(continue_openings(stored, wanted).err());
-        differences.extend(continue_rounds(stored, wanted).err());
+        differences.extend(wanted.format.resume(stored, &wanted.entrants).err());
     }
     // A sequential test stores where it stopped, not its cap.
-    if wanted.games < stored.games && stored.sprt.is_none() {
+    if wanted.games < stored.games && stored.format.sprt().is_none() {
         differences.push(format!(
             "--games was {}, and is now {}; a run can grow but not shrink",
             stored.games, wanted.games
@@ -59,39 +59,6 @@ fn continue_openings(stored: &Manifest, wanted: &mut Manifest) -> Result<(), Str
     let known: HashSet<_> = before.iter().collect();
     let further = now.iter().filter(|opening| !repeated && !known.contains(opening));
     wanted.openings = before.iter().chain(further).take(pairs).copied().collect();
-    Ok(())
-}
-
-/// Keeps the Swiss rounds that are paired, wherever their bots now stand in the list.
-fn continue_rounds(stored: &Manifest, wanted: &mut Manifest) -> Result<(), String> {
-    if wanted.format != Format::Swiss {
-        return Ok(());
-    }
-    let places: Option<Vec<usize>> =
-        stored.entrants.iter().map(|entrant| wanted.entrant_named(&entrant.name)).collect();
-    let Some((places, swiss)) =
-        places.filter(|places| places.len() == wanted.entrants.len()).zip(wanted.swiss.as_mut())
-    else {
-        return Err(
-            "the bots differ, and a Swiss tournament's pairings depend on who is in it".into()
-        );
-    };
-    if (swiss.rounds as usize) < stored.rounds().len() {
-        return Err(format!(
-            "{} rounds are paired, and --rounds is now {}",
-            stored.rounds().len(),
-            swiss.rounds
-        ));
-    }
-    swiss.paired = stored.rounds().to_vec();
-    for round in &mut swiss.paired {
-        round
-            .pairs
-            .iter_mut()
-            .flatten()
-            .chain(&mut round.bye)
-            .for_each(|entrant| *entrant = places[*entrant]);
-    }
     Ok(())
 }
 

@@ -1,93 +1,111 @@
-//! The flags that `match` and `tournament` share.
+//! What a run is asked to play, and where.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use mancala_referee::record::FaultPolicy;
-
-use crate::cli::flags::{ConfigFile, LimitArgs, RulesArgs, SandboxArgs, one_of};
+use super::PlayOptions;
+use super::cluster::SlurmSettings;
+use super::formats::Format;
+use super::openings::Openings;
+use super::schedule::manifest::{Entrant, MAX_ENTRANTS, Manifest, Role};
+use super::schedule::plan::Plan;
+use crate::engine::bots::{self, BotSpec, Identified};
 use crate::engine::planned_game::GameSettings;
-use crate::sandbox;
-use crate::support::error::Result;
-use crate::support::text::parse_duration_ms;
-use crate::tournament::cluster::SlurmArgs;
-use crate::tournament::schedule::manifest::{DEFAULT_SEED, MAX_GAMES_PER_PAIRING};
-use crate::tournament::schedule::plan::Plan;
-use crate::tournament::scoring::SprtArgs;
+use crate::sandbox::SandboxSettings;
+use crate::support::error::{Error, Result};
+use crate::support::text::counted;
 
-const MAX_JOBS: i64 = 1024;
-
-#[derive(Clone, Debug, clap::Args)]
-pub struct RunArgs {
-    /// The run folder [default: a folder under results/]
-    #[arg(long, value_name = "RUN")]
-    pub out: Option<PathBuf>,
-    /// Games per pairing; each opening is played from both seats [default: 10]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_GAMES_PER_PAIRING)))]
-    pub games: Option<u32>,
-    /// start, balanced, or a file of positions [default: balanced; start with a pie rule]
-    #[arg(long, value_name = "WHICH")]
-    pub openings: Option<PathBuf>,
-    /// What follows a late, illegal or malformed move [default: forfeit]
-    #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = one_of(FaultPolicy::ALL, FaultPolicy::name))]
-    pub on_fault: Option<FaultPolicy>,
-    /// The seed for openings and for the bots [default: 1]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
-    /// Games to play at once [default: the physical cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
-    pub jobs: Option<u16>,
-    /// Start every bot anew for each game, even one that offers to be reused
-    #[arg(long)]
-    pub fresh_processes: bool,
-    /// Play only part M of N of the plan; `kalah merge` joins the parts
-    #[arg(long, value_name = "M/N")]
-    pub shard: Option<Shard>,
-    /// Print the plan and its worst-case duration, and play nothing
-    #[arg(long)]
-    pub dry_run: bool,
-    /// With --dry-run, propose settings that fit this time, such as 8h
-    #[arg(long, value_name = "TIME", value_parser = budget_ms)]
-    pub budget: Option<u64>,
-    /// Show every line to (>) and from (<) the bots, and their stderr (!)
-    #[arg(long)]
-    pub trace: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    /// A BOT from the settings file's `bots` list
-    #[arg(long, hide = true)]
-    pub listed_bot: Vec<String>,
-    #[command(flatten)]
-    pub config: ConfigFile,
-    #[command(flatten)]
-    pub rules: RulesArgs,
-    #[command(flatten)]
-    pub limits: LimitArgs,
-    #[command(flatten)]
-    pub sandbox: SandboxArgs,
-    #[command(flatten)]
-    pub sprt: SprtArgs,
-    #[command(flatten)]
-    pub slurm: SlurmArgs,
-    /// The flags above that a cluster's tasks need too.
-    #[arg(skip)]
-    pub task_flags: Vec<OsString>,
+pub struct Settings {
+    pub bots: Bots,
+    pub format: Format,
+    /// Games per pairing.
+    pub games: u32,
+    pub game: GameSettings,
+    pub openings: Openings,
+    /// The run that is in it, if any, is resumed.
+    pub folder: PathBuf,
+    /// Never resume: if the folder exists, add a number to its name.
+    pub always_new: bool,
+    pub sandbox: SandboxSettings,
+    pub options: PlayOptions,
+    pub split: Option<Split>,
 }
 
-impl RunArgs {
-    pub fn settings(&self) -> Result<GameSettings> {
-        let limits = self.limits.resolve()?;
-        let (on_fault, seed) =
-            (self.on_fault.unwrap_or_default(), self.seed.unwrap_or(DEFAULT_SEED));
-        Ok(GameSettings { rules: self.rules.resolve()?, limits, on_fault, seed })
+#[derive(Default)]
+pub struct Bots {
+    pub players: Vec<BotSpec>,
+    pub opponents: Vec<BotSpec>,
+    /// The folders of other people's bots that players came from. No bot may read them.
+    pub folders: Vec<PathBuf>,
+}
+
+/// A way to share a run's games among machines.
+pub enum Split {
+    Shard(Shard),
+    Slurm(SlurmSettings),
+}
+
+impl Settings {
+    pub fn is_on_slurm(&self) -> bool {
+        matches!(self.split, Some(Split::Slurm(_)))
     }
 
-    /// The trace of two games at once would be unreadable.
-    pub fn jobs(&self) -> usize {
-        self.jobs
-            .map_or_else(|| if self.trace { 1 } else { sandbox::physical_cores() }, usize::from)
+    pub fn shard(&self) -> Option<Shard> {
+        if let Some(Split::Shard(shard)) = self.split { Some(shard) } else { None }
+    }
+
+    /// Refuses what cannot work, before any bot is read.
+    fn check(&self) -> Result<()> {
+        let count = self.bots.players.len() + self.bots.opponents.len();
+        let needs_pairs = self.format != Format::Match { sprt: None };
+        let refusal = match count {
+            ..2 => Some(
+                "a tournament needs at least two bots; add one, such as house:random, or enter a \
+                 folder of bots with --bots FOLDER"
+                    .into(),
+            ),
+            _ if count > MAX_ENTRANTS => {
+                Some(format!("{count} bots are entered, and a run holds at most {MAX_ENTRANTS}"))
+            }
+            _ if needs_pairs && self.games % 2 == 1 => Some(format!(
+                "--games must be even here, so that each opening is played from both seats; use {}",
+                self.games + 1
+            )),
+            _ => self.format.refusal(count, self.shard().is_some(), self.is_on_slurm()),
+        };
+        refusal.map_or(Ok(()), |why| Err(Error::input(why)))
+    }
+
+    /// Reads the bots, and gives the manifest that a new run of them would have.
+    pub(super) fn read_bots(&self) -> Result<(Vec<Identified>, Manifest)> {
+        self.check()?;
+        let Bots { players, opponents, .. } = &self.bots;
+        let bots = bots::identify(&[&players[..], opponents].concat())?;
+        if bots.iter().any(|bot| bot.is_read_from(&self.folder)) {
+            return Err(Error::input(format!(
+                "--out {} is one of the bots; give the run a folder of its own",
+                self.folder.display()
+            )));
+        }
+        let entrants = bots.iter().enumerate().map(|(index, bot)| {
+            let role = if index < players.len() { Role::Player } else { Role::Opponent };
+            Entrant::new(&bot.name, bot.hash, role, bot.source())
+        });
+        let Settings { game, games, ref format, ref openings, .. } = *self;
+        let manifest = Manifest::new(game, format.clone(), games, openings, entrants.collect())?;
+        for bot in &bots {
+            if let Some(refusal) = bot.protocol.refusal(&game.rules, &manifest.openings) {
+                return Err(Error::input(format!("{} {refusal}", bot.name)));
+            }
+        }
+        if manifest.openings.len() < games.div_ceil(2) as usize && *openings != Openings::Start {
+            log::warn!(
+                "only {} for {} per pairing, so the openings repeat, and deterministic bots will repeat their games",
+                counted(manifest.openings.len(), "opening"),
+                counted(games, "game")
+            );
+        }
+        Plan::new(manifest.clone()).map_err(Error::input)?;
+        Ok((bots, manifest))
     }
 }
 
@@ -114,22 +132,4 @@ impl Shard {
             (game % games / 2 * ranks.len() + ranks[game / games]) % self.count == self.number - 1
         }
     }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Shard, Self::Err> {
-        let (number, count) = text.split_once('/').unwrap_or_default();
-        match (number.trim().parse(), count.trim().parse()) {
-            (Ok(number), Ok(count)) if (1..=count).contains(&number) => Ok(Shard { number, count }),
-            _ => Err("write M/N with M from 1 to N, such as 2/3"),
-        }
-    }
-}
-
-fn budget_ms(text: &str) -> Result<u64, String> {
-    parse_duration_ms(text)?
-        .filter(|&ms| ms > 0)
-        .ok_or_else(|| "write the time that you have, such as 8h".into())
 }

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use mancala_referee::record::Digest;
 
+use super::standings;
 use crate::cli::output;
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable, shell_word};
 use crate::tournament::cluster::{self, Conflict, Merged};
 use crate::tournament::results;
-use crate::tournament::scoring::Standings;
 use crate::tournament::store::run::Run;
-use crate::web;
 
 const MISSING_NAMED: usize = 100;
 
@@ -39,17 +38,13 @@ struct Answer<'a> {
 
 pub fn run(args: Args) -> Result<Exit> {
     let Merged { run, added, conflicts, lock: _lock } = cluster::merge(&args.parts, &args.out)?;
-    let standings = Standings::of(&run);
-    results::write_files_of(&run, &standings)?;
-    if run.is_finished() {
-        web::write_report(&run)?;
-    }
+    let standings = standings::write_results(&run)?;
     if args.json {
         let missing = run.missing().map(|game| run.plan().game(game).id()).collect();
         let results = results::results(&run, &standings);
         output::json(&Answer { results, added, conflicts: &conflicts, missing })?;
     } else {
-        results::print_of(&run, &standings, false)?;
+        standings::print(&run, &standings, false)?;
     }
     let out = shell_word(&args.out.to_string_lossy());
     noteln!(

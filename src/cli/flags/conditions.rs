@@ -20,7 +20,7 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    /// Outside a run, no move is substituted for a faulty one.
+    /// No move is substituted for a faulty one, unless a run then asks for that.
     pub fn settings(&self, rules: Rules, seed: u64) -> Result<GameSettings> {
         Ok(GameSettings {
             rules,

@@ -2,7 +2,7 @@
 
 use mancala_referee::record::{Clock, Limits};
 
-use super::choice::one_of;
+use super::one_of;
 use crate::support::error::{Error, Result};
 use crate::support::text::{parse_duration_ms, parse_size};
 

@@ -4,7 +4,7 @@ use mancala_referee::rules::{
     Capture, Game, Leftovers, MAX_PITS, MAX_STONES, Pie, Position, Rules, Side,
 };
 
-use super::choice::one_of;
+use super::one_of;
 use crate::support::error::{Error, Result};
 
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -20,10 +20,9 @@ use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
 use crate::support::text::{counted, format_duration};
+use crate::tournament::formats::Format;
 use crate::tournament::openings::Openings;
-use crate::tournament::schedule::manifest::{
-    BuildStatus, Entrant, FORMAT_VERSION, Format, Manifest, Role,
-};
+use crate::tournament::schedule::manifest::{Entrant, Manifest, Role};
 use crate::tournament::schedule::plan::Plan;
 
 const SETUP: &str = include_str!("setup.sh");
@@ -145,33 +144,12 @@ fn staff_bots(
 
 fn plan(options: &BundleOptions, staff: &[Bot]) -> Result<Plan> {
     let BundleOptions { settings, games, .. } = *options;
-    let source = Openings::chosen(options.openings, &settings.rules);
-    let openings = source.positions(&settings.rules, settings.seed, games.div_ceil(2) as usize)?;
-    game::admit(staff, &settings.rules, &openings)?;
-    let entrant = |name: &str, hash, role, source| Entrant {
-        name: name.into(),
-        hash,
-        role,
-        build: BuildStatus::Ok,
-        build_detail: None,
-        source,
-    };
-    let student = entrant(STUDENT, Default::default(), Role::Player, serde_json::Value::Null);
-    let staff = staff.iter().map(|bot| entrant(&bot.name, bot.hash, Role::Opponent, bot.source()));
-    let manifest = Manifest {
-        format_version: FORMAT_VERSION,
-        settings,
-        format: Format::Gauntlet,
-        games,
-        game_count: 0,
-        opening_source: source.source().into(),
-        openings,
-        entrants: std::iter::once(student).chain(staff).collect(),
-        bot_folders: Vec::new(),
-        swiss: None,
-        sprt: None,
-        isolation: serde_json::Value::Null,
-    };
+    let openings = Openings::chosen(options.openings, &settings.rules);
+    let student = Entrant::new(STUDENT, Default::default(), Role::Player, serde_json::Value::Null);
+    let opponent = |bot: &Bot| Entrant::new(&bot.name, bot.hash, Role::Opponent, bot.source());
+    let entrants = std::iter::once(student).chain(staff.iter().map(opponent)).collect();
+    let manifest = Manifest::new(settings, Format::Gauntlet, games, &openings, entrants)?;
+    game::admit(staff, &settings.rules, &manifest.openings)?;
     Plan::new(manifest).map_err(Error::input)
 }
 

@@ -30,7 +30,7 @@ use crate::support::layout::ROSTER;
 use crate::support::text::{counted, shell_word};
 use crate::tournament::review::Reviews;
 use crate::tournament::schedule::manifest::{BuildStatus, Role};
-use crate::tournament::store::lock::RunLock;
+use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::{Run, read_plan};
 use crate::tournament::verify::verify;
 

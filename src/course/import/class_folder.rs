@@ -17,7 +17,7 @@ use crate::course::names::id_key;
 use crate::course::roster::{Roster, Student};
 use crate::support::error::{IoContext, Result};
 use crate::support::layout::{NOT_IMPORTED, ROSTER};
-use crate::tournament::store::lock::RunLock;
+use crate::tournament::store::folder::RunLock;
 
 pub const REPLACED: &str = ".replaced";
 

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use super::union::{Conflict, OnDamage, Union};
 use crate::support::error::{Error, Result};
 use crate::support::layout;
-use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Format, Manifest};
+use crate::tournament::formats::Format;
+use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Manifest};
 use crate::tournament::schedule::plan::Plan;
-use crate::tournament::store::lock::RunLock;
+use crate::tournament::store::artifacts;
+use crate::tournament::store::folder::{self, RunLock};
 use crate::tournament::store::run::{Run, read_plan, write_plan};
-use crate::tournament::store::{artifacts, folder};
 
 const BOTS_NAMED: usize = 5;
 
@@ -112,8 +113,8 @@ fn differences(a: &Manifest, b: &Manifest) -> Vec<String> {
     });
     differences.extend(bots.take(BOTS_NAMED));
     let same_order = a.entrants.iter().zip(&b.entrants).all(|(a, b)| a.name == b.name);
-    let order_matters = matches!(a.format, Format::Match | Format::Swiss);
-    if differences.is_empty() && (a.swiss != b.swiss || order_matters && !same_order) {
+    let order_matters = !matches!(a.format, Format::RoundRobin | Format::Gauntlet);
+    if differences.is_empty() && (a.format != b.format || order_matters && !same_order) {
         differences.push("the bots are paired in another order".into());
     }
     differences

@@ -5,5 +5,5 @@ mod slurm;
 mod union;
 
 pub use merge::{Merged, merge};
-pub use slurm::{SlurmArgs, Task, play_on_slurm};
+pub use slurm::{SlurmSettings, Task, play_on_slurm};
 pub use union::{Conflict, report_conflicts};

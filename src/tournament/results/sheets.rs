@@ -10,7 +10,8 @@ use mancala_referee::rules::BySide;
 
 use crate::support::error::Result;
 use crate::support::text::spreadsheet_cell;
-use crate::tournament::schedule::manifest::{BuildStatus, Format, Manifest, Role};
+use crate::tournament::formats::Format;
+use crate::tournament::schedule::manifest::{BuildStatus, Manifest, Role};
 use crate::tournament::scoring::{Rating, Row, Standings};
 use crate::tournament::store::run::Run;
 
@@ -56,9 +57,9 @@ impl Sheet {
     }
 }
 
-type Cell = fn(&Row) -> String;
+type ToText = fn(&Row) -> String;
 
-const STANDINGS_COLUMNS: &[(&str, Cell)] = &[
+const STANDINGS_COLUMNS: &[(&str, ToText)] = &[
     ("rank", |row| row.rank.to_string()),
     ("bot", |row| spreadsheet_cell(&row.bot).into_owned()),
     ("games", |row| row.games.to_string()),
@@ -129,7 +130,7 @@ fn game_rows(run: &Run, sink: Sink) -> Result<()> {
     let manifest = run.manifest();
     let names: Vec<_> = manifest.entrants.iter().map(|bot| spreadsheet_cell(&bot.name)).collect();
     let starts: Vec<String> = manifest.openings.iter().map(ToString::to_string).collect();
-    let rounds = (1_u32..).zip(manifest.rounds());
+    let rounds = (1_u32..).zip(manifest.format.rounds());
     let rounds: Vec<String> =
         rounds.flat_map(|(number, round)| vec![number.to_string(); round.pairs.len()]).collect();
     let mut reader = run.reader()?;
@@ -163,7 +164,8 @@ fn game_rows(run: &Run, sink: Sink) -> Result<()> {
 fn listing_order(manifest: &Manifest) -> impl Iterator<Item = usize> {
     let games = manifest.games as usize;
     let mut pairings: Vec<_> = manifest
-        .pairings()
+        .format
+        .pairings(&manifest.entrants)
         .into_iter()
         .enumerate()
         .map(|(number, bots)| {
@@ -172,7 +174,7 @@ fn listing_order(manifest: &Manifest) -> impl Iterator<Item = usize> {
             (if flip { [second, first] } else { [first, second] }, number, flip)
         })
         .collect();
-    if manifest.format != Format::Swiss {
+    if manifest.format.rounds().is_empty() {
         pairings.sort_unstable();
     }
     pairings.into_iter().flat_map(move |(_, number, flip)| {

@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::bots::StoredBot;
 use crate::engine::planned_game::GameSettings;
+use crate::sandbox::Isolation;
+use crate::support::error::Result;
+use crate::tournament::formats::Format;
+use crate::tournament::openings::Openings;
 
 /// The version of the run folder's format that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -21,6 +25,7 @@ pub struct Manifest {
     pub format_version: u32,
     #[serde(flatten)]
     pub settings: GameSettings,
+    #[serde(flatten)]
     pub format: Format,
     /// Games per pairing.
     pub games: u32,
@@ -34,23 +39,9 @@ pub struct Manifest {
     /// The folders given with `--bots`, from the run folder. `grade` finds the roster there.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bot_folders: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub swiss: Option<Swiss>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sprt: Option<Sprt>,
-    /// The protections that were in force, and those that the system lacked.
-    pub isolation: serde_json::Value,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    /// Two entrants; the first is South in the first game.
-    Match,
-    RoundRobin,
-    /// Every player against every opponent.
-    Gauntlet,
-    Swiss,
+    /// The protections that were in force, and those that the system lacked. A published
+    /// copy has none.
+    pub isolation: Option<Isolation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,64 +81,58 @@ pub enum BuildStatus {
     Failed,
 }
 
-/// A Swiss run's rounds. Each is stored once it is paired, so the plan needs no results.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Swiss {
-    pub rounds: u32,
-    pub paired: Vec<Round>,
-}
-
-/// Entrants are given by their place in `entrants`, from 0.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Round {
-    pub pairs: Vec<[usize; 2]>,
-    /// The entrant who sits out, and scores as if it had won every game of a pairing.
-    pub bye: Option<usize>,
-}
-
-/// A sequential test between two Elo differences. `games` is cut to where it stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sprt {
-    pub elo0: f64,
-    pub elo1: f64,
-    pub alpha: f64,
-    pub beta: f64,
+impl Entrant {
+    pub fn new(name: &str, hash: Digest, role: Role, source: serde_json::Value) -> Entrant {
+        Entrant {
+            name: name.into(),
+            hash,
+            role,
+            build: BuildStatus::Ok,
+            build_detail: None,
+            source,
+        }
+    }
 }
 
 impl Manifest {
-    /// Who meets whom, by place in `entrants`. The first of a pair is South in their first game.
-    pub fn pairings(&self) -> Vec<[usize; 2]> {
-        let count = self.entrants.len();
-        let with_role = |role| (0..count).filter(move |&index| self.entrants[index].role == role);
-        match self.format {
-            Format::Match | Format::RoundRobin => (0..count)
-                .flat_map(|first| (first + 1..count).map(move |second| [first, second]))
-                .collect(),
-            Format::Gauntlet => with_role(Role::Player)
-                .flat_map(|player| {
-                    with_role(Role::Opponent).map(move |opponent| [player, opponent])
-                })
-                .collect(),
-            Format::Swiss => {
-                self.rounds().iter().flat_map(|round| round.pairs.iter().copied()).collect()
-            }
-        }
-    }
-
-    /// The Swiss rounds paired so far.
-    pub fn rounds(&self) -> &[Round] {
-        self.swiss.as_ref().map_or(&[], |swiss| &swiss.paired)
-    }
-
-    /// The games in the whole run, those of Swiss rounds not yet paired included.
-    pub fn total_games(&self) -> u64 {
-        self.swiss.as_ref().map_or(self.game_count, |swiss| {
-            self.swiss_pairings(swiss.rounds) * u64::from(self.games)
+    /// The manifest of a new run. Builds and isolation are filled in once they are known.
+    pub fn new(
+        settings: GameSettings,
+        format: Format,
+        games: u32,
+        openings: &Openings,
+        entrants: Vec<Entrant>,
+    ) -> Result<Manifest> {
+        let pairs = games.div_ceil(2) as usize;
+        Ok(Manifest {
+            format_version: FORMAT_VERSION,
+            settings,
+            format,
+            games,
+            game_count: 0,
+            opening_source: openings.source().into(),
+            openings: openings.positions(&settings.rules, settings.seed, pairs)?,
+            entrants,
+            bot_folders: Vec::new(),
+            isolation: None,
         })
     }
 
-    pub fn swiss_pairings(&self, rounds: u32) -> u64 {
-        u64::from(rounds) * (self.entrants.len() / 2) as u64
+    /// The text of `run.json`, which has a format's own data after the long lists.
+    pub fn to_json(&self) -> serde_json::Result<String> {
+        let mut fields: serde_json::Map<_, _> =
+            serde_json::from_value(serde_json::to_value(self)?)?;
+        for key in ["swiss", "sprt", "isolation"] {
+            if let Some(value) = fields.shift_remove(key) {
+                fields.insert(key.into(), value);
+            }
+        }
+        Ok(serde_json::to_string_pretty(&fields)? + "\n")
+    }
+
+    /// The games in the whole run, those of rounds not yet paired included.
+    pub fn total_games(&self) -> u64 {
+        self.game_count + self.format.unpaired(self.entrants.len()) * u64::from(self.games)
     }
 
     /// Each setting that stays the same through a run, with its exact value as its flag takes it.
@@ -159,12 +144,6 @@ impl Manifest {
             Some(amount) => format!("{amount}{small}"),
         };
         let (time, size) = ((1_000, "s", "ms"), (1 << 20, "MiB", "B"));
-        let sprt = |test: Sprt| {
-            format!(
-                "Elo {} to {} with error rates {} and {}",
-                test.elo0, test.elo1, test.alpha, test.beta
-            )
-        };
         [
             ("--pits", rules.pits().to_string()),
             ("--stones", rules.stones().to_string()),
@@ -181,23 +160,12 @@ impl Manifest {
             ("--on-fault", self.settings.on_fault.to_string()),
             ("--seed", self.settings.seed.to_string()),
             ("--openings", self.opening_source.clone()),
-            ("--sprt", self.sprt.map_or("off".into(), sprt)),
+            ("--sprt", self.format.sprt().map_or("off".into(), |test| test.to_string())),
             ("the format", self.format.to_string()),
         ]
     }
 
     pub fn entrant_named(&self, name: &str) -> Option<usize> {
         self.entrants.iter().position(|entrant| entrant.name == name)
-    }
-}
-
-impl std::fmt::Display for Format {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Format::Match => "match",
-            Format::RoundRobin => "round robin",
-            Format::Gauntlet => "gauntlet",
-            Format::Swiss => "Swiss tournament",
-        })
     }
 }

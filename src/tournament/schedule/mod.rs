@@ -1,5 +1,4 @@
-//! Which games a run plays: pairings, openings, ids and seeds. Nothing here does I/O.
+//! Which games a run plays: what `run.json` stores, and the numbered games that follow from it.
 
 pub mod manifest;
 pub mod plan;
-pub mod swiss;

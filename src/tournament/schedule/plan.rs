@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use mancala_referee::rules::{BySide, Game};
 
-use super::manifest::{
-    FORMAT_VERSION, Format, MAX_ENTRANTS, MAX_GAMES, MAX_GAMES_PER_PAIRING, Manifest,
-};
+use super::manifest::{FORMAT_VERSION, MAX_ENTRANTS, MAX_GAMES, MAX_GAMES_PER_PAIRING, Manifest};
 use crate::engine::planned_game::PlannedGame;
+use crate::sandbox::Isolation;
 use crate::support::text::counted;
 
 /// Games are numbered pairing by pairing. Within one, each opening is played from both seats.
@@ -33,7 +32,7 @@ impl Plan {
     /// Checks a manifest, which may come from a damaged file, and sets its `game_count`.
     pub fn new(mut manifest: Manifest) -> Result<Plan, String> {
         check(&manifest)?;
-        let pairings = manifest.pairings();
+        let pairings = manifest.format.pairings(&manifest.entrants);
         manifest.game_count = pairings.len() as u64 * u64::from(manifest.games);
         if manifest.game_count > MAX_GAMES {
             return Err(format!(
@@ -50,7 +49,7 @@ impl Plan {
     }
 
     /// No game depends on it, so the plan stays as it is.
-    pub fn set_isolation(&mut self, isolation: serde_json::Value) {
+    pub fn set_isolation(&mut self, isolation: Option<Isolation>) {
         self.manifest.isolation = isolation;
     }
 
@@ -90,7 +89,7 @@ fn check(manifest: &Manifest) -> Result<(), String> {
         return Err(format!("format version {} needs a newer kalah", manifest.format_version));
     }
     if !(2..=MAX_ENTRANTS).contains(&entrants.len())
-        || manifest.format == Format::Match && entrants.len() != 2
+        || manifest.format.is_match() && entrants.len() != 2
     {
         return Err(format!(
             "a run has from 2 to {MAX_ENTRANTS} bots, and a match 2, not {}",
@@ -110,8 +109,9 @@ fn check(manifest: &Manifest) -> Result<(), String> {
         Game::from_position(manifest.settings.rules, opening)
             .map_err(|why| format!("opening {opening}: {why}"))?;
     }
-    let pairs = || manifest.rounds().iter().flat_map(|round| &round.pairs);
-    let mut seated = pairs().flatten().chain(manifest.rounds().iter().flat_map(|round| &round.bye));
+    let pairs = || manifest.format.rounds().iter().flat_map(|round| &round.pairs);
+    let mut seated =
+        pairs().flatten().chain(manifest.format.rounds().iter().flat_map(|round| &round.bye));
     if seated.any(|&entrant| entrant >= entrants.len())
         || pairs().any(|[first, second]| first == second)
         || !all_differ(pairs().map(|&[first, second]| (first.min(second), first.max(second))))

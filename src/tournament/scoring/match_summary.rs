@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::samples::{self, histogram};
 use super::tally::Tally;
 use super::{Decision, EloEstimate, Points, SprtState};
-use crate::tournament::schedule::manifest::Sprt;
+use crate::tournament::formats::Sprt;
 use crate::tournament::store::run::Run;
 
 /// Every figure is from the first bot's side.
@@ -65,7 +65,7 @@ impl MatchSummary {
             pair_counts,
             elo,
             verdict: Verdict::of(elo),
-            sprt: manifest.sprt.map(|test| SprtSummary::of(run, test)),
+            sprt: manifest.format.sprt().map(|test| SprtSummary::of(run, test)),
         }
     }
 }

@@ -20,24 +20,6 @@ pub use elo::EloEstimate;
 pub use match_summary::{MatchSummary, SprtSummary, Verdict};
 pub use points::Points;
 pub use ratings::Rating;
-pub use sprt::{Decision, SprtArgs, SprtState};
+pub use sprt::{Decision, SprtState};
 pub use standings::{Row, Standings};
-
-use crate::support::error::{Error, Result};
-use crate::tournament::schedule::manifest::Round;
-use crate::tournament::schedule::swiss;
-use crate::tournament::store::run::Run;
-
-/// Pairs the round that follows those in the run's manifest, from their results.
-pub fn next_swiss_round(run: &Run) -> Result<Round> {
-    let manifest = run.manifest();
-    let tally = tally::Tally::of(manifest, run.games());
-    swiss::next_round(manifest, &tally.swiss_scores()).ok_or_else(|| {
-        let played = manifest.rounds().len();
-        Error::input(format!(
-            "round {} cannot be paired unless two bots meet again. Finish with --rounds {played}, \
-             or give the larger number from the start, in a new folder.",
-            played + 1
-        ))
-    })
-}
+pub use tally::Tally;

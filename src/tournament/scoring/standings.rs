@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::ratings::{Meeting, Ratings};
 use super::tally::Tally;
 use super::{EloEstimate, Points, Rating, Verdict, samples, tie_breaks};
-use crate::tournament::schedule::manifest::{BuildStatus, Format, Manifest, Role};
+use crate::tournament::schedule::manifest::{BuildStatus, Manifest, Role};
 use crate::tournament::schedule::plan::Slot;
 use crate::tournament::store::run::{Outcome, Run};
 
@@ -66,7 +66,7 @@ impl Standings {
         by_name.iter().enumerate().for_each(|(place, &bot)| name_order[bot] = place);
 
         let tally = Tally::of(manifest, games());
-        let swiss = manifest.format == Format::Swiss;
+        let swiss = manifest.format.uses_buchholz();
         let placings = tie_breaks::placings(&tally, &by_name, swiss);
         let mut next_in_table = vec![None; entrants.len()];
         placings.windows(2).for_each(|pair| next_in_table[pair[0].bot] = Some(pair[1].bot));

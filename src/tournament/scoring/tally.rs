@@ -38,7 +38,7 @@ impl Tally {
                 tally.add(slot.players[side], slot.players[side.other()], side, outcome);
             }
         }
-        for bot in manifest.rounds().iter().filter_map(|round| round.bye) {
+        for bot in manifest.format.rounds().iter().filter_map(|round| round.bye) {
             tally.totals[bot].byes += 1;
             tally.totals[bot].points += Points::from_halves(2 * u64::from(manifest.games));
         }

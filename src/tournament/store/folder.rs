@@ -1,10 +1,65 @@
-//! Taking a folder for a run.
+//! Taking a folder for a run, so that only one referee writes in it.
 
-use std::path::{Component, Path};
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
 
-use super::lock::RunLock;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::layout;
+
+/// Held while a run folder is written. The system releases it if the process dies.
+#[derive(Debug)]
+pub struct RunLock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+
+impl RunLock {
+    pub fn acquire(folder: &Path) -> Result<RunLock> {
+        let path = folder.join(layout::LOCK);
+        let file =
+            File::options().create(true).append(true).read(true).open(&path).writing(&path)?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(Error::input(format!(
+                "another kalah is using {}. Wait for it to finish, or choose another folder with --out.",
+                folder.display()
+            ))),
+            Err(TryLockError::Error(error)) => {
+                log::warn!(
+                    "{} cannot be locked ({error}); start only one kalah in it at a time",
+                    folder.display()
+                );
+                Ok(RunLock(file))
+            }
+            Ok(()) => Ok(RunLock(file)),
+        }
+    }
+
+    pub fn is_held(folder: &Path) -> bool {
+        File::open(folder.join(layout::LOCK))
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}
+
+/// Creates this folder, or else the first of `folder-2`, `folder-3` and so on that is free.
+pub fn create_new(folder: &Path) -> Result<PathBuf> {
+    create_numbered(|number| {
+        let mut name = folder.as_os_str().to_owned();
+        name.extend((number > 1).then(|| OsString::from(format!("-{number}"))));
+        name.into()
+    })
+}
+
+/// Making a folder is atomic, on a network file system too, so the first free number is ours alone.
+pub fn create_numbered(named: impl Fn(u32) -> PathBuf) -> Result<PathBuf> {
+    named(1).parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).writing(parent))?;
+    let mut number = 1;
+    loop {
+        let folder = named(number);
+        match fs::create_dir(&folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+            created => return created.writing(&folder).map(|()| folder),
+        }
+    }
+}
 
 /// Creates and locks the folder, unless it holds files of ours that belong to no run.
 pub fn claim(folder: &Path) -> Result<RunLock> {
@@ -21,7 +76,7 @@ pub fn claim(folder: &Path) -> Result<RunLock> {
             layout::MANIFEST
         )));
     }
-    std::fs::create_dir_all(folder).writing(folder)?;
+    fs::create_dir_all(folder).writing(folder)?;
     RunLock::acquire(folder)
 }
 

@@ -5,6 +5,5 @@ pub mod folder;
 pub mod games;
 pub mod journal;
 pub mod lines;
-pub mod lock;
 mod read_ahead;
 pub mod run;

@@ -5,11 +5,13 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use mancala_referee::record::GameRecord;
+use rayon::prelude::*;
 
 use super::lines::{Bookmark, LogReader};
 
-const STRETCH_BYTES: u64 = 4 << 20;
-const MOST_THREADS: usize = 8;
+const CHUNK_BYTES: u64 = 4 << 20;
+/// Only the summaries of so many chunks are held at once.
+const CHUNKS_AT_ONCE: usize = 8;
 
 /// Hands over a summary of each game, in the log's order, and returns how far it came. It stops
 /// short of the end and of anything unusual, so a [`LogReader`] must read on from there.
@@ -20,22 +22,16 @@ pub fn read_ahead<T: Send>(
     mut take: impl FnMut(T),
 ) -> Bookmark {
     loop {
-        let next_cut = |&cut: &u64| line_end_after(path, cut + STRETCH_BYTES);
+        let next_cut = |&cut: &u64| line_end_after(path, cut + CHUNK_BYTES);
         let cuts = std::iter::successors(Some(from.offset), next_cut);
-        let cuts: Vec<u64> = cuts.take(MOST_THREADS + 1).collect();
+        let cuts: Vec<u64> = cuts.take(CHUNKS_AT_ONCE + 1).collect();
         if cuts.len() < 3 {
             return from;
         }
-        let stretches: Vec<_> = std::thread::scope(|scope| {
-            let readers = cuts.windows(2).map(|cut| {
-                let read = move || read_stretch(path, cut[0], cut[1], summarise);
-                std::thread::Builder::new().spawn_scoped(scope, read).ok()
-            });
-            let readers: Vec<_> = readers.collect();
-            readers.into_iter().map(|reader| reader?.join().ok()?).collect()
-        });
-        for stretch in stretches {
-            let Some((summaries, end)) = stretch else { return from };
+        let chunks: Vec<_> =
+            cuts.par_windows(2).map(|cut| read_chunk(path, cut[0], cut[1], summarise)).collect();
+        for chunk in chunks {
+            let Some((summaries, end)) = chunk else { return from };
             summaries.into_iter().for_each(&mut take);
             from = Bookmark { offset: end.offset, lines: from.lines + end.lines };
         }
@@ -50,7 +46,7 @@ fn line_end_after(path: &Path, offset: u64) -> Option<u64> {
     (!file.fill_buf().ok()?.is_empty()).then_some(offset + length as u64)
 }
 
-fn read_stretch<T>(
+fn read_chunk<T>(
     path: &Path,
     start: u64,
     end: u64,
@@ -72,7 +68,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn games_come_once_and_in_order_as_far_as_the_stretch_with_damage() {
+    fn games_come_once_and_in_order_as_far_as_the_chunk_with_damage() {
         let (names, rules) = (BySide::from_fn(|_| "x".repeat(50_000)), Rules::default());
         let line = GameRecord::new(names, rules, *Game::new(rules).position()).to_line();
         let (mut log, length) = (line.repeat(140), line.len() as u64);

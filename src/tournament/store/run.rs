@@ -9,6 +9,7 @@ use mancala_referee::rules::{BySide, Move, Side};
 
 use super::lines::{Bookmark, LogReader};
 use super::read_ahead::read_ahead;
+use crate::sandbox::Isolation;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout, text};
 use crate::tournament::schedule::manifest::{BuildStatus, FORMAT_VERSION, Manifest};
@@ -151,7 +152,7 @@ impl Run {
         self.plan.manifest()
     }
 
-    pub fn set_isolation(&mut self, isolation: serde_json::Value) {
+    pub fn set_isolation(&mut self, isolation: Option<Isolation>) {
         self.plan.set_isolation(isolation);
     }
 
@@ -199,11 +200,9 @@ impl Run {
         self.lines - self.played
     }
 
-    /// Whether every planned game has a result, and every Swiss round is paired.
+    /// Whether every planned game has a result, and every round is paired.
     pub fn is_finished(&self) -> bool {
-        let swiss = self.manifest().swiss.as_ref();
-        self.played == self.plan.game_count()
-            && swiss.is_none_or(|swiss| swiss.paired.len() >= swiss.rounds as usize)
+        self.played as u64 == self.manifest().total_games()
     }
 
     /// Where the log's whole lines ended at the last reading.
@@ -267,7 +266,6 @@ pub fn read_plan(folder: &Path) -> Result<Plan> {
 }
 
 pub fn write_plan(folder: &Path, plan: &Plan) -> Result<()> {
-    let mut json = serde_json::to_vec_pretty(plan.manifest()).map_err(Error::host)?;
-    json.push(b'\n');
-    atomic::write(&folder.join(layout::MANIFEST), &json)
+    let json = plan.manifest().to_json().map_err(Error::host)?;
+    atomic::write(&folder.join(layout::MANIFEST), json.as_bytes())
 }

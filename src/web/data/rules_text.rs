@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use crate::engine::planned_game::GameSettings;
 use crate::support::text::{counted, format_duration, format_size};
-use crate::tournament::schedule::manifest::{Format, Manifest};
+use crate::tournament::formats::Format;
+use crate::tournament::schedule::manifest::Manifest;
 
 type Items = Vec<(&'static str, String)>;
 
@@ -27,12 +28,12 @@ pub fn describe(manifest: &Manifest) -> Vec<RulesSection> {
     ]
 }
 
-pub fn format_name(format: Format) -> &'static str {
+pub fn format_name(format: &Format) -> &'static str {
     match format {
-        Format::Match => "Match",
+        Format::Match { .. } => "Match",
         Format::RoundRobin => "Round robin",
         Format::Gauntlet => "Gauntlet",
-        Format::Swiss => "Swiss",
+        Format::Swiss { .. } => "Swiss",
     }
 }
 
@@ -106,17 +107,22 @@ fn limits(GameSettings { limits, on_fault, .. }: &GameSettings) -> Items {
 
 fn contest(manifest: &Manifest) -> Items {
     let games = counted(manifest.games, "game");
-    let format = match (manifest.format, &manifest.swiss) {
-        (_, Some(swiss)) => format!(
+    let format = match &manifest.format {
+        Format::Swiss { swiss } => format!(
             "Swiss: {} of {games}, between bots with similar scores. A bye counts as winning them all.",
             counted(swiss.rounds, "round")
         ),
-        (Format::Match, _) => format!("A match of {games}."),
-        (Format::Gauntlet, _) => format!("Gauntlet: each bot plays {games} against each opponent."),
-        _ => format!("Round robin: each bot plays {games} against each other bot."),
+        Format::Match { .. } => format!("A match of {games}."),
+        Format::Gauntlet => format!("Gauntlet: each bot plays {games} against each opponent."),
+        Format::RoundRobin => {
+            format!("Round robin: each bot plays {games} against each other bot.")
+        }
     };
-    let buchholz =
-        if manifest.swiss.is_some() { "the opponents' points (Buchholz), then " } else { "" };
+    let buchholz = if manifest.format.uses_buchholz() {
+        "the opponents' points (Buchholz), then "
+    } else {
+        ""
+    };
     let order = format!(
         "A win is 1 point and a draw half a point. Ties are broken by {buchholz}points among the tied \
          bots, then Sonneborn-Berger, then wins."

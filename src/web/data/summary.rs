@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::games::GameRow;
 use super::rules_text::{self, RulesSection};
 use super::shown;
+use crate::tournament::formats::Format;
 use crate::tournament::results;
-use crate::tournament::schedule::manifest::{BuildStatus, Format, Role};
+use crate::tournament::schedule::manifest::{BuildStatus, Role};
 use crate::tournament::scoring::{self, Rating, Standings};
 use crate::tournament::store::run::Run;
 
@@ -58,7 +59,7 @@ impl RunSummary {
         let mut rows: Vec<&scoring::Row> = standings.rows.iter().collect();
         rows.sort_by_key(|row| row.entrant);
         RunSummary {
-            format: rules_text::format_name(manifest.format),
+            format: rules_text::format_name(&manifest.format),
             gauntlet: manifest.format == Format::Gauntlet,
             games_per_pairing: manifest.games,
             played: run.played(),

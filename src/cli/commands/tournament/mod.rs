@@ -1,17 +1,26 @@
 //! `kalah tournament`.
 
+mod estimate;
 pub mod events;
+mod preview;
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::flags::one_of;
-use crate::engine::bots::{self, BotSpec};
-use crate::support::error::{Error, Exit, Result};
-use crate::support::text::printable;
-use crate::tournament::schedule::manifest::Format;
-use crate::tournament::{self, Field, RunArgs};
+use mancala_referee::record::Reason;
 
-const HOUSE_FIELD: [&str; 4] = ["house:first", "house:random", "house:greedy", "house:minimax:4"];
+use super::standings;
+use crate::cli::flags::{RunArgs, one_of};
+use crate::cli::progress;
+use crate::engine::bots::{self, BotSpec};
+use crate::sandbox::Interrupts;
+use crate::support::error::{Error, Exit, Result};
+use crate::support::text::{counted, printable, shell_word};
+use crate::tournament::formats::Format;
+use crate::tournament::formats::swiss::{self, Swiss};
+use crate::tournament::store::run::Run;
+use crate::tournament::{self, Bots, Runner, Settings};
+
+const HOUSE_BOTS: [&str; 4] = ["house:first", "house:random", "house:greedy", "house:minimax:4"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +50,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (here, beside_file) = (Path::new(""), args.run.config.folder());
+    let (here, beside_file) = (Path::new(""), args.run.conditions.file.folder());
     let mut players = [specs(&args.run.listed_bot, beside_file)?, specs(&args.bot, here)?].concat();
     let opponents =
         [specs(&args.listed_opponent, beside_file)?, specs(&args.against, here)?].concat();
@@ -49,7 +58,7 @@ pub fn run(args: Args) -> Result<Exit> {
         players.extend(bots::in_folder(folder)?);
     }
     if players.is_empty() && args.bots.is_empty() {
-        players = specs(&HOUSE_FIELD, here)?;
+        players = specs(&HOUSE_BOTS, here)?;
     }
     if args.samples {
         let (samples, left_out) = crate::course::kits::samples()?;
@@ -66,25 +75,64 @@ pub fn run(args: Args) -> Result<Exit> {
                 "--against makes a gauntlet; leave out --format {format}"
             )));
         }
-        (Some("swiss"), true) => Format::Swiss,
+        (Some("swiss"), true) => {
+            let rounds = args.rounds.unwrap_or_else(|| swiss::default_rounds(players.len()));
+            Format::Swiss { swiss: Swiss { rounds, paired: Vec::new() } }
+        }
         (_, true) => Format::RoundRobin,
     };
-    let field = Field {
-        format,
-        rounds: args.rounds,
-        players,
-        opponents,
-        folders: args.bots.clone(),
-        as_typed: args.as_typed(),
-    };
-    tournament::conduct(&args.run, &field, events::printer)?;
-    Ok(Exit::Done)
+    if args.run.sprt.resolve()?.is_some() {
+        return Err(Error::input("--sprt compares two bots; use it with `kalah match`"));
+    }
+    if args.rounds.is_some() && args.format != Some("swiss") {
+        return Err(Error::input("--rounds needs --format swiss"));
+    }
+    let bots = Bots { players, opponents, folders: args.bots.clone() };
+    play(&args.run.resolve(bots, format, &args.as_typed())?, &args.run)
+}
+
+/// Plays a tournament or a match, and prints its results.
+pub fn play(settings: &Settings, args: &RunArgs) -> Result<Exit> {
+    if args.dry_run {
+        preview::dry_run(&tournament::preview(settings)?, settings, args)?;
+        return Ok(Exit::Done);
+    }
+    let mut runner = Runner::prepare(settings, &progress::show)?;
+    let interrupts = Interrupts::install();
+    preview::announce(&runner.run, settings);
+    let played = runner.play(interrupts, &mut events::printer(runner.run.folder(), args.trace));
+    // Whatever stopped the games, the standings so far are worth having.
+    let folder = shell_word(&runner.run.folder().to_string_lossy());
+    let shown = show_results(&runner.run, &folder, args);
+    if matches!(played, Err(Error::Interrupted | Error::Host(_))) {
+        let is_a_new_match = args.out.is_none() && settings.format.is_match();
+        let end = if is_a_new_match { &format!(" with --out {folder}") } else { "." };
+        noteln!("The finished games are saved. To go on, repeat the command{end}");
+    }
+    played.and(shown).map(|()| Exit::Done)
+}
+
+fn show_results(run: &Run, folder: &str, args: &RunArgs) -> Result<()> {
+    standings::print(run, &standings::write_results(run)?, args.json)?;
+    let forfeits = run.games().filter(|(_, outcome)| outcome.reason != Reason::Finished).count();
+    if forfeits > 0 {
+        noteln!(
+            "{} ended in a forfeit; to see why: kalah replay {folder} --forfeits",
+            counted(forfeits, "game")
+        );
+    }
+    if run.is_finished() {
+        noteln!("standings.csv and report.html are in {folder}");
+    } else if args.shard.is_some() {
+        noteln!("Join the parts with: kalah merge {folder} ... --out RUN");
+    }
+    Ok(())
 }
 
 impl Args {
     /// A settings file stands for the bots that it lists, so editing the list resumes its run.
     fn as_typed(&self) -> Vec<String> {
-        let paths = self.bots.iter().chain(&self.run.config.config);
+        let paths = self.bots.iter().chain(&self.run.conditions.file.config);
         let tidy = |path: &PathBuf| {
             path.components().filter(|part| part.as_os_str() != ".").collect::<PathBuf>()
         };

@@ -4,7 +4,6 @@
 //! each start of each task writes only into a folder of its own, so nothing needs a lock.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use mancala_referee::record::Digest;
@@ -12,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout};
+use crate::tournament::store::folder::create_numbered;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
 
 const SLURM: &str = "slurm";
@@ -34,9 +34,8 @@ pub struct Batch {
 impl Batch {
     pub fn create(run: &Run, games: &[usize], tasks: usize) -> Result<Batch> {
         let parent = run.folder().join(SLURM);
-        fs::create_dir_all(&parent).writing(&parent)?;
         let batch = Batch {
-            folder: create_numbered(&parent, "")?,
+            folder: create_numbered(|number| parent.join(number.to_string()))?,
             version: VERSION,
             job_name: format!("kalah-{:012x}", getrandom::u64().map_err(Error::host)? >> 16),
             shares: deal(games, tasks),
@@ -98,11 +97,11 @@ impl Batch {
     }
 
     pub fn create_attempt(&self, task: usize) -> Result<PathBuf> {
-        create_numbered(&self.folder, &format!("task-{task}-"))
+        create_numbered(|number| self.folder.join(format!("task-{task}-{number}")))
     }
 
     /// The end of what a task printed, if it printed anything.
-    pub fn last_words(&self, task: usize) -> Option<String> {
+    pub fn last_output(&self, task: usize) -> Option<String> {
         let bytes = fs::read(self.folder.join(format!("task-{task}.out"))).ok()?;
         let text = String::from_utf8_lossy(&bytes);
         let lines: Vec<&str> = text.lines().collect();
@@ -132,18 +131,6 @@ fn deal(games: &[usize], tasks: usize) -> Vec<Vec<usize>> {
         shares[number % tasks].extend(games);
     }
     shares
-}
-
-/// Making a folder is atomic on a network file system too, so the number is ours alone.
-fn create_numbered(parent: &Path, prefix: &str) -> Result<PathBuf> {
-    let mut number = 1;
-    loop {
-        let folder = parent.join(format!("{prefix}{number}"));
-        match fs::create_dir(&folder) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-            created => return created.writing(&folder).map(|()| folder),
-        }
-    }
 }
 
 fn folders_in(parent: &Path, prefix: &str) -> Result<Vec<PathBuf>> {

@@ -3,54 +3,56 @@
 //! The job does not depend on us. Whoever gives the command again finds it in the queue, collects
 //! what it has played, and submits only the games that no living task holds.
 
-mod args;
 mod batch;
 mod commands;
-mod harvest;
 mod submit;
 mod task;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ffi::OsString;
+use std::path::PathBuf;
 
-pub use args::SlurmArgs;
+pub use submit::SlurmSettings;
 pub use task::Task;
 
-use super::union::report_conflicts;
+use super::union::{Conflict, OnDamage, Union, report_conflicts};
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, printable};
 use crate::tournament::store::run::Run;
+use crate::tournament::workers::OnEvent;
 use batch::Batch;
 use commands::Queued;
-use harvest::collect;
 
 /// Plays the games that the run lacks. However it ends, `run` then holds all that were finished.
-pub fn play_on_slurm(run: &mut Run, args: &SlurmArgs, task_flags: &[OsString]) -> Result<()> {
+pub fn play_on_slurm(
+    run: &mut Run,
+    settings: &SlurmSettings,
+    interrupts: Interrupts,
+    on_event: OnEvent<'_>,
+) -> Result<()> {
     let mut batches = Batch::all_open(run.folder())?;
     if batches.is_empty() && run.games_to_play().next().is_none() {
         return Ok(());
     }
-    let interrupts = Interrupts::install();
     // The queue comes first: a task that ended in between would seem to have lost its last games.
     let mut queue = watch::settled_queue(&batches, interrupts)?;
     let mut conflicts = collect(run, &batches)?;
     if run.games_to_play().next().is_some() {
         let unclaimed = unclaimed_games(run, &batches, &queue)?;
         if queue.iter().any(Queued::is_alive) {
-            noteln!("Slurm job {} is still at work on this run.", living_jobs(&queue));
+            log::info!("Slurm job {} is still at work on this run.", living_jobs(&queue));
         }
         if !unclaimed.is_empty() {
-            batches.push(submit::submit(run, &unclaimed, args, task_flags)?);
+            batches.push(submit::submit(run, &unclaimed, settings)?);
         }
-        noteln!("The tasks go on if you press Ctrl-C or close the terminal.");
-        let watched = watch::until_ended(run, &batches, interrupts, &mut queue);
+        log::info!("The tasks go on if you press Ctrl-C or close the terminal.");
+        let watched = watch::until_ended(run, &batches, interrupts, &mut queue, on_event);
         conflicts = collect(run, &batches)?;
         if watched.is_err() {
             let names: Vec<String> =
                 batches.iter().map(|batch| format!("scancel --name={}", batch.job_name)).collect();
-            noteln!(
+            log::info!(
                 "The tasks are still in Slurm's queue. To stop them: {}",
                 printable(&names.join("; "))
             );
@@ -63,6 +65,25 @@ pub fn play_on_slurm(run: &mut Run, args: &SlurmArgs, task_flags: &[OsString]) -
         0 => batches.iter().try_for_each(Batch::close),
         unplayed => Err(left_unplayed(unplayed, &batches, &queue)),
     }
+}
+
+/// Brings the tasks' finished games into the run.
+fn collect(run: &mut Run, batches: &[Batch]) -> Result<Vec<Conflict>> {
+    let parts = attempts(batches)?;
+    if parts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let changes = Union::of(&parts, OnDamage::Skip)?.write_into(run.folder())?;
+    if changes.rewritten {
+        *run = Run::unplayed(run.folder(), run.plan().clone());
+    }
+    run.refresh()?;
+    Ok(changes.conflicts)
+}
+
+fn attempts(batches: &[Batch]) -> Result<Vec<PathBuf>> {
+    let each: Result<Vec<_>> = batches.iter().map(|batch| batch.attempts(None)).collect();
+    Ok(each?.concat())
 }
 
 fn unclaimed_games(run: &Run, batches: &[Batch], queue: &[Queued]) -> Result<Vec<usize>> {
@@ -100,7 +121,7 @@ fn left_unplayed(games: usize, batches: &[Batch], queue: &[Queued]) -> Error {
     let failed =
         queue.iter().filter(|line| line.job_name == batch.job_name && line.state == "FAILED");
     if let Some(task) = failed.filter_map(|line| line.task).min() {
-        message += &match batch.last_words(task) {
+        message += &match batch.last_output(task) {
             Some(words) => {
                 format!("\n  Task {task} ended with:\n    {}", words.replace('\n', "\n    "))
             }

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::SlurmArgs;
 use super::batch::Batch;
 use super::commands::{self, Cluster};
 use crate::support::error::{Error, IoContext, Result};
@@ -14,23 +13,32 @@ const GAMES_PER_TASK: usize = 10;
 const DEFAULT_MOST_TASKS: usize = 100;
 const REFEREE_MEBIBYTES: u64 = 256;
 
-pub fn submit(
-    run: &Run,
-    games: &[usize],
-    args: &SlurmArgs,
-    task_flags: &[OsString],
-) -> Result<Batch> {
+/// What to ask of Slurm. Where nothing is given, the cluster's default or ours holds.
+pub struct SlurmSettings {
+    pub partition: Option<String>,
+    pub account: Option<String>,
+    /// In the notation of `sbatch`.
+    pub time: Option<String>,
+    pub tasks: Option<u32>,
+    pub cpus_per_task: Option<u16>,
+    /// Further options for `sbatch`.
+    pub sbatch: Vec<String>,
+    /// The flags for each `kalah slurm-task`.
+    pub task_flags: Vec<OsString>,
+}
+
+pub fn submit(run: &Run, games: &[usize], settings: &SlurmSettings) -> Result<Batch> {
     let cluster = Cluster::ask();
     let default_tasks = games.len().div_ceil(GAMES_PER_TASK).min(DEFAULT_MOST_TASKS);
-    let tasks = args.tasks.map_or(default_tasks, |tasks| tasks as usize);
-    if args.tasks.is_some() && tasks > cluster.most_tasks {
-        noteln!("This cluster's arrays hold at most {}.", counted(cluster.most_tasks, "task"));
+    let tasks = settings.tasks.map_or(default_tasks, |tasks| tasks as usize);
+    if settings.tasks.is_some() && tasks > cluster.most_tasks {
+        log::info!("This cluster's arrays hold at most {}.", counted(cluster.most_tasks, "task"));
     }
     let batch = Batch::create(run, games, tasks.min(cluster.most_tasks))?;
     let folder = dunce::canonicalize(&batch.folder).reading(&batch.folder)?;
 
     let mut arguments: Vec<OsString> =
-        options(run, &batch, args, cluster).into_iter().map(OsString::from).collect();
+        options(run, &batch, settings, cluster).into_iter().map(OsString::from).collect();
     arguments.extend([
         output_option(&folder)?.into(),
         std::path::absolute(batch.script()).reading(&folder)?.into(),
@@ -38,9 +46,9 @@ pub fn submit(
         "slurm-task".into(),
         folder.into(),
     ]);
-    arguments.extend_from_slice(task_flags);
+    arguments.extend_from_slice(&settings.task_flags);
     let job = commands::submit(&arguments).map_err(with_advice)?;
-    noteln!(
+    log::info!(
         "Submitted {} as Slurm job {}, in {}.",
         counted(games.len(), "game"),
         printable(&job),
@@ -49,29 +57,32 @@ pub fn submit(
     Ok(batch)
 }
 
-fn options(run: &Run, batch: &Batch, args: &SlurmArgs, cluster: Cluster) -> Vec<String> {
+fn options(run: &Run, batch: &Batch, settings: &SlurmSettings, cluster: Cluster) -> Vec<String> {
     // The tasks find the bots' languages through our PATH.
     let mut options = vec!["--export=ALL".to_owned(), "--open-mode=append".into()];
-    let passed_on =
-        [("partition", &args.partition), ("account", &args.account), ("time", &args.time)];
+    let passed_on = [
+        ("partition", &settings.partition),
+        ("account", &settings.account),
+        ("time", &settings.time),
+    ];
     options.extend(
         passed_on.iter().filter_map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?))),
     );
     // With the cluster's default, a bot within its own limit could be killed for lack of memory.
     if let Some(bytes) = run.manifest().settings.limits.memory_bytes
         && cluster.shares_out_memory
-        && !args
+        && !settings
             .sbatch
             .iter()
             .any(|option| option.starts_with("--mem=") || option.starts_with("--mem-per-"))
     {
         options.push(format!("--mem-per-cpu={}M", 2 * bytes.div_ceil(1 << 20) + REFEREE_MEBIBYTES));
     }
-    options.extend_from_slice(&args.sbatch);
+    options.extend_from_slice(&settings.sbatch);
     options.extend([
         format!("--job-name={}", batch.job_name),
         format!("--array=0-{}", batch.shares.len() - 1),
-        format!("--cpus-per-task={}", args.cpus_per_task.unwrap_or(1)),
+        format!("--cpus-per-task={}", settings.cpus_per_task.unwrap_or(1)),
         "--ntasks=1".into(),
     ]);
     options

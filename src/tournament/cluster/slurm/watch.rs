@@ -1,4 +1,4 @@
-//! Waiting for tasks, with a progress bar.
+//! Waiting for tasks.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use super::batch::Batch;
 use super::commands::{self, Queued};
-use super::harvest;
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
 use crate::support::layout;
-use crate::support::text::{printable, printable_lines};
+use crate::support::text::printable;
 use crate::tournament::store::run::Run;
+use crate::tournament::workers::{Event, OnEvent};
 
 /// The controller serves a whole university, so a long run asks it this seldom.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -45,6 +45,7 @@ pub fn until_ended(
     batches: &[Batch],
     interrupts: Interrupts,
     queue: &mut Vec<Queued>,
+    on_event: OnEvent<'_>,
 ) -> Result<()> {
     let total = run.manifest().total_games();
     let wanted = run.games_to_play().count();
@@ -57,7 +58,7 @@ pub fn until_ended(
         pause((began.elapsed() / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE), interrupts)?;
         let mut say_once = |news: String| {
             if told.insert(news.clone()) {
-                noteln!("{news}");
+                log::info!("{news}");
             }
         };
         match ask_queue(batches) {
@@ -68,9 +69,7 @@ pub fn until_ended(
             }
             Ok(answer) => (*queue, answered) = (answer, Instant::now()),
             Err(error) if answered.elapsed() > LONGEST_SILENCE => return Err(error),
-            Err(error) => {
-                say_once(format!("{}\nTrying again.", printable_lines(&error.to_string())))
-            }
+            Err(error) => say_once(format!("{error}\nTrying again.")),
         }
         for line in queue.iter().filter(|line| line.state == "PENDING") {
             if !USUAL_REASONS.contains(&line.reason.as_str()) {
@@ -78,9 +77,9 @@ pub fn until_ended(
             }
         }
         let played = (counter.count(batches)? - lines_before).min(wanted as u64);
-        crate::cli::progress::show_games(done_before + played, total, true);
+        on_event(Event::Progress { done: done_before + played, total });
         if played > collected.1 && collected.0.elapsed() > BETWEEN_COLLECTIONS {
-            harvest::collect(run, batches)?;
+            super::collect(run, batches)?;
             collected = (Instant::now(), played);
         }
     }
@@ -110,7 +109,7 @@ struct LineCounter {
 
 impl LineCounter {
     fn count(&mut self, batches: &[Batch]) -> Result<u64> {
-        for attempt in harvest::attempts(batches)? {
+        for attempt in super::attempts(batches)? {
             // The count is only for show, so a log that cannot be read yet is passed over.
             let Ok(mut log) = File::open(attempt.join(layout::GAMES)).map(BufReader::new) else {
                 continue;

@@ -1,7 +1,7 @@
 //! How often intervals hold a known truth, and how often the sequential test is wrong.
 
 use super::simulation::{Dice, Model, outcome};
-use crate::tournament::schedule::manifest::Sprt;
+use crate::tournament::formats::Sprt;
 use crate::tournament::scoring::ratings::{Meeting, Ratings};
 use crate::tournament::scoring::samples::histogram;
 use crate::tournament::scoring::{Decision, EloEstimate, SprtState};

@@ -3,7 +3,7 @@
 use mancala_referee::record::GameResult;
 
 use super::simulation::{Dice, Model, earlier_entrant_wins, manifest, play, standings};
-use crate::tournament::schedule::manifest::Format;
+use crate::tournament::formats::Format;
 use crate::tournament::scoring::{Row, Standings};
 
 /// The standings of one game for each cell. `names` gives each row of the cross-table its name.

@@ -3,7 +3,7 @@
 use mancala_referee::record::GameResult;
 
 use super::simulation::{manifest, outcome, standings};
-use crate::tournament::schedule::manifest::{Format, Sprt};
+use crate::tournament::formats::{Format, Sprt};
 use crate::tournament::schedule::plan::Slot;
 use crate::tournament::scoring::samples::{Samples, for_each_pairing};
 use crate::tournament::scoring::{Decision, SprtState};
@@ -36,7 +36,8 @@ fn repeating_deterministic_games_changes_no_estimate() {
         outcome(result, slot.opening as u64)
     };
     let ratings = |games: &[(Slot, Outcome)]| -> Vec<_> {
-        let table = standings(&manifest(Format::Match, 2, games.len() as u32), games);
+        let table =
+            standings(&manifest(Format::Match { sprt: None }, 2, games.len() as u32), games);
         table.rows.iter().map(|row| (row.rating.unwrap(), row.distinct_games)).collect()
     };
     let once = played(6, deterministic);

@@ -1,11 +1,12 @@
 //! Made-up runs for the tests: results are given, or drawn from known strengths.
 
 use mancala_referee::record::{Digest, FaultPolicy, GameResult, Limits, Reason};
-use mancala_referee::rules::{BySide, Game, Rules, Side};
-use serde_json::json;
+use mancala_referee::rules::{BySide, Rules, Side};
 
 use crate::engine::planned_game::GameSettings;
-use crate::tournament::schedule::manifest::{Format, Manifest};
+use crate::tournament::formats::Format;
+use crate::tournament::openings::Openings;
+use crate::tournament::schedule::manifest::{Entrant, Manifest, Role};
 use crate::tournament::schedule::plan::{Plan, Slot};
 use crate::tournament::scoring::Standings;
 use crate::tournament::scoring::elo::{ELO_PER_LOGIT, bisect, expected_score};
@@ -15,17 +16,10 @@ use crate::tournament::store::run::Outcome;
 pub fn manifest(format: Format, bots: usize, games: u32) -> Manifest {
     let (rules, limits) = (Rules::default(), Limits::default());
     let settings = GameSettings { rules, limits, on_fault: FaultPolicy::Forfeit, seed: 1 };
-    let entrant = |bot| {
-        json!({"name": format!("bot{bot:03}"), "hash": Digest::default(), "role": "player",
-            "build": "ok", "source": null})
-    };
-    let mut fields = json!({"format_version": 1, "format": format, "games": games, "game_count": 0,
-        "opening_source": "start", "openings": [Game::new(rules).position()], "isolation": null,
-        "entrants": (0..bots).map(entrant).collect::<Vec<_>>()});
-    for (key, value) in json!(settings).as_object().unwrap() {
-        fields[key] = value.clone();
-    }
-    serde_json::from_value(fields).unwrap()
+    let entrant =
+        |bot| Entrant::new(&format!("bot{bot:03}"), Digest::default(), Role::Player, ().into());
+    Manifest::new(settings, format, games, &Openings::Start, (0..bots).map(entrant).collect())
+        .unwrap()
 }
 
 /// Games with the same `fingerprint` are repeats of each other.

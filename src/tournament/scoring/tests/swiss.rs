@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::simulation::{Dice, Model, earlier_entrant_wins, manifest, outcome, play, standings};
-use crate::tournament::schedule::manifest::{Format, Manifest, Round, Swiss};
+use crate::tournament::formats::swiss::{Swiss, default_rounds, max_rounds, next_round};
+use crate::tournament::formats::{Format, Round};
+use crate::tournament::schedule::manifest::Manifest;
 use crate::tournament::schedule::plan::{Plan, Slot};
-use crate::tournament::schedule::swiss::{default_rounds, max_rounds, next_round};
 use crate::tournament::scoring::tally::Tally;
 use crate::tournament::scoring::{Points, Standings};
 use crate::tournament::store::run::Outcome;
 
 struct Tournament {
     manifest: Manifest,
+    rounds: u32,
     games: Vec<(Slot, Outcome)>,
     strengths: Vec<f64>,
     random: Dice,
@@ -19,12 +21,12 @@ struct Tournament {
 
 impl Tournament {
     fn new(bots: usize, rounds: u32, seed: u64) -> Tournament {
-        let mut manifest = manifest(Format::Swiss, bots, 2);
+        let mut manifest =
+            manifest(Format::Swiss { swiss: Swiss { rounds, paired: Vec::new() } }, bots, 2);
         manifest.settings.seed = seed;
-        manifest.swiss = Some(Swiss { rounds, paired: Vec::new() });
         let mut random = Dice(seed);
         let strengths = (0..bots).map(|_| 400.0 * random.normal()).collect();
-        Tournament { manifest, games: Vec::new(), strengths, random }
+        Tournament { manifest, rounds, games: Vec::new(), strengths, random }
     }
 
     fn scores(&self) -> Vec<(Points, Points)> {
@@ -34,7 +36,8 @@ impl Tournament {
 
     fn play_round(&mut self, round: Round) {
         let pairs = round.pairs.clone();
-        self.manifest.swiss.as_mut().unwrap().paired.push(round);
+        let Format::Swiss { swiss } = &mut self.manifest.format else { unreachable!() };
+        swiss.paired.push(round);
         // The plan refuses a pairing that is repeated.
         let plan = Plan::new(self.manifest.clone()).unwrap();
         for [a, b] in pairs {
@@ -47,13 +50,13 @@ impl Tournament {
     }
 
     fn play_swiss_round(&mut self) {
-        self.play_round(next_round(&self.manifest, &self.scores()).unwrap());
+        self.play_round(next_round(&self.manifest, self.rounds, &self.scores()).unwrap());
     }
 
     /// With lots for scores, neighbours in the table are a random pairing without repeats.
     fn play_random_round(&mut self) {
         let lots: Vec<_> = self.strengths.iter().map(|_| (self.random.bits(), 0)).collect();
-        self.play_round(next_round(&self.manifest, &lots).unwrap());
+        self.play_round(next_round(&self.manifest, self.rounds, &lots).unwrap());
     }
 
     /// Spearman's correlation between the table and the true strengths.
@@ -94,7 +97,7 @@ fn any_number_of_rounds_seats_everyone_with_no_second_bye() {
             let mut tournament = Tournament::new(bots, rounds, seed);
             (0..rounds).for_each(|_| tournament.play_swiss_round());
             let mut byes = BTreeSet::new();
-            for round in tournament.manifest.rounds() {
+            for round in tournament.manifest.format.rounds() {
                 let mut seated: Vec<usize> =
                     round.pairs.concat().into_iter().chain(round.bye).collect();
                 seated.sort_unstable();
@@ -111,10 +114,13 @@ fn the_bye_goes_to_the_lowest_bot_that_has_had_none() {
     for _ in 0..8 {
         let scores = tournament.scores();
         let earlier: Vec<usize> =
-            tournament.manifest.rounds().iter().flat_map(|round| round.bye).collect();
+            tournament.manifest.format.rounds().iter().flat_map(|round| round.bye).collect();
         let lowest = (0..31).filter(|bot| !earlier.contains(bot)).map(|bot| scores[bot]).min();
         tournament.play_swiss_round();
-        assert_eq!(tournament.manifest.rounds().last().unwrap().bye.map(|bot| scores[bot]), lowest);
+        assert_eq!(
+            tournament.manifest.format.rounds().last().unwrap().bye.map(|bot| scores[bot]),
+            lowest
+        );
     }
 }
 
@@ -125,7 +131,7 @@ fn pairings_follow_the_seed_and_not_the_order_of_the_entrants() {
         if reversed {
             manifest.entrants.reverse();
         }
-        let pairs = next_round(&manifest, &[(0, 0); 9]).unwrap().pairs;
+        let pairs = next_round(&manifest, 3, &[(0, 0); 9]).unwrap().pairs;
         pairs.iter().map(|pair| pair.map(|bot| manifest.entrants[bot].name.clone())).collect()
     };
     assert_eq!(named(1, false), named(1, true));
@@ -134,10 +140,9 @@ fn pairings_follow_the_seed_and_not_the_order_of_the_entrants() {
 
 #[test]
 fn a_bye_scores_a_won_pairing_and_buchholz_breaks_ties_first() {
-    let mut manifest = manifest(Format::Swiss, 5, 2);
     let round = |pairs: [[usize; 2]; 2], bye| Round { pairs: pairs.to_vec(), bye: Some(bye) };
     let paired = vec![round([[0, 1], [2, 3]], 4), round([[0, 2], [1, 4]], 3)];
-    manifest.swiss = Some(Swiss { rounds: 2, paired });
+    let manifest = manifest(Format::Swiss { swiss: Swiss { rounds: 2, paired } }, 5, 2);
     let games = play(&manifest, earlier_entrant_wins);
     let rows = standings(&manifest, &games).rows;
     let shown = rows.iter().map(|row| {

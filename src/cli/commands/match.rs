@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::tournament::specs;
+use super::tournament::{play, specs};
+use crate::cli::flags::RunArgs;
 use crate::support::error::{Error, Exit, Result};
-use crate::tournament::schedule::manifest::Format;
-use crate::tournament::{self, Field, RunArgs};
+use crate::tournament::Bots;
+use crate::tournament::formats::Format;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +20,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     // A tournament's settings file may be borrowed for its rules and limits alone.
     let (typed, base) = match args.bot.is_empty() {
-        true => (&args.run.listed_bot, args.run.config.folder()),
+        true => (&args.run.listed_bot, args.run.conditions.file.folder()),
         false => (&args.bot, Path::new("")),
     };
     if typed.len() != 2 {
@@ -28,15 +29,7 @@ pub fn run(args: Args) -> Result<Exit> {
             typed.len()
         )));
     }
-    let (players, as_typed) = (specs(typed, base)?, typed.clone());
-    let field = Field {
-        format: Format::Match,
-        rounds: None,
-        players,
-        opponents: Vec::new(),
-        folders: Vec::new(),
-        as_typed,
-    };
-    tournament::conduct(&args.run, &field, super::tournament::events::printer)?;
-    Ok(Exit::Done)
+    let bots = Bots { players: specs(typed, base)?, ..Bots::default() };
+    let format = Format::Match { sprt: args.run.sprt.resolve()? };
+    play(&args.run.resolve(bots, format, typed)?, &args.run)
 }

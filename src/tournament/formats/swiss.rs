@@ -5,8 +5,61 @@ mod matching;
 use std::cmp::Reverse;
 
 use mancala_referee::record::Digest;
+use serde::{Deserialize, Serialize};
 
-use super::manifest::{Manifest, Round};
+use super::{Format, Round};
+use crate::support::error::{Error, Result};
+use crate::tournament::schedule::manifest::{Entrant, Manifest};
+use crate::tournament::scoring::Tally;
+use crate::tournament::store::run::Run;
+
+/// A Swiss run's rounds. Each is stored once it is paired, so the plan needs no results.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Swiss {
+    pub rounds: u32,
+    pub paired: Vec<Round>,
+}
+
+impl Swiss {
+    pub(super) fn rounds_left(&self) -> u32 {
+        self.rounds.saturating_sub(self.paired.len() as u32)
+    }
+
+    /// The run's manifest with one more round, paired from the results so far.
+    pub(super) fn add_round(&self, run: &Run) -> Result<Manifest> {
+        let (manifest, mut swiss) = (run.manifest(), self.clone());
+        let scores = Tally::of(manifest, run.games()).swiss_scores();
+        let played = self.paired.len();
+        swiss.paired.push(next_round(manifest, self.rounds, &scores).ok_or_else(|| {
+            Error::input(format!(
+                "round {} cannot be paired unless two bots meet again. Finish with --rounds \
+                 {played}, or give the larger number from the start, in a new folder.",
+                played + 1
+            ))
+        })?);
+        Ok(Manifest { format: Format::Swiss { swiss }, ..manifest.clone() })
+    }
+
+    /// Keeps the rounds that are paired, wherever their bots now stand in the list.
+    pub(super) fn resume(&mut self, stored: &Manifest, now: &[Entrant]) -> Result<(), String> {
+        let place = |bot: &Entrant| now.iter().position(|it| it.name == bot.name);
+        let places: Option<Vec<usize>> = stored.entrants.iter().map(place).collect();
+        let places = places
+            .filter(|places| places.len() == now.len())
+            .ok_or("the bots differ, and a Swiss tournament's pairings depend on who is in it")?;
+        self.paired = stored.format.rounds().to_vec();
+        self.paired.iter_mut().for_each(|round| round.renumber(&places));
+        let (paired, rounds) = (self.paired.len(), self.rounds);
+        if paired > rounds as usize {
+            return Err(format!("{paired} rounds are paired, and --rounds is now {rounds}"));
+        }
+        Ok(())
+    }
+}
+
+pub fn pairings(bots: usize, rounds: u32) -> u64 {
+    u64::from(rounds) * (bots / 2) as u64
+}
 
 /// Three rounds for each doubling of the field: 19 for 100 bots.
 pub fn default_rounds(bots: usize) -> u32 {
@@ -29,17 +82,20 @@ fn free_rounds(bots: usize) -> u32 {
 ///
 /// Among bots with equal points, the one with the hardest opponents so far meets the one with the
 /// easiest, so that points come to match strength. Pairing neighbours ranks worse than chance does.
-pub fn next_round<Points: Ord>(manifest: &Manifest, scores: &[(Points, Points)]) -> Option<Round> {
+pub fn next_round<Points: Ord>(
+    manifest: &Manifest,
+    rounds: u32,
+    scores: &[(Points, Points)],
+) -> Option<Round> {
     let history = History::of(manifest);
     let lots = drawn_order(manifest);
     let mut table = lots.clone();
     table.sort_by_key(|&bot| Reverse(&scores[bot]));
 
-    let rounds = manifest.swiss.as_ref().map_or(0, |swiss| swiss.rounds);
     if rounds > free_rounds(table.len()) {
         // Free pairing could reach a dead end, so the rounds come from one round robin.
         let open: Vec<Round> = round_robin(&lots).filter(|round| history.allows(round)).collect();
-        if open.len() + manifest.rounds().len() >= rounds as usize {
+        if open.len() + manifest.format.rounds().len() >= rounds as usize {
             return closest_to(&table, open);
         }
     }
@@ -67,7 +123,7 @@ impl History {
         let bots = manifest.entrants.len();
         let mut history =
             History { met: vec![vec![false; bots]; bots], had_bye: vec![false; bots] };
-        for round in manifest.rounds() {
+        for round in manifest.format.rounds() {
             for &[a, b] in &round.pairs {
                 (history.met[a][b], history.met[b][a]) = (true, true);
             }

@@ -4,39 +4,58 @@ use std::time::Duration;
 
 use mancala_referee::record::Limits;
 
-use super::RunArgs;
 use super::estimate::Workload;
+use crate::cli::flags::RunArgs;
 use crate::cli::output;
+use crate::sandbox;
 use crate::support::error::Result;
-use crate::support::text::{counted, format_duration, format_size, printable};
-use crate::tournament::schedule::manifest::{Format, Manifest};
+use crate::support::text::{counted, format_duration, format_size, printable, printable_lines};
+use crate::tournament::Settings;
+use crate::tournament::formats::Format;
+use crate::tournament::schedule::manifest::Manifest;
 use crate::tournament::store::run::Run;
 
 /// A run that may take longer than this announces its worst case.
 const LONG_RUN: Duration = Duration::from_secs(30 * 60);
 
 /// The games that this command has yet to play.
-fn workload(run: &Run, args: &RunArgs) -> Workload {
-    let games = match args.shard {
+fn workload(run: &Run, settings: &Settings) -> Workload {
+    let games = match settings.shard() {
         Some(shard) => {
             let holds = shard.share_of(run.plan());
             run.missing().filter(|&game| holds(game)).count() as u64
         }
         None => run.manifest().total_games().saturating_sub(run.played() as u64),
     };
-    Workload::new(run.manifest(), games, args.jobs())
+    Workload::new(run.manifest(), games, settings.options.jobs)
 }
 
-pub fn announce(run: &Run, args: &RunArgs) {
-    let workload = workload(run, args);
+pub fn announce(run: &Run, settings: &Settings) {
+    for entrant in &run.manifest().entrants {
+        if let Some(why) = &entrant.build_detail {
+            let (name, why) = (printable(&entrant.name), printable_lines(why));
+            noteln!("{name} forfeits its games (build-failed): {}", why.replace('\n', "\n  "));
+        }
+    }
+    let workload = workload(run, settings);
     noteln!("{}", headline(run));
-    if !args.slurm.slurm && workload.worst_case().is_some_and(|worst| worst > LONG_RUN) {
+    if settings.is_on_slurm() {
+        return;
+    }
+    if workload.worst_case().is_some_and(|worst| worst > LONG_RUN) {
         noteln!("{}\n{}", worst_case(&workload), shortcuts(run.manifest()));
+    }
+    let (jobs, cores) = (workload.jobs, sandbox::physical_cores());
+    if jobs > cores {
+        let cores = counted(cores, "core");
+        warning!(
+            "--jobs {jobs} is more than this machine's {cores}, so bots will slow each other down"
+        );
     }
 }
 
-pub fn dry_run(run: &Run, args: &RunArgs) -> Result<()> {
-    let (manifest, workload) = (run.manifest(), workload(run, args));
+pub fn dry_run(run: &Run, settings: &Settings, args: &RunArgs) -> Result<()> {
+    let (manifest, workload) = (run.manifest(), workload(run, settings));
     let budget = args.budget.map(Duration::from_millis);
     let fits = budget.map(|budget| workload.worst_case().is_some_and(|worst| worst <= budget));
     let tight_budget = budget.filter(|_| fits == Some(false));
@@ -47,7 +66,7 @@ pub fn dry_run(run: &Run, args: &RunArgs) -> Result<()> {
     if args.json {
         return output::json(&serde_json::json!({
             "run": run.folder().to_string_lossy(),
-            "format": manifest.format,
+            "format": manifest.format.name(),
             "bots": names,
             "rules": manifest.settings.rules,
             "limits": manifest.settings.limits,
@@ -104,7 +123,7 @@ fn headline(run: &Run) -> String {
         "A {} of {}: {}{}{done}, in {}",
         manifest.format,
         counted(manifest.entrants.len(), "bot"),
-        if manifest.sprt.is_some() { "up to " } else { "" },
+        if manifest.format.sprt().is_some() { "up to " } else { "" },
         counted(manifest.total_games(), "game"),
         printable(&run.folder().to_string_lossy())
     )

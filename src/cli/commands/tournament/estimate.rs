@@ -7,8 +7,9 @@ use mancala_referee::rules::{Game, Rules};
 use serde::Serialize;
 
 use crate::engine::seeded::Seeded;
-use crate::tournament::schedule::manifest::{Format, Manifest};
-use crate::tournament::schedule::swiss;
+use crate::tournament::formats::Format;
+use crate::tournament::formats::swiss;
+use crate::tournament::schedule::manifest::Manifest;
 
 /// Below these, bots in Java and Python lose on time to their own runtimes.
 const SHORTEST_MOVE_MS: u64 = 10;
@@ -74,12 +75,10 @@ impl Workload {
             shapes.push((format!("--games {games} "), pairings * u64::from(games)));
         }
         let rounds = swiss::default_rounds(manifest.entrants.len());
-        if manifest.format == Format::RoundRobin && 2 * manifest.swiss_pairings(rounds) <= pairings
-        {
-            shapes.push((
-                format!("--format swiss --rounds {rounds} --games 2 "),
-                2 * manifest.swiss_pairings(rounds),
-            ));
+        let swiss_pairings = swiss::pairings(manifest.entrants.len(), rounds);
+        if manifest.format == Format::RoundRobin && 2 * swiss_pairings <= pairings {
+            shapes
+                .push((format!("--format swiss --rounds {rounds} --games 2 "), 2 * swiss_pairings));
         }
         shapes
             .into_iter()

@@ -1,9 +1,61 @@
-//! A match's result, in words.
+//! A run's result in words, for the terminal and the report alike.
 
 use crate::support::text::{counted, printable};
-use crate::tournament::scoring::{Decision, EloEstimate, MatchSummary, SprtSummary, Verdict};
+use crate::tournament::scoring::{
+    Decision, EloEstimate, MatchSummary, Row, SprtSummary, Standings, Verdict,
+};
+use crate::tournament::store::run::Run;
 
-pub fn remarks(summary: &MatchSummary, games_line: String, finished: bool) -> Vec<String> {
+const CLOSE_PAIRS_NAMED: usize = 5;
+
+/// The sentences that go below the table. For a match they are all of it, the verdict last.
+pub fn remarks(run: &Run, standings: &Standings) -> Vec<String> {
+    let games = games_line(run, standings);
+    if run.manifest().format.is_match() {
+        return match_remarks(&MatchSummary::of(run), games, run.is_finished());
+    }
+    std::iter::once(games).chain(too_close(&standings.rows)).collect()
+}
+
+fn games_line(run: &Run, standings: &Standings) -> String {
+    let distinct = match standings.distinct_games {
+        0 => String::new(),
+        all if all == run.played() as u64 => ", all distinct".into(),
+        some => format!(", {} distinct (the rest are repeats)", indicatif::HumanCount(some)),
+    };
+    if run.is_finished() {
+        return format!("{}{distinct}.", counted(run.played(), "game"));
+    }
+    let played = indicatif::HumanCount(run.played() as u64);
+    format!(
+        "The run is unfinished: {played} of {}{distinct}.",
+        counted(run.manifest().total_games(), "game")
+    )
+}
+
+/// Names the neighbours whose order could be luck.
+fn too_close(rows: &[Row]) -> Option<String> {
+    let is_close = |upper: &Row, lower: &Row| {
+        let Some((above, below)) = upper.rating.zip(lower.rating) else { return false };
+        // Where bots meet different opponents, the lower one may even be clearly the stronger.
+        upper.role == lower.role && !upper.clear_of_next && below.low <= above.high
+    };
+    let close: Vec<String> = rows
+        .windows(2)
+        .filter(|pair| is_close(&pair[0], &pair[1]))
+        .map(|pair| format!("{} from {}", printable(&pair[0].bot), printable(&pair[1].bot)))
+        .collect();
+    let example = close.first()?;
+    Some(match close.len() {
+        ..=CLOSE_PAIRS_NAMED => format!("These games cannot tell {}.", close.join(", or ")),
+        count => format!(
+            "These games cannot tell {} from the next in the table, such as {example}.",
+            counted(count, "bot")
+        ),
+    })
+}
+
+fn match_remarks(summary: &MatchSummary, games_line: String, finished: bool) -> Vec<String> {
     let [first, second] = summary.bots.each_ref().map(|name| printable(name));
     let MatchSummary { wins, draws, losses, points: [scored, conceded], .. } = summary;
     let mut lines = vec![

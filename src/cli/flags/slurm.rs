@@ -1,31 +1,49 @@
 //! The flags for Slurm.
 
+use std::ffi::OsString;
+
 use crate::support::text::parse_duration_ms;
+use crate::tournament::cluster::SlurmSettings;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Slurm")]
 pub struct SlurmArgs {
     /// Play the games as a Slurm job array, and wait for it
     #[arg(long)]
-    pub slurm: bool,
+    slurm: bool,
     /// The partition to submit to [default: the cluster's]
     #[arg(long, value_name = "NAME", requires = "slurm")]
-    pub partition: Option<String>,
+    partition: Option<String>,
     /// The account to charge [default: yours]
     #[arg(long, value_name = "NAME", requires = "slurm")]
-    pub account: Option<String>,
+    account: Option<String>,
     /// The time limit of each task: 4h or 04:00:00 [default: the partition's]
     #[arg(long, value_name = "TIME", requires = "slurm", value_parser = time_limit)]
-    pub time: Option<String>,
+    time: Option<String>,
     /// Tasks in the array [default: one for every 10 games, up to 100]
     #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u32).range(1..))]
-    pub tasks: Option<u32>,
+    tasks: Option<u32>,
     /// CPUs for each task, which plays one game on each core [default: 1]
     #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub cpus_per_task: Option<u16>,
+    cpus_per_task: Option<u16>,
     /// Another option for sbatch, as in --sbatch=--qos=long; may be repeated
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true, value_parser = sbatch_option)]
-    pub sbatch: Vec<String>,
+    sbatch: Vec<String>,
+}
+
+impl SlurmArgs {
+    pub fn resolve(self, task_flags: Vec<OsString>) -> Option<SlurmSettings> {
+        let SlurmArgs { slurm, partition, account, time, tasks, cpus_per_task, sbatch } = self;
+        slurm.then_some(SlurmSettings {
+            partition,
+            account,
+            time,
+            tasks,
+            cpus_per_task,
+            sbatch,
+            task_flags,
+        })
+    }
 }
 
 /// A time as `sbatch` takes it, from its own notation or from ours.
