@@ -15,7 +15,7 @@ mod students;
 mod summary;
 mod unpack;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use archive::Archive;
@@ -26,17 +26,13 @@ use files::Unpacked;
 pub use layouts::Layout;
 use layouts::{Submission, Upload};
 use limits::{MAX_SUBMISSIONS, UnpackLimits};
-use summary::Person;
 pub use summary::{Change, Row, Status, Summary};
 
 use super::names::listed;
 use super::roster::Roster;
-use crate::engine::bots;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::layout::NOT_IMPORTED;
 use crate::support::text::counted;
-
-const MOST_NOTES: usize = 12;
 
 #[derive(Default)]
 pub struct Options<'a> {
@@ -194,25 +190,13 @@ fn store_all(
         let timed = submission.submitted.zip(due.as_ref()).and_then(|(at, due)| at.days_after(due));
         let days_late = timed.unwrap_or(submission.marked_late.into()).into();
         let change = class.store(&bot, submission, &mut unpacked, days_late, by_mail)?;
-        Ok(describe(class, bot, submission, unpacked, change))
+        Ok(Row::new(&class.bot_folder(&bot), bot, submission, unpacked, change))
     });
     // What was stored before a failure must be on record too.
     let rows: Result<Vec<Row>> = rows.collect();
     let mut rows = class.save().and(rows)?;
-    name_students(&mut rows, &class.roster);
+    summary::name_students(&mut rows, &class.roster);
     Ok(rows)
-}
-
-/// This comes last, because a later submission may take a student out of a group.
-fn name_students(rows: &mut [Row], roster: &Roster) {
-    let places: HashMap<String, usize> = rows.iter().map(|row| row.bot.clone()).zip(0..).collect();
-    for student in &roster.students {
-        if let Some(&at) = places.get(&student.bot) {
-            let row = &mut rows[at];
-            row.students.push(Person { student: student.name.clone(), id: student.id.clone() });
-            row.days_late = row.days_late.max(student.days_late.unwrap_or(0.0));
-        }
-    }
 }
 
 fn explain_emptiness(submission: &Submission, unpacked: &mut Unpacked) {
@@ -230,43 +214,4 @@ fn explain_emptiness(submission: &Submission, unpacked: &mut Unpacked) {
     let bytes = format!("{}\n", unpacked.problems.join("; ")).into_bytes();
     unpacked.files.retain(|path, _| paths::split_top(path).0 != NOT_IMPORTED);
     unpacked.files.insert(NOT_IMPORTED.into(), files::File { bytes, executable: false });
-}
-
-fn describe(
-    class: &ClassFolder,
-    bot: String,
-    submission: &Submission,
-    unpacked: Unpacked,
-    change: Change,
-) -> Row {
-    let inspection = bots::inspect(&class.bot_folder(&bot));
-    let (mut repairs, mut problems) = (Vec::new(), Vec::new());
-    if !matches!(change, Change::KeptFix | Change::KeptLater) {
-        repairs = [submission.repairs.clone(), unpacked.repairs].concat();
-        problems = [submission.problems.clone(), unpacked.problems].concat();
-    }
-    if let Err(why) = &inspection
-        && (problems.is_empty() || files::has_program(&unpacked.files))
-    {
-        problems.push(why.to_string());
-    }
-    for notes in [&mut repairs, &mut problems].into_iter().filter(|it| it.len() > MOST_NOTES) {
-        let more = notes.split_off(MOST_NOTES - 1).len();
-        notes.push(format!("and {more} more"));
-    }
-    let status = match (problems.is_empty(), repairs.is_empty()) {
-        (false, _) => Status::NeedsAPerson,
-        (true, false) => Status::Repaired,
-        (true, true) => Status::Ready,
-    };
-    Row {
-        students: Vec::new(),
-        days_late: 0.0,
-        program: inspection.ok(),
-        bot,
-        status,
-        change,
-        repairs,
-        problems,
-    }
 }

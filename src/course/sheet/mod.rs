@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use cells::Units;
 pub use numbers::{format_number, parse_number, round_cents};
 
-use crate::support::error::{Error, IoContext, Result};
+use crate::support::error::{Error, Result};
 use crate::support::text;
+pub use crate::support::text::to_csv;
 
 const MAX_BYTES: u64 = 16 << 20;
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
@@ -59,12 +60,7 @@ impl Sheet {
         expected: &str,
         is_header: impl Fn(&Row, Option<&Row>) -> bool,
     ) -> Result<Sheet> {
-        use std::io::Read;
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .reading(path)?;
-        Sheet::parse(path, bytes, expected, is_header)
+        Sheet::parse(path, text::read_start(path, MAX_BYTES + 1)?, expected, is_header)
     }
 
     /// `is_header` sees a row and the one below it. `expected` says what it looks for.
@@ -135,15 +131,6 @@ impl Sheet {
         });
         self.units.replaced(edits)
     }
-}
-
-/// Rows as a UTF-8 CSV file.
-pub fn to_csv(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        writer.write_record(row).map_err(Error::host)?;
-    }
-    writer.into_inner().map_err(Error::host)
 }
 
 /// A cell for text, which no spreadsheet takes for a formula.

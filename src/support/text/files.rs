@@ -16,10 +16,7 @@ use crate::support::error::{Error, IoContext, Result};
 
 /// Reads a text file of at most `max_bytes`, in any encoding, with every line ending in LF.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
-        .reading(path)?;
+    let bytes = read_start(path, max_bytes + 1)?;
     if bytes.len() as u64 > max_bytes {
         return Err(Error::input(format!(
             "{} is larger than {}, the limit for such a file; check that it is the right one",
@@ -28,6 +25,22 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
         )));
     }
     Ok(decode_text(path.display(), &bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The first `limit` bytes of a file, or all of a shorter one.
+pub fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).reading(path)?;
+    Ok(bytes)
+}
+
+/// Rows as a UTF-8 CSV file.
+pub fn to_csv(rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row).map_err(Error::host)?;
+    }
+    writer.into_inner().map_err(Error::host)
 }
 
 /// Serde's own way fails on a name that is not UTF-8.

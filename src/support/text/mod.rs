@@ -9,6 +9,6 @@ pub use escape::{
     escape_json, file_name, is_windows_device, printable, printable_lines, shell_word,
     spreadsheet_cell,
 };
-pub use files::{decode_text, parse_toml, read_text, serialize_path};
+pub use files::{decode_text, parse_toml, read_start, read_text, serialize_path, to_csv};
 pub use suggest::{did_you_mean, missing_path};
 pub use units::{counted, format_duration, format_size, parse_duration_ms, parse_size};

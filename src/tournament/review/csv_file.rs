@@ -1,12 +1,11 @@
 //! `review.csv`, with a row for each bot.
 
-use std::io;
 use std::path::Path;
 
 use super::{BotReview, MoveCounts, Reviews};
 use crate::support::atomic;
-use crate::support::error::{IoContext, Result};
-use crate::support::text::spreadsheet_cell;
+use crate::support::error::Result;
+use crate::support::text::{spreadsheet_cell, to_csv};
 
 pub const CSV_FILE: &str = "review.csv";
 const COUNTS: [&str; 5] = ["moves", "exact_moves", "best_moves", "stones_lost", "blunders"];
@@ -18,15 +17,8 @@ pub fn write(folder: &Path, reviews: &Reviews) -> Result<()> {
         .map(|phase| COUNTS.map(|count| format!("{phase}_{count}")));
     let plain = ["bot"].into_iter().chain(COUNTS).chain(EXTRAS).map(String::from);
     let header = plain.chain(by_phase.concat()).chain(["worst_moves".into()]).collect();
-    let path = folder.join(CSV_FILE);
-    atomic::write_with(&path, |file| {
-        let mut writer = csv::Writer::from_writer(file);
-        let mut rows = std::iter::once(header).chain(reviews.bots().iter().map(row));
-        rows.try_for_each(|cells| writer.write_record(cells))
-            .map_err(io::Error::from)
-            .writing(&path)?;
-        writer.flush().writing(&path)
-    })
+    let rows = std::iter::once(header).chain(reviews.bots().iter().map(row));
+    atomic::write(&folder.join(CSV_FILE), &to_csv(rows)?)
 }
 
 fn row(bot: &BotReview) -> Vec<String> {

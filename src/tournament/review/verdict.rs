@@ -36,11 +36,14 @@ pub enum Choice {
 }
 
 /// A move that changed the result under perfect play, the least costly first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum Blunder {
+    #[strum(to_string = "turns a win into a draw")]
     WinToDraw,
+    #[strum(to_string = "turns a draw into a loss")]
     DrawToLoss,
+    #[strum(to_string = "turns a win into a loss")]
     WinToLoss,
 }
 
@@ -53,16 +56,6 @@ impl Blunder {
             (1, -1) => Some(Blunder::WinToLoss),
             _ => None,
         }
-    }
-}
-
-impl fmt::Display for Blunder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Blunder::WinToDraw => "turns a win into a draw",
-            Blunder::DrawToLoss => "turns a draw into a loss",
-            Blunder::WinToLoss => "turns a win into a loss",
-        })
     }
 }
 

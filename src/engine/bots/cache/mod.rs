@@ -25,7 +25,11 @@ impl Cache {
         let folder = layout::cache_folder()?.join(FOLDER);
         let create = || {
             fs::create_dir_all(folder.parent().unwrap_or(&folder))?;
-            private_folder(&folder)?;
+            // Students' source is kept here, and the machine may be shared.
+            let mut private = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
+            private.recursive(true).create(&folder)?;
             let cache = Cache(dunce::canonicalize(&folder)?);
             if !cache.0.join(TAG).exists() {
                 fs::write(cache.0.join(TAG), TAG_TEXT)?;
@@ -71,12 +75,4 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
         folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
     paths.sort();
     paths
-}
-
-/// Students' source is kept here, and the machine may be shared.
-fn private_folder(folder: &Path) -> std::io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }

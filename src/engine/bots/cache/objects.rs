@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::Cache;
+use super::{Cache, entries};
 use crate::engine::bots::content::{File, Sha};
 use crate::support::error::{Error, IoContext, Result};
 
@@ -70,16 +70,14 @@ impl Cache {
 
 /// A referee that was killed may have left half of a large file.
 fn remove_abandoned_drafts(folder: &Path) {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT)) {
+    let is_draft =
+        |it: &&PathBuf| it.file_name().unwrap_or_default().to_string_lossy().starts_with(DRAFT);
+    for draft in entries(folder).iter().filter(is_draft) {
+        let written = draft.metadata().and_then(|metadata| metadata.modified()).ok();
         // A finished draft has its stamp for a moment, so that time says nothing of its age.
-        let written = draft
-            .metadata()
-            .and_then(|metadata| metadata.modified())
-            .ok()
-            .filter(|&it| it > SystemTime::UNIX_EPOCH + SOURCE_STAMP);
+        let written = written.filter(|&it| it > SystemTime::UNIX_EPOCH + SOURCE_STAMP);
         if written.and_then(|it| it.elapsed().ok()) > Some(Duration::from_secs(24 * 3600)) {
-            let _ = fs::remove_file(draft.path());
+            let _ = fs::remove_file(draft);
         }
     }
 }
