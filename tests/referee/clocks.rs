@@ -24,6 +24,14 @@ fn scenario_08_a_late_reply_is_a_timeout_with_the_time_used() {
 }
 
 #[test]
+fn scenario_35_with_no_limit_we_wait() {
+    let code = "def turn(m):\n    time.sleep(1.5)\n    move(m, note=str(m['time_ms']))";
+    let Some(trial) = trial(code, &format!("--move-time none {ONE_MOVE}")) else { return };
+    assert_eq!(trial.plays_on().game["notes"][0]["text"], "2147483647");
+    assert!(trial.game["times_us"][0].as_u64().unwrap() > 1_400_000);
+}
+
+#[test]
 fn the_cpu_clock_charges_work_and_has_a_backstop_for_sleep() {
     let flags = format!("--clock cpu --move-time 100ms {ONE_MOVE}");
     let Some(napper) = trial("def turn(m):\n    time.sleep(0.3)\n    move(m)", &flags) else {

@@ -152,7 +152,7 @@ fn neither_player_scores_if_neither_starts() {
 }
 
 #[test]
-fn scenario_35_with_no_limit_we_wait() {
+fn with_no_limit_we_wait() {
     let lines = [AT_ONCE, Silent((3_600_000, 0, 0)), Answers((7_200_000, 0, 0))];
     let (_, record, players) = play(blank(|it| it.limits.move_time_ms = None), scripted(lines));
     assert_eq!((record.reason, record.times_us[0]), (Reason::Finished, 7_200_000_000));

@@ -18,7 +18,7 @@ use crate::support::error::{IoContext, Result};
 
 pub struct Monitor {
     timer: RefCell<Pin<Box<Sleep>>>,
-    own_thread: RefCell<ThreadWait>,
+    own_thread: ThreadWait,
     pub(super) runtime: Runtime,
     pub launcher: Launcher,
     core: Option<Core>,
@@ -52,7 +52,7 @@ impl Monitor {
         };
         Ok(Rc::new(Monitor {
             timer: timer.into(),
-            own_thread: ThreadWait::open().into(),
+            own_thread: ThreadWait::open(),
             runtime,
             launcher: launcher.clone(),
             core,
@@ -80,7 +80,7 @@ impl Monitor {
 
     /// Adds our own thread's counters to a bot's.
     pub(super) fn sample(&self, usage: Usage) -> Sample {
-        let mut own = self.own_thread.borrow_mut();
+        let own = &self.own_thread;
         Sample { usage, own_cpu: own.cpu(), own_wait: own.total(), at: Instant::now() }
     }
 
