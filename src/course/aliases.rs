@@ -9,7 +9,7 @@ use super::is_staff;
 use crate::engine::planned_game::{GameSettings, PlannedGame};
 use crate::support::error::{Error, Result};
 use crate::support::{atomic, text};
-use crate::tournament::schedule::plan::Plan;
+use crate::tournament::plan::Plan;
 use crate::tournament::store::run::Run;
 
 const SECRET: &str = "alias-secret.txt";

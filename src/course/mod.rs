@@ -18,7 +18,7 @@ pub use names::listed;
 pub use sheet::{format_number, parse_number};
 
 use crate::tournament::formats::Format;
-use crate::tournament::schedule::manifest::{Entrant, Manifest, Role};
+use crate::tournament::manifest::{Entrant, Manifest, Role};
 
 /// A bot of the staff's: one given with `--against`, or a house bot that plays among students
 /// under its own name. It is not graded, and its name is no secret.

@@ -12,9 +12,10 @@ use super::sheet::{text_cell, to_csv};
 use crate::engine::planned_game::PlannedGame;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout};
+use crate::tournament::manifest::{BuildStatus, Entrant, Manifest};
+use crate::tournament::plan::Plan;
 use crate::tournament::results;
-use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Manifest};
-use crate::tournament::schedule::plan::Plan;
+use crate::tournament::scoring::Standings;
 use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
 
@@ -59,7 +60,7 @@ pub fn publish(
     write_plan(out, &plan)?;
     write_games(&run, &aliases, &Run::unplayed(out, plan.clone()))?;
     let copy = Run::with_plan(out, plan)?;
-    results::write_files(&copy)?;
+    results::write_files(&copy, &Standings::of(&copy))?;
     write_report(&copy)?;
 
     let entrants = run.manifest().entrants.iter().enumerate();

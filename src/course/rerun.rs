@@ -1,6 +1,5 @@
 //! `kalah rerun`: a logged game played again, for an appeal.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use mancala_referee::record::{Digest, GameRecord, GameResult, Reason};
@@ -13,15 +12,16 @@ use crate::engine::bots;
 use crate::engine::game::{self, Played};
 use crate::engine::planned_game::{GameSettings, PlannedGame};
 use crate::sandbox::{Launcher, SandboxSettings};
-use crate::support::error::{Error, IoContext, Result};
-use crate::support::layout;
+use crate::support::error::{Error, Result};
 use crate::support::progress::OnProgress;
+use crate::tournament::manifest::BuildStatus;
 use crate::tournament::results;
-use crate::tournament::schedule::manifest::BuildStatus;
+use crate::tournament::scoring::Standings;
+use crate::tournament::store::artifacts;
 use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::games::find_game;
-use crate::tournament::store::journal::Journal;
 use crate::tournament::store::run::{Run, read_plan};
+use crate::tournament::store::writer::LogWriter;
 
 pub struct RerunOptions<'a> {
     /// Why the new game replaces the logged one, if it does.
@@ -153,20 +153,13 @@ fn check_replaceable(run: &Run, logged: &GameRecord) -> Result<()> {
     }
 }
 
-fn replace(run: &mut Run, Played { record, output }: &Played) -> Result<()> {
-    let logs = run.folder().join(layout::LOGS);
-    for player in Side::BOTH.into_iter().filter(|&player| !output[player].is_empty()) {
-        let path = layout::bot_log(run.folder(), record, player);
-        fs::create_dir_all(&logs)
-            .and_then(|()| fs::write(&path, &output[player]))
-            .writing(&path)?;
-    }
-    let mut journal = Journal::open(run.folder(), run.read_to())?;
-    journal.append(&record.to_line())?;
-    journal.sync()?;
+fn replace(run: &mut Run, played: &Played) -> Result<()> {
+    let mut writer = LogWriter::open(run.folder(), run.read_to())?;
+    artifacts::save_output(run.folder(), played)?;
+    writer.append(&played.record.to_line())?;
+    writer.syncer()?()?;
     *run = Run::open(run.folder())?;
-    results::write_files(run)?;
-    Ok(())
+    results::write_files(run, &Standings::of(run))
 }
 
 /// Times and notes may differ between two plays of the same game.

@@ -2,13 +2,13 @@
 
 pub mod cluster;
 pub mod formats;
+pub mod manifest;
 pub mod openings;
-mod queue;
+pub mod plan;
 pub mod results;
 mod resume;
 pub mod review;
 mod runner;
-pub mod schedule;
 pub mod scoring;
 mod settings;
 pub mod store;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::support::error::{Error, Result};
-use crate::tournament::schedule::manifest::{Entrant, Manifest};
+use crate::tournament::manifest::{Entrant, Manifest};
 
 /// Makes `wanted` continue `stored`, and returns what changed. Other settings are refused.
 pub fn reconcile(folder: &Path, stored: &Manifest, wanted: &mut Manifest) -> Result<Vec<String>> {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::schedule::manifest::{BuildStatus, Manifest};
-use super::schedule::plan::Plan;
+use super::manifest::{BuildStatus, Manifest};
+use super::plan::Plan;
 use super::store::folder::{self, RunLock};
 use super::store::run::{Run, read_plan, write_plan};
 use super::workers::{OnEvent, Workers};

@@ -8,9 +8,8 @@ use serde::Serialize;
 
 use crate::engine::referee::audit;
 use crate::support::error::{Error, Result};
-use crate::support::layout;
 use crate::tournament::results;
-use crate::tournament::store::lines::{Bookmark, LogReader};
+use crate::tournament::store::reader::{Bookmark, LogReader};
 use crate::tournament::store::run::{Outcome, Run, read_plan};
 
 /// Findings beyond this many are counted, but not kept.
@@ -72,10 +71,7 @@ pub fn verify(path: &Path) -> Result<Verification> {
 
 impl Verification {
     fn check_run(&mut self, run: &mut Run) -> Result<()> {
-        let log = run.folder().join(layout::GAMES);
-        if log.exists() {
-            self.check_log(LogReader::open(&log, Bookmark::default())?, Some(run))?;
-        }
+        self.check_log(LogReader::of_run(run.folder(), Bookmark::default())?, Some(run))?;
         let log_is_sound = self.finding_count == 0;
         for game in run.missing() {
             let planned = run.plan().game(game);
@@ -90,11 +86,7 @@ impl Verification {
             );
         }
         if self.missing == 0 && !run.is_finished() {
-            self.find(
-                None,
-                None,
-                "the run is unfinished: not every Swiss round has been played".into(),
-            );
+            self.find(None, None, "the run is unfinished: not every Swiss round has been played");
         }
         // With a damaged log there is nothing sound to hold the files against.
         if log_is_sound {
@@ -120,12 +112,12 @@ impl Verification {
                     self.find(
                         Some(record.id),
                         number,
-                        "it was edited: its check does not match its fields".into(),
+                        "it was edited: its check does not match its fields",
                     );
                     *record
                 }
                 Err(why) => {
-                    self.find(id_in(reader.last_bytes()), number, why.to_string());
+                    self.find(id_in(reader.last_bytes()), number, why);
                     continue;
                 }
             };
@@ -149,16 +141,16 @@ impl Verification {
             self.find(
                 id_in(reader.last_bytes()),
                 number,
-                "the last line is cut short; resuming the run drops it".into(),
+                "the last line is cut short; resuming the run drops it",
             );
         }
         Ok(())
     }
 
-    fn find(&mut self, game: Option<Digest>, line: Option<u64>, problem: String) {
+    fn find(&mut self, game: Option<Digest>, line: Option<u64>, problem: impl ToString) {
         self.finding_count += 1;
         if self.findings.len() < MOST_FINDINGS {
-            self.findings.push(Finding { game, line, problem });
+            self.findings.push(Finding { game, line, problem: problem.to_string() });
         }
     }
 }

@@ -8,17 +8,15 @@ use std::time::Duration;
 
 use mancala_referee::record::{GameRecord, Stall};
 
-use super::queue::Queue;
 use crate::engine::bots::Bot;
 use crate::engine::game::{self, Arena, ArenaOptions, Played, TRIES, Try};
 use crate::sandbox::{self, Core, Interrupts, KeepAwake, Launcher};
 use crate::support::error::{Error, IoContext, Result};
-use crate::support::layout;
 use crate::support::text::counted;
-use crate::tournament::schedule::plan::Plan;
+use crate::tournament::plan::Plan;
 use crate::tournament::store::artifacts;
-use crate::tournament::store::journal::Journal;
 use crate::tournament::store::run::Run;
+use crate::tournament::store::writer::LogWriter;
 
 /// Games are synced to disk in groups this far apart, and reported only after that.
 const BETWEEN_SYNCS: Duration = Duration::from_millis(200);
@@ -73,7 +71,7 @@ struct Shared<'a> {
 
 struct Log<'a> {
     run: &'a mut Run,
-    journal: Journal,
+    writer: LogWriter,
     stop_rule: Option<StopRule>,
     unsynced: Vec<GameRecord>,
     done: u64,
@@ -93,8 +91,7 @@ impl Workers<'_> {
         let (plan, folder) = (run.plan().clone(), run.folder().to_owned());
         let manifest = plan.manifest();
         run.refresh()?;
-        let journal = Journal::open(&folder, run.read_to())?;
-        std::fs::create_dir_all(folder.join(layout::LOGS)).writing(&folder.join(layout::LOGS))?;
+        let writer = LogWriter::open(&folder, run.read_to())?;
         if wanted.is_empty() {
             return Ok(());
         }
@@ -105,7 +102,7 @@ impl Workers<'_> {
         let unpaired = manifest.total_games().saturating_sub(manifest.game_count);
         let done = run.played().min(plan.game_count() - wanted.len()) as u64;
         let total = done + wanted.len() as u64 + unpaired;
-        let (sync, jobs) = (journal.syncer()?, self.options.jobs.min(wanted.len()));
+        let (sync, jobs) = (writer.syncer()?, self.options.jobs.min(wanted.len()));
         // Pairings with the same sum share no bot, so all bots advance together: the table so far
         // and the time left both mean something.
         wanted.sort_by_cached_key(|&game| {
@@ -114,14 +111,14 @@ impl Workers<'_> {
         });
         // A stop rule takes the games in plan order, so nobody may run far ahead.
         let largest_share = if stop_rule.is_some() { 1 } else { 64 };
-        let queue = Queue::new(wanted, manifest.games as usize, jobs, largest_share);
-        let log = Mutex::new(Log { run, journal, stop_rule, unsynced: Vec::new(), done, total });
+        let queue = Mutex::new(shares(&wanted, manifest.games as usize, jobs, largest_share));
+        let log = Mutex::new(Log { run, writer, stop_rule, unsynced: Vec::new(), done, total });
         let (stalled, halted) = Default::default();
         let shared = Shared { workers: self, plan, folder, log, stalled, halted };
 
         let cores = sandbox::claim_cores(jobs);
         shared.supervise(&cores, on_event, &sync, |arena| {
-            let games = std::iter::from_fn(|| queue.take()).flatten();
+            let games = std::iter::from_fn(|| locked(&queue).next()).flatten();
             shared.play_all(arena, games.map(|&game| (game, Vec::new())), TRIES - 1)
         })?;
         let last_tries = std::mem::take(&mut *locked(&shared.stalled));
@@ -234,7 +231,7 @@ impl Shared<'_> {
         artifacts::save_output(&self.folder, &played)?;
         let line = played.record.to_line();
         let log = &mut *locked(&self.log);
-        let offset = log.journal.append(&line)?;
+        let offset = log.writer.append(&line)?;
         log.run.count_appended(&played.record, offset, line.len());
         log.unsynced.push(played.record);
         log.done += 1;
@@ -271,7 +268,36 @@ impl Shared<'_> {
     }
 }
 
+/// Cuts the games into shares for the workers. Each is of one pairing, so that reusable bots are
+/// launched once, and they grow smaller toward the end, so that all workers finish together.
+fn shares(
+    mut rest: &[usize],
+    games_per_pairing: usize,
+    jobs: usize,
+    largest: usize,
+) -> impl Iterator<Item = &[usize]> {
+    std::iter::from_fn(move || {
+        let pairing = rest.first()? / games_per_pairing;
+        let at_most = rest.iter().take((rest.len() / (4 * jobs)).clamp(1, largest));
+        rest.split_off(..at_most.take_while(|&game| game / games_per_pairing == pairing).count())
+    })
+}
+
 /// What a lock guards stays whole even if a worker has panicked.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_game_is_dealt_once_and_no_share_spans_two_pairings() {
+        let games: Vec<usize> = (0..500).filter(|game| game % 7 != 0).collect();
+        let shares: Vec<&[usize]> = shares(&games, 10, 2, 64).collect();
+        assert_eq!(shares.concat(), games);
+        assert!(shares.iter().all(|share| share[0] / 10 == share[share.len() - 1] / 10));
+        assert_eq!((shares[0].len(), shares[shares.len() - 1].len()), (8, 1));
+    }
 }

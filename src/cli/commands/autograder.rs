@@ -13,7 +13,7 @@ use crate::engine::bots::{BotSpec, Language};
 use crate::engine::planned_game::GameSettings;
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{counted, parse_duration_ms, printable, shell_word};
-use crate::tournament::schedule::manifest::DEFAULT_SEED;
+use crate::tournament::manifest::DEFAULT_SEED;
 
 const DEFAULT_GAMES: u32 = 10;
 const DEFAULT_MOVE_TIME_MS: u64 = 200;

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use mancala_referee::record::Digest;
+use serde_json::json;
 
 use super::standings;
 use crate::cli::output;
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable, shell_word};
-use crate::tournament::cluster::{self, Conflict, Merged};
-use crate::tournament::results;
+use crate::tournament::cluster::{self, Merged};
 use crate::tournament::store::run::Run;
 
 const MISSING_NAMED: usize = 100;
@@ -27,22 +26,15 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(serde::Serialize)]
-struct Answer<'a> {
-    #[serde(flatten)]
-    results: results::Results<'a>,
-    added: usize,
-    conflicts: &'a [Conflict],
-    missing: Vec<Digest>,
-}
-
 pub fn run(args: Args) -> Result<Exit> {
-    let Merged { run, added, conflicts, lock: _lock } = cluster::merge(&args.parts, &args.out)?;
+    let Merged { run, changes, lock: _lock } = cluster::merge(&args.parts, &args.out)?;
     let standings = standings::write_results(&run)?;
     if args.json {
-        let missing = run.missing().map(|game| run.plan().game(game).id()).collect();
-        let results = results::results(&run, &standings);
-        output::json(&Answer { results, added, conflicts: &conflicts, missing })?;
+        let mut fields = standings::to_json(&run, &standings);
+        fields["added"] = json!(changes.added);
+        fields["conflicts"] = json!(changes.conflicts);
+        fields["missing"] = run.missing().map(|game| json!(run.plan().game(game).id())).collect();
+        output::json(&fields)?;
     } else {
         standings::print(&run, &standings, false)?;
     }
@@ -50,9 +42,9 @@ pub fn run(args: Args) -> Result<Exit> {
     noteln!(
         "Merged {} into {out}: {}.",
         counted(args.parts.len(), "part"),
-        counted(added, "new game")
+        counted(changes.added, "new game")
     );
-    cluster::report_conflicts(&conflicts, &args.out);
+    cluster::report_conflicts(&changes.conflicts, &args.out);
     name_missing_games(&run, &out);
     Ok(Exit::Done)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::tournament::events;
+use super::tournament::messages;
 use crate::cli::flags::SandboxArgs;
 use crate::engine::bots;
 use crate::sandbox::{self, Interrupts, Launcher};
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<Exit> {
         PlayOptions { jobs: task.jobs, fresh_processes: args.fresh_processes, trace: false };
     let workers =
         Workers { bots: &bots, launcher: &launcher, options, interrupts: Interrupts::install() };
-    let mut print = events::printer(task.part.folder(), false);
+    let mut print = messages::event_printer(task.part.folder(), false);
     workers.play(&mut task.part, task.games, None, &mut print)?;
     Ok(Exit::Done)
 }

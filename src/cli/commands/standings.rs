@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
 use crate::cli::output;
 use crate::cli::terminal::table::{self, Column};
 use crate::support::error::{Exit, Result};
+use crate::tournament::manifest::{BuildStatus, Role};
 use crate::tournament::results;
-use crate::tournament::schedule::manifest::{BuildStatus, Role};
-use crate::tournament::scoring::{Row, Standings};
+use crate::tournament::scoring::{MatchSummary, Row, Standings};
 use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::Run;
 use crate::web;
@@ -26,13 +28,14 @@ pub fn run(args: Args) -> Result<Exit> {
     let run = Run::open(&args.run)?;
     let standings = Standings::of(&run);
     print(&run, &standings, args.json)?;
-    results::write_files_of(&run, &standings)?;
+    results::write_files(&run, &standings)?;
     if RunLock::is_held(&args.run) {
         noteln!("The run is still being played, so these are the standings so far.");
     } else if was_playing {
         // It ended meanwhile, and our files may have replaced its final ones.
         drop(run);
-        results::write_files(&Run::open(&args.run)?)?;
+        let run = Run::open(&args.run)?;
+        results::write_files(&run, &Standings::of(&run))?;
     } else if !run.is_finished() {
         noteln!(
             "To play the rest, repeat the command that started the run, or merge its other shards."
@@ -44,7 +47,7 @@ pub fn run(args: Args) -> Result<Exit> {
 /// Prints a tournament's table, or a match's summary.
 pub fn print(run: &Run, standings: &Standings, json: bool) -> Result<()> {
     if json {
-        return output::json(&results::results(run, standings));
+        return output::json(&to_json(run, standings));
     }
     let mut remarks = results::remarks(run, standings);
     if run.manifest().format.is_match() {
@@ -57,10 +60,26 @@ pub fn print(run: &Run, standings: &Standings, json: bool) -> Result<()> {
     Ok(())
 }
 
+pub fn to_json(run: &Run, standings: &Standings) -> Value {
+    let mut fields = json!({
+        "run": run.folder().to_string_lossy(),
+        "format": run.manifest().format.name(),
+        "finished": run.is_finished(),
+        "games_played": run.played(),
+        "games_planned": run.manifest().total_games(),
+        "distinct_games": standings.distinct_games,
+        "standings": standings.rows,
+    });
+    if run.manifest().format.is_match() {
+        fields["match"] = json!(MatchSummary::of(run));
+    }
+    fields
+}
+
 /// Writes the CSV files, and the report once the run is finished.
 pub fn write_results(run: &Run) -> Result<Standings> {
     let standings = Standings::of(run);
-    results::write_files_of(run, &standings)?;
+    results::write_files(run, &standings)?;
     if run.is_finished() {
         web::write_report(run)?;
     }

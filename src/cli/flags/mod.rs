@@ -1,6 +1,5 @@
 //! Settings from flags and from a TOML file, checked once.
 
-mod conditions;
 mod file;
 mod limits;
 mod rules;
@@ -10,12 +9,41 @@ mod slurm;
 mod sprt;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-pub use conditions::Conditions;
 pub use file::{ConfigFile, with_settings_file};
 pub use limits::LimitArgs;
+use mancala_referee::record::FaultPolicy;
+use mancala_referee::rules::Rules;
 pub use rules::RulesArgs;
 pub use run::RunArgs;
 pub use sandbox::SandboxArgs;
+
+use crate::engine::planned_game::GameSettings;
+use crate::support::error::Result;
+
+/// The flags of every command that plays games.
+#[derive(clap::Args)]
+pub struct Conditions {
+    #[command(flatten)]
+    pub file: ConfigFile,
+    #[command(flatten)]
+    pub rules: RulesArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    #[command(flatten)]
+    pub sandbox: SandboxArgs,
+}
+
+impl Conditions {
+    /// No move is substituted for a faulty one, unless a run then asks for that.
+    pub fn settings(&self, rules: Rules, seed: u64) -> Result<GameSettings> {
+        Ok(GameSettings {
+            rules,
+            limits: self.limits.resolve()?,
+            on_fault: FaultPolicy::Forfeit,
+            seed,
+        })
+    }
+}
 
 /// A parser for one of these values, so that help, completions and suggestions know their names.
 pub fn one_of<T: Copy + Send + Sync + 'static>(

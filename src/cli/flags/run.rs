@@ -12,8 +12,8 @@ use crate::sandbox;
 use crate::support::error::{Error, Result};
 use crate::support::text::parse_duration_ms;
 use crate::tournament::formats::Format;
+use crate::tournament::manifest::{DEFAULT_SEED, MAX_GAMES_PER_PAIRING};
 use crate::tournament::openings::Openings;
-use crate::tournament::schedule::manifest::{DEFAULT_SEED, MAX_GAMES_PER_PAIRING};
 use crate::tournament::{Bots, PlayOptions, Settings, Shard, Split};
 
 const DEFAULT_GAMES: u32 = 10;

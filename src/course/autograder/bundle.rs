@@ -21,9 +21,9 @@ use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
 use crate::support::text::{counted, format_duration};
 use crate::tournament::formats::Format;
+use crate::tournament::manifest::{Entrant, Manifest, Role};
 use crate::tournament::openings::Openings;
-use crate::tournament::schedule::manifest::{Entrant, Manifest, Role};
-use crate::tournament::schedule::plan::Plan;
+use crate::tournament::plan::Plan;
 
 const SETUP: &str = include_str!("setup.sh");
 const RUN: &str = include_str!("run_autograder.sh");

@@ -8,7 +8,7 @@ pub use bundle::{BundleOptions, write_bundle};
 pub use score::score;
 use serde::{Deserialize, Serialize};
 
-use crate::tournament::schedule::manifest::Manifest;
+use crate::tournament::manifest::Manifest;
 
 const SETTINGS: &str = "autograder.json";
 const RUBRIC: &str = "rubric.toml";

@@ -23,8 +23,8 @@ use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::error::{Error, Result};
 use crate::support::progress::OnProgress;
 use crate::support::text::{counted, format_duration};
-use crate::tournament::schedule::manifest::{BuildStatus, Manifest};
-use crate::tournament::schedule::plan::Plan;
+use crate::tournament::manifest::{BuildStatus, Manifest};
+use crate::tournament::plan::Plan;
 use crate::tournament::store::run::{Outcome, Run};
 
 /// How often a game is played when the staff's bot, and not the student's, forfeits it.

@@ -18,7 +18,7 @@ use crate::support::atomic;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::{self, counted};
 use crate::tournament::review::{BadMove, move_name};
-use crate::tournament::store::lines::LogReader;
+use crate::tournament::store::reader::LogReader;
 
 pub const FEEDBACK: &str = "feedback";
 const MOST_GAMES: usize = 400;

@@ -11,8 +11,8 @@ use crate::course::sheet::format_number;
 use crate::engine::bots::is_same_name;
 use crate::support::error::Result;
 use crate::support::text::{counted, did_you_mean};
+use crate::tournament::manifest::{BuildStatus, Entrant, Role};
 use crate::tournament::review::Reviews;
-use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Role};
 use crate::tournament::scoring::{Row, Standings};
 use crate::tournament::store::run::Run;
 

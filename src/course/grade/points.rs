@@ -10,7 +10,7 @@ use crate::course::roster::{Student, students_called};
 use crate::course::sheet::{format_number, round_cents};
 use crate::support::error::Result;
 use crate::support::text::did_you_mean;
-use crate::tournament::schedule::manifest::BuildStatus;
+use crate::tournament::manifest::BuildStatus;
 
 /// One student's grade. `grade` is the parts, less the penalty, plus the adjustments.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,23 +3,22 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::union::{Conflict, OnDamage, Union};
+use super::union::{Changes, Union};
 use crate::support::error::{Error, Result};
 use crate::support::layout;
 use crate::tournament::formats::Format;
-use crate::tournament::schedule::manifest::{BuildStatus, Entrant, Manifest};
-use crate::tournament::schedule::plan::Plan;
+use crate::tournament::manifest::{BuildStatus, Entrant, Manifest};
+use crate::tournament::plan::Plan;
 use crate::tournament::store::artifacts;
 use crate::tournament::store::folder::{self, RunLock};
+use crate::tournament::store::reader::LogReader;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
 
 const BOTS_NAMED: usize = 5;
 
 pub struct Merged {
     pub run: Run,
-    /// Lines that the folder did not have before.
-    pub added: usize,
-    pub conflicts: Vec<Conflict>,
+    pub changes: Changes,
     pub lock: RunLock,
 }
 
@@ -29,7 +28,7 @@ pub fn merge(parts: &[PathBuf], out: &Path) -> Result<Merged> {
     for part in parts {
         join_manifest(&mut manifest, part, false)?;
     }
-    let union = Union::of(parts, OnDamage::Refuse)?;
+    let union = Union::of(parts, LogReader::next_record)?;
     let lock = folder::claim(out)?;
     if out.join(layout::MANIFEST).exists() {
         join_manifest(&mut manifest, out, true)?;
@@ -46,8 +45,7 @@ pub fn merge(parts: &[PathBuf], out: &Path) -> Result<Merged> {
     parts.iter().try_for_each(|part| artifacts::copy_bots(part, out))?;
     write_plan(out, &plan)?;
     let changes = union.write_into(out)?;
-    let run = Run::with_plan(out, plan)?;
-    Ok(Merged { run, added: changes.added, conflicts: changes.conflicts, lock })
+    Ok(Merged { run: Run::with_plan(out, plan)?, changes, lock })
 }
 
 /// Checks that a folder is of the same run as those before it, and keeps one manifest of the two.

@@ -6,4 +6,4 @@ mod union;
 
 pub use merge::{Merged, merge};
 pub use slurm::{SlurmSettings, Task, play_on_slurm};
-pub use union::{Conflict, report_conflicts};
+pub use union::report_conflicts;

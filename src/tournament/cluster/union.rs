@@ -9,9 +9,9 @@ use crate::support::error::{IoContext, Result};
 use crate::support::text::counted;
 use crate::support::{atomic, layout};
 use crate::tournament::store::artifacts;
-use crate::tournament::store::journal::Journal;
-use crate::tournament::store::lines::{Bookmark, LogReader};
+use crate::tournament::store::reader::{Bookmark, LogReader};
 use crate::tournament::store::run::Outcome;
+use crate::tournament::store::writer::LogWriter;
 
 /// Below `logs/`: the lines that gave way to an earlier play of the same game.
 const SET_ASIDE: &str = "conflicts.jsonl";
@@ -19,12 +19,8 @@ const CONFLICTS_NAMED: usize = 20;
 /// Stands for the target in [`Entry::part`].
 const TARGET: u32 = 0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OnDamage {
-    Refuse,
-    /// For a task's log, which a node that went down may have left in any state.
-    Skip,
-}
+/// Reads the next game of a log, and so decides whether a damaged line is refused or skipped.
+type Next = fn(&mut LogReader) -> Result<Option<(u64, GameRecord)>>;
 
 /// In this order, the line that stands comes first among those of its game and attempt.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,12 +43,10 @@ pub struct Conflict {
     pub same_play: bool,
 }
 
-#[derive(Debug, Default)]
 pub struct Changes {
+    /// Lines that the target did not have before.
     pub added: usize,
     pub conflicts: Vec<Conflict>,
-    /// Whether the target's log was written anew, so that offsets into it no longer hold.
-    pub rewritten: bool,
 }
 
 pub struct Union {
@@ -63,11 +57,11 @@ pub struct Union {
 
 impl Union {
     /// Reads the parts' logs. Nothing is written yet.
-    pub fn of(parts: &[PathBuf], on_damage: OnDamage) -> Result<Union> {
+    pub fn of(parts: &[PathBuf], next: Next) -> Result<Union> {
         let (mut entries, mut firsts) = (Vec::new(), Vec::new());
         for (index, part) in parts.iter().enumerate() {
             let start = entries.len();
-            scan(part, index as u32, on_damage, &mut entries)?;
+            scan(part, index as u32, next, &mut entries)?;
             firsts
                 .push((entries.get(start).map(|first| (first.finished_us, first.content)), index));
         }
@@ -83,10 +77,10 @@ impl Union {
     /// Gives the target the games that it lacks, with their bots' output. The caller holds its lock.
     pub fn write_into(mut self, target: &Path) -> Result<Changes> {
         self.folders[TARGET as usize] = target.to_owned();
-        let end = scan(target, TARGET, OnDamage::Refuse, &mut self.entries)?;
+        let end = scan(target, TARGET, LogReader::next_record, &mut self.entries)?;
         let (conflicts, set_aside) = self.settle();
         let new = self.entries.partition_point(|entry| entry.part == TARGET);
-        let rewritten = set_aside.iter().any(|entry| entry.part == TARGET);
+        let displaced = set_aside.iter().filter(|entry| entry.part == TARGET).count();
 
         let logs = target.join(layout::LOGS);
         std::fs::create_dir_all(&logs).writing(&logs)?;
@@ -97,19 +91,18 @@ impl Union {
         })?;
         artifacts::add_lines(&logs.join(SET_ASIDE), &lines)?;
         artifacts::join_stalls(&self.folders[1..], target)?;
-        if rewritten {
+        if displaced > 0 {
             let path = target.join(layout::GAMES);
             atomic::write_with(&path, |file| {
                 self.copy(&self.entries, &mut |line| file.write_all(line).writing(&path))
             })?;
         } else {
-            let mut journal = Journal::open(target, end)?;
-            self.copy(&self.entries[new..], &mut |line| journal.append(line).map(drop))?;
-            journal.syncer()?()?;
+            let mut writer = LogWriter::open(target, end)?;
+            self.copy(&self.entries[new..], &mut |line| writer.append(line).map(drop))?;
+            writer.syncer()?()?;
         }
-        let displaced = set_aside.iter().filter(|entry| entry.part == TARGET).count();
         let added = (self.entries.len() - new).saturating_sub(displaced);
-        Ok(Changes { added, conflicts, rewritten })
+        Ok(Changes { added, conflicts })
     }
 
     /// Keeps one entry for each attempt at each game, and returns the others that differ from it.
@@ -147,8 +140,7 @@ impl Union {
     ) -> Result<()> {
         for of_one_part in entries.chunk_by(|a, b| a.part == b.part) {
             let part = of_one_part[0].part;
-            let path = self.folders[part as usize].join(layout::GAMES);
-            let mut reader = LogReader::open(&path, Bookmark::default())?;
+            let mut reader = LogReader::of_run(&self.folders[part as usize], Bookmark::default())?;
             for entry in of_one_part {
                 let record = reader.record_at(entry.offset)?;
                 let bytes = reader.last_bytes();
@@ -161,25 +153,9 @@ impl Union {
 }
 
 /// Adds an entry for each line of a folder's log, and returns where its whole lines end.
-fn scan(
-    folder: &Path,
-    part: u32,
-    on_damage: OnDamage,
-    entries: &mut Vec<Entry>,
-) -> Result<Bookmark> {
-    let path = folder.join(layout::GAMES);
-    if !path.exists() {
-        return Ok(Bookmark::default());
-    }
-    let mut reader = LogReader::open(&path, Bookmark::default())?;
-    while let Some(line) = reader.next_line()? {
-        let record = match line.record {
-            Ok(record) => record,
-            Err(_) if on_damage == OnDamage::Skip => continue,
-            Err(why) => {
-                return Err(crate::tournament::store::lines::damaged(&path, line.number, &why));
-            }
-        };
+fn scan(folder: &Path, part: u32, next: Next, entries: &mut Vec<Entry>) -> Result<Bookmark> {
+    let mut reader = LogReader::of_run(folder, Bookmark::default())?;
+    while let Some((offset, record)) = next(&mut reader)? {
         let finished = record.finished_at.parse::<jiff::Timestamp>();
         entries.push(Entry {
             id: record.id,
@@ -187,8 +163,8 @@ fn scan(
             finished_us: finished.map_or(i64::MAX, |time| time.as_microsecond()),
             content: Digest::of(&[&record.to_line()]),
             part,
-            offset: line.offset,
-            fingerprint: Outcome::of(&record, line.offset).fingerprint,
+            offset,
+            fingerprint: Outcome::of(&record, offset).fingerprint,
         });
     }
     Ok(reader.bookmark())

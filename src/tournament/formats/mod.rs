@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub use sprt::Sprt;
 use swiss::Swiss;
 
-use super::schedule::manifest::{Entrant, Manifest, Role};
+use super::manifest::{Entrant, Manifest, Role};
 use super::store::run::Run;
 use super::workers::StopRule;
 use crate::support::error::Result;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::tournament::schedule::manifest::Manifest;
+use crate::tournament::manifest::Manifest;
 use crate::tournament::scoring::SprtState;
 use crate::tournament::store::run::Run;
 use crate::tournament::workers::StopRule;
@@ -26,8 +26,8 @@ impl Sprt {
     pub(super) fn cut_plan(self, run: &Run) -> Option<Manifest> {
         let (mut state, mut manifest) = (SprtState::new(self), run.manifest().clone());
         state.catch_up(run);
-        manifest.games = state.games() as u32;
-        manifest.openings.truncate(state.games() / 2);
+        manifest.games = state.games as u32;
+        manifest.openings.truncate(state.games / 2);
         (manifest != *run.manifest()).then_some(manifest)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Format, Round};
 use crate::support::error::{Error, Result};
-use crate::tournament::schedule::manifest::{Entrant, Manifest};
+use crate::tournament::manifest::{Entrant, Manifest};
 use crate::tournament::scoring::Tally;
 use crate::tournament::store::run::Run;
 

@@ -13,7 +13,8 @@ use balanced::{MAX_OPENINGS, balanced};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Openings {
     Start,
     Balanced,
@@ -29,15 +30,6 @@ impl Openings {
             Some(word) if word.as_os_str().eq_ignore_ascii_case("start") => Openings::Start,
             Some(word) if word.as_os_str().eq_ignore_ascii_case("balanced") => Openings::Balanced,
             Some(path) => Openings::File(path.to_owned()),
-        }
-    }
-
-    /// The name that `run.json` keeps.
-    pub fn source(&self) -> &'static str {
-        match self {
-            Openings::Start => "start",
-            Openings::Balanced => "balanced",
-            Openings::File(_) => "file",
         }
     }
 

@@ -11,12 +11,7 @@ use crate::support::error::{IoContext, Result};
 use crate::tournament::scoring::Standings;
 use crate::tournament::store::run::Run;
 
-pub fn write_files(run: &Run) -> Result<()> {
-    write_files_of(run, &Standings::of(run))
-}
-
-/// As [`write_files`], for a caller that has the standings already.
-pub fn write_files_of(run: &Run, standings: &Standings) -> Result<()> {
+pub fn write_files(run: &Run, standings: &Standings) -> Result<()> {
     Sheet::ALL.into_iter().try_for_each(|sheet| {
         let path = run.folder().join(sheet.file_name());
         atomic::write_with(&path, |file| {

@@ -11,7 +11,7 @@ use mancala_referee::rules::BySide;
 use crate::support::error::Result;
 use crate::support::text::spreadsheet_cell;
 use crate::tournament::formats::Format;
-use crate::tournament::schedule::manifest::{BuildStatus, Manifest, Role};
+use crate::tournament::manifest::{BuildStatus, Manifest, Role};
 use crate::tournament::scoring::{Rating, Row, Standings};
 use crate::tournament::store::run::Run;
 
@@ -124,9 +124,6 @@ const GAMES_HEADER: [&str; 13] = [
 
 fn game_rows(run: &Run, sink: Sink) -> Result<()> {
     sink(&GAMES_HEADER)?;
-    if run.played() == 0 {
-        return Ok(());
-    }
     let manifest = run.manifest();
     let names: Vec<_> = manifest.entrants.iter().map(|bot| spreadsheet_cell(&bot.name)).collect();
     let starts: Vec<String> = manifest.openings.iter().map(ToString::to_string).collect();

@@ -97,7 +97,7 @@ fn compact(run: &Run, method: &Method) -> Result<Vec<Vec<u64>>> {
     let (mut pending, mut places) = (Vec::<Vec<u64>>::new(), HashMap::new());
     atomic::write_with(&path, |file| {
         file.write_all(&line(method)?).writing(&path)?;
-        run.for_each_record(|_, record| {
+        run.for_each_record(|record| {
             if let Some(values) = stored.as_ref().and_then(|stored| stored.of(&record)) {
                 return file.write_all(&line(values)?).writing(&path);
             }

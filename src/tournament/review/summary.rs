@@ -78,7 +78,7 @@ impl Reviews {
         let mut bots: Vec<_> = run.manifest().entrants.iter().map(|it| named(&it.name)).collect();
         bots.sort_by(|one, other| one.bot.cmp(&other.bot));
         let mut unreviewed = 0;
-        run.for_each_record(|_, record| {
+        run.for_each_record(|record| {
             let (Some(values), Ok(steps)) = (stored.of(&record), record.steps()) else {
                 unreviewed += 1;
                 return Ok(());

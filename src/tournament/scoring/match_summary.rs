@@ -86,7 +86,7 @@ impl SprtSummary {
         state.catch_up(run);
         SprtSummary {
             test,
-            llr: state.llr(),
+            llr: state.llr,
             llr_bounds: state.bounds(),
             pairs: state.pairs(),
             decision: state.decision(),

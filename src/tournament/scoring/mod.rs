@@ -14,7 +14,6 @@ mod standings;
 mod tally;
 #[cfg(test)]
 mod tests;
-mod tie_breaks;
 
 pub use elo::EloEstimate;
 pub use match_summary::{MatchSummary, SprtSummary, Verdict};

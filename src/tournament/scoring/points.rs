@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::iter::Sum;
-use std::ops::{Add, AddAssign};
+use std::ops::AddAssign;
 
 use serde::Serialize;
 
@@ -25,14 +25,6 @@ impl Points {
     }
 }
 
-impl Add for Points {
-    type Output = Points;
-
-    fn add(self, other: Points) -> Points {
-        Points(self.0 + other.0)
-    }
-}
-
 impl AddAssign for Points {
     fn add_assign(&mut self, other: Points) {
         self.0 += other.0;
@@ -41,7 +33,7 @@ impl AddAssign for Points {
 
 impl Sum for Points {
     fn sum<I: Iterator<Item = Points>>(points: I) -> Points {
-        points.fold(Points::default(), Add::add)
+        Points(points.map(|points| points.0).sum())
     }
 }
 

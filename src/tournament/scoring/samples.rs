@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use mancala_referee::record::GameResult;
 use mancala_referee::rules::Side;
 
-use crate::tournament::schedule::plan::Slot;
+use crate::tournament::plan::Slot;
 use crate::tournament::store::run::Outcome;
 
 /// The share of a pair's two points that each of its five results stands for.

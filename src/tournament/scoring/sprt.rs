@@ -21,8 +21,10 @@ pub struct SprtState {
     test: Sprt,
     seen: SeenGames,
     pair_counts: [f64; 5],
-    llr: f64,
-    games: usize,
+    /// The log-likelihood ratio so far.
+    pub llr: f64,
+    /// The games of the run that have been taken.
+    pub games: usize,
 }
 
 impl SprtState {
@@ -41,11 +43,6 @@ impl SprtState {
             self.games += 2;
         }
         self.decision().is_some()
-    }
-
-    /// The games of the run that have been taken.
-    pub fn games(&self) -> usize {
-        self.games
     }
 
     /// Takes the next pair of the plan: the first bot's game as South, then its game as North.
@@ -68,11 +65,6 @@ impl SprtState {
             [lower, _] if self.llr <= lower => Some(Decision::NoGain),
             _ => None,
         }
-    }
-
-    /// The log-likelihood ratio so far.
-    pub fn llr(&self) -> f64 {
-        self.llr
     }
 
     /// The ratios at which the test stops.

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::ratings::{Meeting, Ratings};
-use super::tally::Tally;
-use super::{EloEstimate, Points, Rating, Verdict, samples, tie_breaks};
-use crate::tournament::schedule::manifest::{BuildStatus, Manifest, Role};
-use crate::tournament::schedule::plan::Slot;
+use super::tally::{Tally, placings};
+use super::{EloEstimate, Points, Rating, Verdict, samples};
+use crate::tournament::manifest::{BuildStatus, Manifest, Role};
+use crate::tournament::plan::Slot;
 use crate::tournament::store::run::{Outcome, Run};
 
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ impl Standings {
 
         let tally = Tally::of(manifest, games());
         let swiss = manifest.format.uses_buchholz();
-        let placings = tie_breaks::placings(&tally, &by_name, swiss);
+        let placings = placings(&tally, &by_name, swiss);
         let mut next_in_table = vec![None; entrants.len()];
         placings.windows(2).for_each(|pair| next_in_table[pair[0].bot] = Some(pair[1].bot));
 

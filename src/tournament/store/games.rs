@@ -5,15 +5,15 @@ use std::path::Path;
 
 use mancala_referee::record::GameRecord;
 
-use super::lines::{Bookmark, LogReader};
+use super::reader::{Bookmark, LogReader};
 use super::run::{Run, read_plan};
 use crate::support::error::{Error, Result};
-use crate::support::layout;
+use crate::support::text::shell_word;
 
 /// Visits a run's games that count, in plan order, or every game of a file.
 pub fn for_each_game(path: &Path, mut visit: impl FnMut(GameRecord) -> Result<()>) -> Result<()> {
     if path.is_dir() {
-        return Run::open(path)?.for_each_record(|_, record| visit(record));
+        return Run::open(path)?.for_each_record(visit);
     }
     let mut reader = LogReader::open_excerpt(path)?;
     while let Some((_, record)) = reader.next_record()? {
@@ -26,7 +26,10 @@ pub fn for_each_game(path: &Path, mut visit: impl FnMut(GameRecord) -> Result<()
 /// lowest attempt first. There is at least one.
 pub fn find_attempts(path: &Path, prefix: &str) -> Result<Vec<GameRecord>> {
     let wanted = prefix.trim().to_ascii_lowercase();
-    let mut reader = open_log(path)?;
+    let mut reader = match path.is_dir() {
+        true => read_plan(path).and_then(|_| LogReader::of_run(path, Bookmark::default()))?,
+        false => LogReader::open_excerpt(path)?,
+    };
     let (mut ids, mut attempts) = (BTreeSet::new(), Vec::<GameRecord>::new());
     while let Some((_, record)) = reader.next_record()? {
         if record.id.to_string().starts_with(&wanted) {
@@ -37,10 +40,7 @@ pub fn find_attempts(path: &Path, prefix: &str) -> Result<Vec<GameRecord>> {
         }
     }
     attempts.sort_by_key(|record| record.attempt);
-    let list = format!(
-        "`kalah replay {}` lists the games",
-        crate::support::text::shell_word(&path.to_string_lossy())
-    );
+    let list = format!("`kalah replay {}` lists the games", shell_word(&path.to_string_lossy()));
     match ids.len() {
         0 => Err(Error::input(format!(
             "no game in {} has an id that begins with `{prefix}`; {list}",
@@ -65,12 +65,4 @@ pub fn find_game(path: &Path, prefix: &str) -> Result<GameRecord> {
     find_attempts(path, prefix)?
         .pop()
         .ok_or_else(|| Error::input(format!("no game begins with `{prefix}`")))
-}
-
-fn open_log(path: &Path) -> Result<LogReader> {
-    if !path.is_dir() {
-        return LogReader::open_excerpt(path);
-    }
-    read_plan(path)?;
-    LogReader::open(&path.join(layout::GAMES), Bookmark::default())
 }

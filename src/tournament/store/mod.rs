@@ -3,7 +3,7 @@
 pub mod artifacts;
 pub mod folder;
 pub mod games;
-pub mod journal;
-pub mod lines;
 mod read_ahead;
+pub mod reader;
 pub mod run;
+pub mod writer;

@@ -7,7 +7,7 @@ use std::path::Path;
 use mancala_referee::record::GameRecord;
 use rayon::prelude::*;
 
-use super::lines::{Bookmark, LogReader};
+use super::reader::{Bookmark, LogReader};
 
 const CHUNK_BYTES: u64 = 4 << 20;
 /// Only the summaries of so many chunks are held at once.

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use mancala_referee::record::{Digest, GameRecord, GameResult, Reason};
 use mancala_referee::rules::{BySide, Move, Side};
 
-use super::lines::{Bookmark, LogReader};
 use super::read_ahead::read_ahead;
+use super::reader::{Bookmark, LogReader};
 use crate::sandbox::Isolation;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout, text};
-use crate::tournament::schedule::manifest::{BuildStatus, FORMAT_VERSION, Manifest};
-use crate::tournament::schedule::plan::{Plan, Slot};
+use crate::tournament::manifest::{BuildStatus, FORMAT_VERSION, Manifest};
+use crate::tournament::plan::{Plan, Slot};
 
 const MAX_MANIFEST_BYTES: u64 = 256 << 20;
 
@@ -111,11 +111,8 @@ impl Run {
     /// Reads the games that have been logged since the last reading.
     pub fn refresh(&mut self) -> Result<()> {
         let path = self.folder.join(layout::GAMES);
-        if !path.exists() {
-            return Ok(());
-        }
         self.read_to = read_ahead(&path, self.read_to, Outcome::of, |outcome| self.count(outcome));
-        let mut reader = LogReader::open(&path, self.read_to)?;
+        let mut reader = LogReader::of_run(&self.folder, self.read_to)?;
         while let Some((offset, record)) = reader.next_record()? {
             self.count(Outcome::of(&record, offset));
             self.read_to = reader.bookmark();
@@ -212,19 +209,13 @@ impl Run {
 
     /// A reader for whole records: `run.reader()?.record_at(outcome.offset)`.
     pub fn reader(&self) -> Result<LogReader> {
-        LogReader::open(&self.folder.join(layout::GAMES), Bookmark::default())
+        LogReader::of_run(&self.folder, Bookmark::default())
     }
 
     /// Visits the whole record of each game that counts, in plan order.
-    pub fn for_each_record(
-        &self,
-        mut visit: impl FnMut(Slot, GameRecord) -> Result<()>,
-    ) -> Result<()> {
-        if self.played == 0 {
-            return Ok(());
-        }
+    pub fn for_each_record(&self, mut visit: impl FnMut(GameRecord) -> Result<()>) -> Result<()> {
         let mut reader = self.reader()?;
-        self.games().try_for_each(|(slot, outcome)| visit(slot, reader.record_at(outcome.offset)?))
+        self.games().try_for_each(|(_, outcome)| visit(reader.record_at(outcome.offset)?))
     }
 }
 

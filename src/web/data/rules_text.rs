@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::engine::planned_game::GameSettings;
 use crate::support::text::{counted, format_duration, format_size};
 use crate::tournament::formats::Format;
-use crate::tournament::schedule::manifest::Manifest;
+use crate::tournament::manifest::Manifest;
 
 type Items = Vec<(&'static str, String)>;
 

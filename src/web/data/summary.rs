@@ -9,8 +9,8 @@ use super::games::GameRow;
 use super::rules_text::{self, RulesSection};
 use super::shown;
 use crate::tournament::formats::Format;
+use crate::tournament::manifest::{BuildStatus, Role};
 use crate::tournament::results;
-use crate::tournament::schedule::manifest::{BuildStatus, Role};
 use crate::tournament::scoring::{self, Rating, Standings};
 use crate::tournament::store::run::Run;
 

@@ -5,8 +5,8 @@ use mancala_referee::rules::Side;
 use serde::{Deserialize, Serialize};
 
 use super::refusal::{Refusal, Reply};
+use crate::tournament::plan::Slot;
 use crate::tournament::review::Reviews;
-use crate::tournament::schedule::plan::Slot;
 use crate::tournament::store::run::{Outcome, Run};
 use crate::web::data::{BotProfile, GameRow, Pack, record_reader};
 use crate::web::selection::FORFEITS_PER_BOT;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::engine::seeded::Seeded;
 use crate::tournament::formats::Format;
 use crate::tournament::formats::swiss;
-use crate::tournament::schedule::manifest::Manifest;
+use crate::tournament::manifest::Manifest;
 
 /// Below these, bots in Java and Python lose on time to their own runtimes.
 const SHORTEST_MOVE_MS: u64 = 10;

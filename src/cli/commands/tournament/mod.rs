@@ -1,8 +1,7 @@
 //! `kalah tournament`.
 
 mod estimate;
-pub mod events;
-mod preview;
+pub mod messages;
 
 use std::path::{Path, PathBuf};
 
@@ -94,13 +93,14 @@ pub fn run(args: Args) -> Result<Exit> {
 /// Plays a tournament or a match, and prints its results.
 pub fn play(settings: &Settings, args: &RunArgs) -> Result<Exit> {
     if args.dry_run {
-        preview::dry_run(&tournament::preview(settings)?, settings, args)?;
+        messages::dry_run(&tournament::preview(settings)?, settings, args)?;
         return Ok(Exit::Done);
     }
     let mut runner = Runner::prepare(settings, &progress::show)?;
     let interrupts = Interrupts::install();
-    preview::announce(&runner.run, settings);
-    let played = runner.play(interrupts, &mut events::printer(runner.run.folder(), args.trace));
+    messages::announce(&runner.run, settings);
+    let mut print = messages::event_printer(runner.run.folder(), args.trace);
+    let played = runner.play(interrupts, &mut print);
     // Whatever stopped the games, the standings so far are worth having.
     let folder = shell_word(&runner.run.folder().to_string_lossy());
     let shown = show_results(&runner.run, &folder, args);

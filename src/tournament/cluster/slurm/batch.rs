@@ -42,12 +42,9 @@ impl Batch {
         };
         write_plan(&batch.folder, run.plan())?;
         // A game that is to be played again needs its earlier record, for the number of the attempt.
-        let mut replaced = Vec::new();
-        if games.iter().any(|&game| run.outcome(game).is_some()) {
-            let mut reader = run.reader()?;
-            for outcome in games.iter().filter_map(|&game| run.outcome(game)) {
-                replaced.extend(reader.record_at(outcome.offset)?.to_line());
-            }
+        let (mut replaced, mut reader) = (Vec::new(), run.reader()?);
+        for outcome in games.iter().filter_map(|&game| run.outcome(game)) {
+            replaced.extend(reader.record_at(outcome.offset)?.to_line());
         }
         atomic::write(&batch.folder.join(layout::GAMES), &replaced)?;
         atomic::write(&batch.script(), SCRIPT.as_bytes())?;
@@ -122,12 +119,12 @@ impl Batch {
     }
 }
 
-/// Deals the games round in short stretches: a slow bot's games fall on many tasks, and a bot
+/// Deals the games round in short blocks: a slow bot's games fall on many tasks, and a bot
 /// that may be reused still plays several in a row. No share is empty.
 fn deal(games: &[usize], tasks: usize) -> Vec<Vec<usize>> {
-    let stretch = 2 * (games.len() / tasks / 32).clamp(1, 10);
-    let mut shares = vec![Vec::new(); tasks.min(games.len().div_ceil(stretch))];
-    for (number, games) in games.chunks(stretch).enumerate() {
+    let block = 2 * (games.len() / tasks / 32).clamp(1, 10);
+    let mut shares = vec![Vec::new(); tasks.min(games.len().div_ceil(block))];
+    for (number, games) in games.chunks(block).enumerate() {
         shares[number % tasks].extend(games);
     }
     shares

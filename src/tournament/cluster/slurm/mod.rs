@@ -15,10 +15,11 @@ use std::path::PathBuf;
 pub use submit::SlurmSettings;
 pub use task::Task;
 
-use super::union::{Conflict, OnDamage, Union, report_conflicts};
+use super::union::{Conflict, Union, report_conflicts};
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, printable};
+use crate::tournament::store::reader::LogReader;
 use crate::tournament::store::run::Run;
 use crate::tournament::workers::OnEvent;
 use batch::Batch;
@@ -73,11 +74,9 @@ fn collect(run: &mut Run, batches: &[Batch]) -> Result<Vec<Conflict>> {
     if parts.is_empty() {
         return Ok(Vec::new());
     }
-    let changes = Union::of(&parts, OnDamage::Skip)?.write_into(run.folder())?;
-    if changes.rewritten {
-        *run = Run::unplayed(run.folder(), run.plan().clone());
-    }
-    run.refresh()?;
+    // A node that went down may have left its log in any state.
+    let changes = Union::of(&parts, LogReader::next_sound_record)?.write_into(run.folder())?;
+    *run = Run::with_plan(run.folder(), run.plan().clone())?;
     Ok(changes.conflicts)
 }
 

@@ -6,9 +6,8 @@ use super::batch::Batch;
 use crate::engine::bots::Bot;
 use crate::sandbox;
 use crate::support::error::{Error, IoContext, Result};
-use crate::support::layout;
-use crate::tournament::schedule::manifest::BuildStatus;
-use crate::tournament::store::lines::{Bookmark, LogReader};
+use crate::tournament::manifest::BuildStatus;
+use crate::tournament::store::reader::{Bookmark, LogReader};
 use crate::tournament::store::run::{Outcome, Run, read_plan, write_plan};
 
 pub struct Task {
@@ -68,12 +67,9 @@ impl Task {
 }
 
 fn count_sound_lines(part: &mut Run, folder: &Path) -> Result<()> {
-    let path = folder.join(layout::GAMES);
-    if path.exists() {
-        let mut reader = LogReader::open(&path, Bookmark::default())?;
-        while let Some(line) = reader.next_line()? {
-            line.record.iter().for_each(|record| part.count(Outcome::of(record, line.offset)));
-        }
+    let mut reader = LogReader::of_run(folder, Bookmark::default())?;
+    while let Some((offset, record)) = reader.next_sound_record()? {
+        part.count(Outcome::of(&record, offset));
     }
     Ok(())
 }

@@ -1,8 +1,6 @@
 //! Waiting for tasks.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -10,8 +8,8 @@ use super::batch::Batch;
 use super::commands::{self, Queued};
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
-use crate::support::layout;
 use crate::support::text::printable;
+use crate::tournament::store::reader::{Bookmark, LogReader};
 use crate::tournament::store::run::Run;
 use crate::tournament::workers::{Event, OnEvent};
 
@@ -50,8 +48,8 @@ pub fn until_ended(
     let total = run.manifest().total_games();
     let wanted = run.games_to_play().count();
     let done_before = (run.plan().game_count() - wanted) as u64;
-    let mut counter = LineCounter::default();
-    let lines_before = counter.count(batches)?;
+    let mut read_to = HashMap::new();
+    let lines_before = count_lines(batches, &mut read_to)?;
     let began = Instant::now();
     let (mut answered, mut collected, mut told) = (began, (began, 0), HashSet::new());
     loop {
@@ -76,7 +74,7 @@ pub fn until_ended(
                 say_once(format!("Slurm is holding tasks back: {}", printable(&line.reason)));
             }
         }
-        let played = (counter.count(batches)? - lines_before).min(wanted as u64);
+        let played = (count_lines(batches, &mut read_to)? - lines_before).min(wanted as u64);
         on_event(Event::Progress { done: done_before + played, total });
         if played > collected.1 && collected.0.elapsed() > BETWEEN_COLLECTIONS {
             super::collect(run, batches)?;
@@ -100,29 +98,15 @@ fn pause(length: Duration, interrupts: Interrupts) -> Result<()> {
     Err(Error::Interrupted)
 }
 
-/// Counts the lines of the tasks' logs, reading each byte once.
-#[derive(Default)]
-struct LineCounter {
-    read_to: HashMap<PathBuf, u64>,
-    lines: u64,
-}
-
-impl LineCounter {
-    fn count(&mut self, batches: &[Batch]) -> Result<u64> {
-        for attempt in super::attempts(batches)? {
-            // The count is only for show, so a log that cannot be read yet is passed over.
-            let Ok(mut log) = File::open(attempt.join(layout::GAMES)).map(BufReader::new) else {
-                continue;
-            };
-            let read_to = self.read_to.entry(attempt).or_default();
-            let _ = log.seek(SeekFrom::Start(*read_to));
-            while let Ok(bytes @ [_, ..]) = log.fill_buf() {
-                let length = bytes.len();
-                self.lines += memchr::memchr_iter(b'\n', bytes).count() as u64;
-                *read_to += length as u64;
-                log.consume(length);
-            }
+/// Counts the lines of the tasks' logs, reading each once.
+fn count_lines(batches: &[Batch], read_to: &mut HashMap<PathBuf, Bookmark>) -> Result<u64> {
+    for attempt in super::attempts(batches)? {
+        let from = read_to.get(&attempt).copied().unwrap_or_default();
+        // The count is only for show, so a log that cannot be read yet is passed over.
+        if let Ok(mut log) = LogReader::of_run(&attempt, from) {
+            while let Ok(Some(_)) = log.next_line() {}
+            read_to.insert(attempt, log.bookmark());
         }
-        Ok(self.lines)
     }
+    Ok(read_to.values().map(|end| end.lines).sum())
 }

@@ -4,7 +4,7 @@ use mancala_referee::record::GameResult;
 
 use super::simulation::{manifest, outcome, standings};
 use crate::tournament::formats::{Format, Sprt};
-use crate::tournament::schedule::plan::Slot;
+use crate::tournament::plan::Slot;
 use crate::tournament::scoring::samples::{Samples, for_each_pairing};
 use crate::tournament::scoring::{Decision, SprtState};
 use crate::tournament::store::run::Outcome;

@@ -5,9 +5,9 @@ use mancala_referee::rules::{BySide, Rules, Side};
 
 use crate::engine::planned_game::GameSettings;
 use crate::tournament::formats::Format;
+use crate::tournament::manifest::{Entrant, Manifest, Role};
 use crate::tournament::openings::Openings;
-use crate::tournament::schedule::manifest::{Entrant, Manifest, Role};
-use crate::tournament::schedule::plan::{Plan, Slot};
+use crate::tournament::plan::{Plan, Slot};
 use crate::tournament::scoring::Standings;
 use crate::tournament::scoring::elo::{ELO_PER_LOGIT, bisect, expected_score};
 use crate::tournament::store::run::Outcome;

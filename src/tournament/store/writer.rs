@@ -4,21 +4,22 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::lines::Bookmark;
+use super::reader::Bookmark;
 use crate::support::error::{IoContext, Result};
 use crate::support::{atomic, layout};
 
 /// The writing end of a run's log. Its user holds the run's lock.
-pub struct Journal {
+pub struct LogWriter {
     path: PathBuf,
     file: File,
     length: u64,
 }
 
-impl Journal {
+impl LogWriter {
     /// Opens the log, given where its whole lines end. A torn line after that is dropped.
-    pub fn open(folder: &Path, end: Bookmark) -> Result<Journal> {
-        let path = folder.join(layout::GAMES);
+    pub fn open(folder: &Path, end: Bookmark) -> Result<LogWriter> {
+        let (path, logs) = (folder.join(layout::GAMES), folder.join(layout::LOGS));
+        std::fs::create_dir_all(&logs).writing(&logs)?;
         let mut file = File::options()
             .create(true)
             .truncate(false)
@@ -34,15 +35,15 @@ impl Journal {
                 .and_then(|_| file.read_exact(&mut last_byte))
                 .reading(&path)?;
         }
-        let mut journal = Journal { path, file, length: end.offset };
+        let mut writer = LogWriter { path, file, length: end.offset };
         if last_byte != *b"\n" {
-            journal.append(b"\n")?;
+            writer.append(b"\n")?;
         }
-        Ok(journal)
+        Ok(writer)
     }
 
     /// Appends whole lines and returns their offset. They survive our death at once, and the
-    /// machine's after [`Self::sync`].
+    /// machine's after a sync.
     pub fn append(&mut self, lines: &[u8]) -> Result<u64> {
         let offset = self.length;
         if let Err(error) = self.file.write_all(lines) {
@@ -53,10 +54,6 @@ impl Journal {
         }
         self.length += lines.len() as u64;
         Ok(offset)
-    }
-
-    pub fn sync(&self) -> Result<()> {
-        self.file.sync_data().writing(&self.path)
     }
 
     /// A second handle, so that one thread may sync while others append.

@@ -48,6 +48,14 @@ impl LogReader {
         Ok(LogReader::new(path, Box::new(file), from))
     }
 
+    /// The log of a run folder. One that is not there yet has no lines.
+    pub fn of_run(folder: &Path, from: Bookmark) -> Result<LogReader> {
+        match folder.join(layout::GAMES) {
+            path if path.exists() => LogReader::open(&path, from),
+            path => Ok(LogReader::new(&path, Box::new(std::io::empty()), from)),
+        }
+    }
+
     /// Opens lines that someone has copied out of a log. PowerShell's `>` saves them as UTF-16.
     pub fn open_excerpt(path: &Path) -> Result<LogReader> {
         // A pipe can be read only once, and a command may go through its games twice.
@@ -114,6 +122,16 @@ impl LogReader {
         record.map(|record| Some((offset, record))).map_err(|why| damaged(&self.path, number, &why))
     }
 
+    /// As [`Self::next_record`], but damaged lines are passed over.
+    pub fn next_sound_record(&mut self) -> Result<Option<(u64, GameRecord)>> {
+        while let Some(line) = self.next_line()? {
+            if let Ok(record) = line.record {
+                return Ok(Some((line.offset, record)));
+            }
+        }
+        Ok(None)
+    }
+
     /// The record at an offset that an earlier reading gave. Nearby offsets share a read.
     pub fn record_at(&mut self, offset: u64) -> Result<GameRecord> {
         self.file.seek_relative(offset as i64 - self.next.offset as i64).reading(&self.path)?;
@@ -142,7 +160,7 @@ impl LogReader {
     }
 }
 
-pub fn damaged(path: &Path, number: u64, why: &LineError) -> Error {
+fn damaged(path: &Path, number: u64, why: &LineError) -> Error {
     let fix = match path.with_file_name(layout::MANIFEST).exists() && path.ends_with(layout::GAMES)
     {
         true => {

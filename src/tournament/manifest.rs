@@ -110,7 +110,7 @@ impl Manifest {
             format,
             games,
             game_count: 0,
-            opening_source: openings.source().into(),
+            opening_source: openings.to_string(),
             openings: openings.positions(&settings.rules, settings.seed, pairs)?,
             entrants,
             bot_folders: Vec::new(),
@@ -167,5 +167,20 @@ impl Manifest {
 
     pub fn entrant_named(&self, name: &str) -> Option<usize> {
         self.entrants.iter().position(|entrant| entrant.name == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_released_manifest_is_written_back_byte_for_byte() {
+        for run in ["gauntlet", "sprt", "swiss"] {
+            let path =
+                format!("{}/tests/frozen/v1/runs/{run}/run.json", env!("CARGO_MANIFEST_DIR"));
+            let text = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+            assert_eq!(serde_json::from_str::<Manifest>(&text).unwrap().to_json().unwrap(), text);
+        }
     }
 }

@@ -1,22 +1,28 @@
-//! Saying what a run will do: before it starts, and for `--dry-run`.
+//! Saying what a run will do, also for `--dry-run`, and what it is doing.
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::time::Duration;
 
-use mancala_referee::record::Limits;
+use mancala_referee::record::{Fault, GameRecord, Limits, Reason};
 
 use super::estimate::Workload;
 use crate::cli::flags::RunArgs;
-use crate::cli::output;
+use crate::cli::{output, progress};
 use crate::sandbox;
 use crate::support::error::Result;
-use crate::support::text::{counted, format_duration, format_size, printable, printable_lines};
-use crate::tournament::Settings;
+use crate::support::text::{
+    counted, format_duration, format_size, printable, printable_lines, shell_word,
+};
 use crate::tournament::formats::Format;
-use crate::tournament::schedule::manifest::Manifest;
+use crate::tournament::manifest::Manifest;
 use crate::tournament::store::run::Run;
+use crate::tournament::{Event, Settings};
 
 /// A run that may take longer than this announces its worst case.
 const LONG_RUN: Duration = Duration::from_secs(30 * 60);
+/// Each bot's first fault of each kind is told as it happens, up to this many in a run.
+const MOST_NOTICES: usize = 20;
 
 /// The games that this command has yet to play.
 fn workload(run: &Run, settings: &Settings) -> Workload {
@@ -172,5 +178,41 @@ fn limits(limits: &Limits) -> String {
         limits
             .memory_bytes
             .map_or("unlimited".into(), |bytes| format!("{} of", format_size(bytes)))
+    )
+}
+
+/// Shows what happens while games are played.
+pub fn event_printer(run_folder: &Path, trace: bool) -> impl FnMut(Event<'_>) + use<> {
+    let (folder, mut told) = (shell_word(&run_folder.to_string_lossy()), HashSet::new());
+    move |event| match event {
+        Event::Saved(record) => {
+            for fault in record.faults.iter().filter(|fault| fault.reason != Reason::BuildFailed) {
+                if told.len() < MOST_NOTICES
+                    && told.insert((record.name(fault.player).to_owned(), fault.reason))
+                {
+                    print_fault(&folder, record, fault);
+                }
+            }
+        }
+        Event::Progress { done, total } => progress::show_games(done, total, !trace),
+        Event::Retrying(games) => noteln!(
+            "This machine stalled twice in {}, which will now be played alone.",
+            counted(games, "game")
+        ),
+        Event::Stopping => {
+            noteln!("Finishing the games that are running. Press Ctrl-C again to drop them.")
+        }
+    }
+}
+
+fn print_fault(folder: &str, record: &GameRecord, fault: &Fault) {
+    let (id, turn, reason) = (record.id, fault.turn, fault.reason);
+    noteln!(
+        "{} {} game {id:.8} {} ({reason}): {}\n  To save its input: kalah input {folder} {id:.8} --player {} --turn {turn} --out input.txt",
+        printable(record.name(fault.player)),
+        if fault.substituted { "gets a random move in" } else { "forfeits" },
+        if turn == 0 { "at start-up".into() } else { format!("on turn {turn}") },
+        printable_lines(&fault.detail).replace('\n', "\n  "),
+        fault.player.name(),
     )
 }
