@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::aliases::Aliases;
 use super::publish::is_published;
 use crate::engine::bots;
-use crate::engine::game::{self, Played};
 use crate::engine::planned_game::{GameSettings, PlannedGame};
+use crate::engine::runner::{self, Played};
 use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::error::{Error, Result};
 use crate::support::progress::OnProgress;
@@ -94,8 +94,13 @@ pub fn rerun(run_folder: &Path, game: &str, options: &RerunOptions) -> Result<Re
     let bots = bots::restore(run_folder, players, &launcher, options.on_progress)?;
     let settings = GameSettings::of(&logged);
     let planned = PlannedGame::of(&logged, &settings);
-    let mut played =
-        game::play_one(&launcher, BySide::new(&bots[0], &bots[1]), &planned, options.trace)?;
+    let mut played = runner::play_one(
+        &launcher,
+        BySide::new(&bots[0], &bots[1]),
+        &planned,
+        options.trace,
+        options.on_progress,
+    )?;
 
     played.record.attempt = logged.attempt.saturating_add(1);
     played.record.replaced_because = options.replace_because.map(str::to_owned);

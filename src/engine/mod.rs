@@ -4,7 +4,6 @@ pub mod bots;
 pub mod dialect;
 pub mod driver;
 pub mod endgame_cache;
-pub mod game;
 pub mod hint;
 pub mod house;
 pub mod lookahead;

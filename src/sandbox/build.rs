@@ -2,10 +2,11 @@
 
 use std::future::poll_fn;
 use std::io;
-use std::task::{Context, Poll};
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use super::{Child, Ending, Stream};
+use crate::support::capped::Capped;
 
 pub const BUILD_MEMORY: u64 = 4 << 30;
 const KEPT_AT_EACH_END: usize = 32 << 10;
@@ -39,7 +40,8 @@ pub fn run(
 async fn watch(mut child: Child, time_limit: Duration) -> BuildOutcome {
     child.close_stdin();
     let started = Instant::now();
-    let mut output = CappedOutput::default();
+    let mut output = Capped::new(KEPT_AT_EACH_END, KEPT_AT_EACH_END);
+    let (mut open, mut buffer) = (vec![Stream::Stdout, Stream::Stderr], [0; 8192]);
     let mut timer = tokio::time::interval(WATCH_EVERY);
     timer.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     let ending = poll_fn(|cx| {
@@ -53,77 +55,22 @@ async fn watch(mut child: Child, time_limit: Duration) -> BuildOutcome {
             }
         }
         let exit = child.poll_exit(cx);
-        output.poll_both(&mut child, cx);
+        open.retain(|&stream| match child.poll_read(stream, cx, &mut buffer) {
+            Poll::Ready(Ok(length @ 1..)) => {
+                output.push(&buffer[..length]);
+                cx.waker().wake_by_ref();
+                true
+            }
+            read => read.is_pending(),
+        });
         exit.map(Some)
     })
     .await;
-    output.drain(&mut child);
-    BuildOutcome { ending, output: output.into_text() }
-}
-
-#[derive(Default)]
-struct CappedOutput {
-    kept: Vec<u8>,
-    left_out: usize,
-    closed: [bool; 2],
-}
-
-impl CappedOutput {
-    fn poll_both(&mut self, child: &mut Child, cx: &mut Context<'_>) {
-        let mut buffer = [0; 8192];
-        for stream in [Stream::Stdout, Stream::Stderr] {
-            if !self.closed[stream as usize]
-                && let Poll::Ready(read) = child.poll_read(stream, cx, &mut buffer)
-            {
-                match read {
-                    Ok(length @ 1..) => self.push(&buffer[..length]),
-                    _ => self.closed[stream as usize] = true,
-                }
-                cx.waker().wake_by_ref();
-            }
+    for stream in open {
+        for _ in 0..READS_AT_A_TIME {
+            let Ok(length @ 1..) = child.try_read(stream, &mut buffer) else { break };
+            output.push(&buffer[..length]);
         }
     }
-
-    fn drain(&mut self, child: &mut Child) {
-        let mut buffer = [0; 8192];
-        for stream in [Stream::Stdout, Stream::Stderr] {
-            for _ in 0..READS_AT_A_TIME {
-                let Ok(length @ 1..) = child.try_read(stream, &mut buffer) else { break };
-                self.push(&buffer[..length]);
-            }
-        }
-    }
-
-    fn push(&mut self, bytes: &[u8]) {
-        self.kept.extend_from_slice(bytes);
-        let excess = self.kept.len().saturating_sub(2 * KEPT_AT_EACH_END);
-        if excess > 0 {
-            self.kept.drain(KEPT_AT_EACH_END..KEPT_AT_EACH_END + excess);
-            self.left_out += excess;
-        }
-    }
-
-    fn into_text(mut self) -> String {
-        if self.left_out > 0 {
-            let gap = format!("\n[{} bytes left out]\n", self.left_out);
-            self.kept.splice(KEPT_AT_EACH_END..KEPT_AT_EACH_END, gap.bytes());
-        }
-        String::from_utf8_lossy(&self.kept).into_owned()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn long_output_keeps_its_start_and_its_end() {
-        let mut output = CappedOutput::default();
-        output.push(b"first");
-        (0..100).for_each(|_| output.push(&[b'.'; 8192]));
-        output.push(b"last");
-        let text = output.into_text();
-        assert!(text.starts_with("first") && text.ends_with("last"));
-        assert!(text.contains(&format!("[{} bytes left out]", 100 * 8192 + 9 - 65_536)));
-    }
+    BuildOutcome { ending, output: output.text() }
 }

@@ -1,6 +1,7 @@
 //! What every area needs: errors, text, files and their names, parallel work and progress.
 
 pub mod atomic;
+pub mod capped;
 pub mod error;
 pub mod layout;
 pub mod parallel;

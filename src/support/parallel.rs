@@ -11,9 +11,16 @@ pub fn try_map<T: Sync, U: Send>(
     items: &[T],
     work: impl Fn(&T) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
+    try_map_on(std::thread::available_parallelism().map_or(1, usize::from), items, work)
+}
+
+pub fn try_map_on<T: Sync, U: Send>(
+    threads: usize,
+    items: &[T],
+    work: impl Fn(&T) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
     // Rayon's own pool would start a thread for each core, and panic if the system refused one.
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(items.len());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(items.len()).max(1)).build();
     let pool = pool.map_err(|why| Error::host(format!("cannot start a thread: {why}")))?;
     let failed_at = AtomicUsize::new(usize::MAX);
     let wanted = items.par_iter().with_max_len(1).enumerate();

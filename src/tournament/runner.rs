@@ -21,6 +21,7 @@ pub struct Runner<'a> {
     settings: &'a Settings,
     bots: Vec<Bot>,
     launcher: Launcher,
+    on_progress: OnProgress<'a>,
     _lock: RunLock,
 }
 
@@ -35,7 +36,7 @@ pub fn preview(settings: &Settings) -> Result<Run> {
 
 impl Runner<'_> {
     /// Builds the bots, and starts a run or resumes the one that the folder holds.
-    pub fn prepare<'a>(settings: &'a Settings, on_progress: OnProgress<'_>) -> Result<Runner<'a>> {
+    pub fn prepare<'a>(settings: &'a Settings, on_progress: OnProgress<'a>) -> Result<Runner<'a>> {
         let (identified, mut manifest) = settings.read_bots()?;
         let (launcher, bot_folders) = (Launcher::new(&settings.sandbox)?, &settings.bots.folders);
         if !bot_folders.is_empty() {
@@ -66,14 +67,15 @@ impl Runner<'_> {
         }
         bots.iter().try_for_each(|bot| bots::keep_copy(bot, &run_folder))?;
         write_plan(&run_folder, run.plan())?;
-        Ok(Runner { run, settings, bots, launcher, _lock })
+        Ok(Runner { run, settings, bots, launcher, on_progress, _lock })
     }
 
     /// Plays until the format wants no more games. However it ends, `run` then holds all that
     /// were finished, and the caller can write their results.
     pub fn play(&mut self, interrupts: Interrupts, on_event: OnEvent<'_>) -> Result<()> {
-        let Runner { run, settings, bots, launcher, .. } = self;
-        let workers = Workers { bots, launcher, options: settings.options, interrupts };
+        let Runner { run, settings, bots, launcher, on_progress, .. } = self;
+        let workers =
+            Workers { bots, launcher, options: settings.options, interrupts, on_progress };
         loop {
             match (&settings.split, run.manifest().format.stop_rule()) {
                 (Some(Split::Slurm(slurm)), _) => {

@@ -6,7 +6,7 @@ use std::path::Path;
 use mancala_referee::record::{Digest, LineError};
 use serde::Serialize;
 
-use crate::engine::referee::audit;
+use crate::engine::referee;
 use crate::support::error::{Error, Result};
 use crate::tournament::results;
 use crate::tournament::store::reader::{Bookmark, LogReader};
@@ -122,7 +122,7 @@ impl Verification {
                 }
             };
             self.games += 1;
-            for problem in audit::findings(&record) {
+            for problem in referee::verify::findings(&record) {
                 self.find(Some(record.id), number, problem);
             }
             let Some(run) = &mut run else { continue };

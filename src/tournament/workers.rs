@@ -9,9 +9,11 @@ use std::time::Duration;
 use mancala_referee::record::{GameRecord, Stall};
 
 use crate::engine::bots::Bot;
-use crate::engine::game::{self, Arena, ArenaOptions, Played, TRIES, Try};
+use crate::engine::player::{Monitor, MonitorOptions};
+use crate::engine::runner::{self, GameRunner, Played, TRIES, Try};
 use crate::sandbox::{self, Core, Interrupts, KeepAwake, Launcher};
 use crate::support::error::{Error, IoContext, Result};
+use crate::support::progress::OnProgress;
 use crate::support::text::counted;
 use crate::tournament::plan::Plan;
 use crate::tournament::store::artifacts;
@@ -54,6 +56,8 @@ pub struct Workers<'a> {
     pub options: PlayOptions,
     /// After one interrupt no game starts; after two, running games are dropped.
     pub interrupts: Interrupts,
+    /// For what must be prepared before the first game.
+    pub on_progress: OnProgress<'a>,
 }
 
 /// A game to play, and the tries at it that the host has spoiled.
@@ -95,7 +99,7 @@ impl Workers<'_> {
         if wanted.is_empty() {
             return Ok(());
         }
-        game::admit(self.bots, &manifest.settings.rules, &manifest.openings)?;
+        runner::admit(self.bots, &manifest.settings.rules, &manifest.openings, self.on_progress)?;
         sandbox::raise_descriptor_limit();
         let _awake = KeepAwake::start();
 
@@ -117,15 +121,15 @@ impl Workers<'_> {
         let shared = Shared { workers: self, plan, folder, log, stalled, halted };
 
         let cores = sandbox::claim_cores(jobs);
-        shared.supervise(&cores, on_event, &sync, |arena| {
+        shared.supervise(&cores, on_event, &sync, |runner| {
             let games = std::iter::from_fn(|| locked(&queue).next()).flatten();
-            shared.play_all(arena, games.map(|&game| (game, Vec::new())), TRIES - 1)
+            shared.play_all(runner, games.map(|&game| (game, Vec::new())), TRIES - 1)
         })?;
         let last_tries = std::mem::take(&mut *locked(&shared.stalled));
         if !last_tries.is_empty() && !shared.is_ending() {
             on_event(Event::Retrying(last_tries.len()));
-            shared.supervise(&cores[..1], on_event, &sync, |arena| {
-                shared.play_all(arena, last_tries.iter().cloned(), TRIES)
+            shared.supervise(&cores[..1], on_event, &sync, |runner| {
+                shared.play_all(runner, last_tries.iter().cloned(), TRIES)
             })?;
         }
         shared.conclude()
@@ -139,11 +143,16 @@ impl Shared<'_> {
         cores: &[Option<Core>],
         on_event: OnEvent<'_>,
         sync: &dyn Fn() -> Result<()>,
-        work: impl Fn(&mut Arena<'_>) -> Result<()> + Sync,
+        work: impl Fn(&mut GameRunner) -> Result<()> + Sync,
     ) -> Result<()> {
         let Workers { launcher, options, interrupts, .. } = *self.workers;
         let PlayOptions { fresh_processes, trace, .. } = options;
-        let arena_options = ArenaOptions { trace, fresh_processes, interrupts: Some(interrupts) };
+        let options = &MonitorOptions {
+            trace,
+            reuse_processes: !fresh_processes,
+            interrupts: Some(interrupts),
+            ..MonitorOptions::default()
+        };
         let (report, reports) = mpsc::channel();
         std::thread::scope(|scope| {
             for core in cores {
@@ -151,8 +160,8 @@ impl Shared<'_> {
                 let worker = move || {
                     // On the bots' own core, a move needs no other core to wake up.
                     core.iter().for_each(Core::pin_current_thread);
-                    let outcome = Arena::new(launcher, core.as_ref(), arena_options)
-                        .and_then(|mut arena| work(&mut arena));
+                    let outcome = Monitor::new(launcher, core.clone(), options.clone())
+                        .and_then(|monitor| work(&mut GameRunner::new(monitor)));
                     let _ = own_report.send(outcome);
                 };
                 if let Err(error) = std::thread::Builder::new()
@@ -194,14 +203,14 @@ impl Shared<'_> {
     /// Plays each game until it is finished, or has been spoiled `most_tries` times in all.
     fn play_all(
         &self,
-        arena: &mut Arena<'_>,
+        runner: &mut GameRunner,
         games: impl Iterator<Item = Pending>,
         most_tries: usize,
     ) -> Result<()> {
         for (game, mut stalls) in games.take_while(|_| !self.is_ending()) {
             let (planned, players) = (self.plan.game(game), self.plan.slot(game).players);
             loop {
-                match arena.play(players.map(|entrant| &self.workers.bots[entrant]), &planned)? {
+                match runner.play(players.map(|entrant| &self.workers.bots[entrant]), &planned)? {
                     Try::Played(mut played) => {
                         played.record.stalls = stalls;
                         self.save(game, *played)?;

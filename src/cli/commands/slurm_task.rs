@@ -37,13 +37,13 @@ pub fn run(args: Args) -> Result<Exit> {
         launcher.require_isolation()?;
         launcher.hide(&task.whole_run.join(class));
     }
-    let bots =
-        bots::restore(&task.whole_run, &manifest.entrants, &launcher, &crate::cli::progress::show)?;
+    let on_progress = &crate::cli::progress::show;
+    let bots = bots::restore(&task.whole_run, &manifest.entrants, &launcher, on_progress)?;
     task.check_builds(&bots)?;
     let options =
         PlayOptions { jobs: task.jobs, fresh_processes: args.fresh_processes, trace: false };
-    let workers =
-        Workers { bots: &bots, launcher: &launcher, options, interrupts: Interrupts::install() };
+    let interrupts = Interrupts::install();
+    let workers = Workers { bots: &bots, launcher: &launcher, options, interrupts, on_progress };
     let mut print = messages::event_printer(task.part.folder(), false);
     workers.play(&mut task.part, task.games, None, &mut print)?;
     Ok(Exit::Done)

@@ -13,8 +13,8 @@ use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT};
 use crate::course::grade::{Measure, Rubric, opponent_of};
 use crate::course::versioned;
 use crate::engine::bots::{self, Bot, BotSpec, Language};
-use crate::engine::game;
 use crate::engine::planned_game::GameSettings;
+use crate::engine::runner;
 use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
@@ -66,6 +66,7 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
     let binary = linux_binary(options.binary)?;
     let staff = staff_bots(&rubric, &options.against, on_progress)?;
     let plan = plan(options, &staff)?;
+    runner::admit(&staff, &options.settings.rules, &plan.manifest().openings, on_progress)?;
     for part in 0..rubric.parts.len() {
         opponent_of(&rubric, part, &plan.manifest().entrants[1..])?;
     }
@@ -149,7 +150,6 @@ fn plan(options: &BundleOptions, staff: &[Bot]) -> Result<Plan> {
     let opponent = |bot: &Bot| Entrant::new(&bot.name, bot.hash, Role::Opponent, bot.source());
     let entrants = std::iter::once(student).chain(staff.iter().map(opponent)).collect();
     let manifest = Manifest::new(settings, Format::Gauntlet, games, &openings, entrants)?;
-    game::admit(staff, &settings.rules, &manifest.openings)?;
     Plan::new(manifest).map_err(Error::input)
 }
 

@@ -18,7 +18,7 @@ use crate::course::grade::{Rubric, RunResults, compute_grades};
 use crate::course::import::{self, Status};
 use crate::course::{roster, versioned};
 use crate::engine::bots::{self, Bot, BotSpec};
-use crate::engine::game;
+use crate::engine::runner;
 use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::error::{Error, Result};
 use crate::support::progress::OnProgress;
@@ -72,7 +72,9 @@ pub fn score(submission: &Path, bundle: &Path, on_progress: OnProgress<'static>)
     // The thread is left behind when time is up. Its bots end with this process.
     std::thread::spawn(move || {
         let stopped = scorer.play(|record| drop(sender.send(Ok(record))));
-        let _ = stopped.map_err(|stop| sender.send(Err(stop)));
+        if let Err(stop) = stopped {
+            let _ = sender.send(Err(stop));
+        }
     });
 
     let (time_limit, mut games) = (Duration::from_millis(time_limit_ms), Vec::new());
@@ -156,8 +158,10 @@ impl Scorer {
         order.sort_by_key(|&index| plan.slot(index).pair);
         for index in order {
             let seated = plan.slot(index).players.map(|entrant| bots[entrant]);
-            let play =
-                || game::play_one(launcher, seated, &plan.game(index), false).map(|it| it.record);
+            let play = || {
+                runner::play_one(launcher, seated, &plan.game(index), false, self.on_progress)
+                    .map(|it| it.record)
+            };
             let mut record = play()?;
             for _ in 1..TRIES {
                 if is_staff_forfeit(&record) {
@@ -180,7 +184,8 @@ impl Scorer {
         }
         let mut bot = bots::prepare(&[spec], &self.launcher, self.on_progress)?.remove(0);
         bot.name = STUDENT.into();
-        let admitted = game::admit([&bot], &manifest.settings.rules, &manifest.openings);
+        let admitted =
+            runner::admit([&bot], &manifest.settings.rules, &manifest.openings, self.on_progress);
         match (bot.build_failure(), admitted) {
             (Some(why), _) => Err(Stop::Unplayable(why.to_owned())),
             (None, Err(why)) => Err(Stop::Unplayable(why.to_string())),

@@ -2,11 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
 use super::{Report, Setup, check_bot};
 use crate::engine::bots::Bot;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
+use crate::support::parallel;
 use crate::support::progress::{OnProgress, Progress};
 use crate::support::text::counted;
 
@@ -19,12 +18,10 @@ pub fn check_class(
 ) -> Result<Vec<Report>> {
     let (task, total) = (&format!("Checking {}", counted(bots.len(), "bot")), bots.len() as u64);
     let checked = AtomicU64::new(0);
-    let check = |bot| {
+    on_progress(Progress { task, done: 0, total });
+    parallel::try_map_on(jobs, bots, |bot| {
         let report = check_bot(bot, setup, &mut |_| {});
         on_progress(Progress { task, done: checked.fetch_add(1, Ordering::Relaxed) + 1, total });
         report
-    };
-    on_progress(Progress { task, done: 0, total });
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(bots.len())).build();
-    pool.map_err(Error::host)?.install(|| bots.par_iter().with_max_len(1).map(check).collect())
+    })
 }

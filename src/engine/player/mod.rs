@@ -1,7 +1,6 @@
 //! The players of a game. A player reports what happened, and leaves every ruling to the referee.
 
 mod bot;
-mod capped;
 mod meter;
 mod monitor;
 mod transport;

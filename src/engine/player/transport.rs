@@ -5,10 +5,10 @@ use std::task::{Context, Poll};
 
 use mancala_referee::protocol::Parsed;
 
-use super::capped::Capped;
 use crate::engine::referee::advice::without_long_traces;
 use crate::engine::referee::judge::Answer;
 use crate::sandbox::{Child, Ending, Stream};
+use crate::support::capped::Capped;
 use crate::support::text::printable;
 
 /// Only this much of the end of a line can hold a reply. The rest goes straight to the log.

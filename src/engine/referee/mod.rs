@@ -11,4 +11,3 @@ pub mod verify;
 pub use advice::Output;
 pub use request::{OUTPUT_LIMIT, Observation, OpenRequest, Ruling};
 pub use state::{Referee, TimeLeft};
-pub use verify as audit;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use mancala_referee::record::{GameRecord, Stall};
 use mancala_referee::rules::Side;
 
-use crate::engine::game::Played;
+use crate::engine::runner::Played;
 use crate::support::error::{IoContext, Result};
 use crate::support::tree::copy_tree;
 use crate::support::{atomic, layout};
