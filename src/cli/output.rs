@@ -1,7 +1,7 @@
 //! Printing that never panics: results go to stdout, progress and warnings to stderr.
 //!
 //! Both pass through `anstream`, which drops colour when the stream is not a terminal or
-//! `NO_COLOR` is set. Text from bots and users goes through [`crate::support::text::printable`] first.
+//! `NO_COLOR` is set. Text from bots and users goes through `text::printable` first.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use super::progress;
 use crate::support::error::{Error, Result};
+use crate::support::text::{escape_json, printable_lines};
 
 /// Prints a line of results on stdout.
 macro_rules! outln {
@@ -20,11 +21,6 @@ macro_rules! outln {
 macro_rules! noteln {
     () => { noteln!("") };
     ($($argument:tt)*) => { $crate::cli::output::note_line(format_args!($($argument)*)) };
-}
-
-/// Prints a warning on stderr. The whole message is made safe for a terminal.
-macro_rules! warning {
-    ($($argument:tt)*) => { $crate::cli::output::warning_line(&format!($($argument)*)) };
 }
 
 static STDOUT_FAILURE: OnceLock<io::Error> = OnceLock::new();
@@ -44,15 +40,7 @@ pub fn note_line(line: fmt::Arguments<'_>) {
     progress::suspend(|| drop(anstream::stderr().write_all(format!("{line}\n").as_bytes())));
 }
 
-pub fn warning_line(message: &str) {
-    let style = anstyle::AnsiColor::Yellow.on_default().bold();
-    note_line(format_args!(
-        "{style}warning:{style:#} {}",
-        crate::support::text::printable_lines(message)
-    ));
-}
-
-/// Prints what the areas below `cli/` have logged: warnings, and remarks in passing.
+/// Prints warnings (`log::warn!`) and remarks (`log::info!`), made safe for a terminal.
 struct Logger;
 
 impl log::Log for Logger {
@@ -61,10 +49,13 @@ impl log::Log for Logger {
     }
 
     fn log(&self, record: &log::Record<'_>) {
+        let message = record.args().to_string();
+        let message = printable_lines(&message);
+        let style = anstyle::AnsiColor::Yellow.on_default().bold();
         match record.level() {
             _ if !self.enabled(record.metadata()) => {}
-            log::Level::Warn => warning!("{}", record.args()),
-            _ => noteln!("{}", crate::support::text::printable_lines(&record.args().to_string())),
+            log::Level::Warn => noteln!("{style}warning:{style:#} {message}"),
+            _ => noteln!("{message}"),
         }
     }
 
@@ -80,7 +71,7 @@ pub fn install_logger() {
 /// Prints a value as one line of JSON, for `--json`.
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
     let text = serde_json::to_string(value).map_err(Error::host)?;
-    result_line(format_args!("{}", crate::support::text::escape_json(&text)));
+    result_line(format_args!("{}", escape_json(&text)));
     Ok(())
 }
 

@@ -3,10 +3,10 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::support::progress::Progress;
-use crate::support::text::{format_duration, printable};
+use crate::support::text::{format_duration, printable, with_commas};
 
 const SECONDS_BETWEEN_LINES: u64 = 30;
 const GAMES: &str = "games";
@@ -82,7 +82,7 @@ fn describe(
     elapsed: Duration,
 ) -> String {
     let share = match task {
-        GAMES => format!("{} of {} games", HumanCount(done), HumanCount(total)),
+        GAMES => format!("{} of {} games", with_commas(done), with_commas(total)),
         _ => format!("{}: {}%", printable(task), 100 * done / total),
     };
     if done <= before {

@@ -137,7 +137,7 @@ pub fn admit<'a>(
     bots: impl IntoIterator<Item = &'a Bot>,
     rules: &Rules,
     openings: &[Position],
-    _on_progress: OnProgress<'_>,
+    on_progress: OnProgress<'_>,
 ) -> Result<()> {
     let mut needs_table = false;
     for bot in bots {
@@ -146,5 +146,5 @@ pub fn admit<'a>(
         }
         needs_table |= bot.house() == Some(house::Kind::Perfect);
     }
-    if needs_table { house::perfect::prepare(rules) } else { Ok(()) }
+    if needs_table { house::perfect::prepare(rules, on_progress) } else { Ok(()) }
 }

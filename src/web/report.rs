@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use indicatif::HumanCount;
 use mancala_referee::rules::Side;
 use maud::{Markup, html};
 use serde::Serialize;
@@ -14,7 +13,7 @@ use super::selection::GameSelection;
 use crate::course::grade::page::Cell;
 use crate::support::atomic;
 use crate::support::error::Result;
-use crate::support::text::counted;
+use crate::support::text::{counted, with_commas};
 use crate::tournament::review::Reviews;
 use crate::tournament::scoring::Standings;
 use crate::tournament::store::run::Run;
@@ -106,11 +105,11 @@ fn write(run: &Run, max_bytes: u64, effort: Effort) -> Result<WrittenReport> {
         let which = selection.describe(held)?;
         let lists = match rows.len() {
             all if all == run.played() => "Lists mark the others with “no replay”".into(),
-            some => format!("It lists {} of the games", HumanCount(some as u64)),
+            some => format!("It lists {} of the games", with_commas(some as u64)),
         };
         Some(format!(
             "This page holds {} of the {}: {which}. {lists}. With the run folder, {advice} them all.",
-            HumanCount(held as u64),
+            with_commas(held as u64),
             counted(run.played(), "replay")
         ))
     })?;

@@ -53,7 +53,7 @@ fn name_missing_games(run: &Run, out: &str) {
     let missing = run.missing().count();
     let lost_to_a_build = run.games_to_play().count() - missing;
     if lost_to_a_build > 0 {
-        warning!(
+        log::warn!(
             "a bot that was built for one part could not be built for another, and forfeited {} \
              there. To play them again, repeat the command with --out {out} and no --shard.",
             counted(lost_to_a_build, "game")
@@ -62,7 +62,7 @@ fn name_missing_games(run: &Run, out: &str) {
     if missing == 0 {
         return;
     }
-    warning!("{} missing:", counted(missing, "game"));
+    log::warn!("{} missing:", counted(missing, "game"));
     for game in run.missing().take(MISSING_NAMED).map(|game| run.plan().game(game)) {
         let names = game.names.map(printable);
         noteln!("  {:.8}  {} v {}", game.id(), names.south, names.north);

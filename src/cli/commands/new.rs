@@ -43,7 +43,7 @@ impl clap::ValueEnum for Language {
 pub fn run(args: Args) -> Result<Exit> {
     let bot = kits::create(args.language, &args.folder)?;
     if let Some(why) = bots::missing_language(&BotSpec::submission(&args.folder))? {
-        warning!("this bot cannot run yet. {why}");
+        log::warn!("this bot cannot run yet. {why}");
     }
     let folder = args.folder.to_string_lossy();
     if args.json {

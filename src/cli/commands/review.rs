@@ -27,7 +27,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let run = Run::open(&args.run)?;
     if !run.is_finished() {
-        warning!("the run is unfinished; review it again when the rest of its games are played");
+        log::warn!("the run is unfinished; review it again when the rest of its games are played");
     }
     let _awake = KeepAwake::start();
     let jobs = args.jobs.map_or_else(physical_cores, usize::from);

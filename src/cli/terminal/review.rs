@@ -2,12 +2,11 @@
 
 use std::fmt::Write;
 
-use indicatif::HumanCount;
 use mancala_referee::rules::Game;
 
 use super::table::{Column, render};
 use crate::course::exam::Marks;
-use crate::support::text::{counted, printable, printable_lines};
+use crate::support::text::{counted, printable, printable_lines, with_commas};
 use crate::tournament::review::{Analysis, Bounds, MoveCounts, Reviews, move_name};
 
 /// How many of each bot's worst moves the terminal shows. The files have more.
@@ -70,7 +69,7 @@ pub fn review(reviews: &Reviews) -> String {
     let rows = reviews.bots().iter().map(|bot| {
         let MoveCounts { moves, exact_moves, stones_lost, blunders, .. } = bot.total;
         let [moves, exact, lost, blunders] =
-            [moves, exact_moves, stones_lost, blunders].map(|count| HumanCount(count).to_string());
+            [moves, exact_moves, stones_lost, blunders].map(with_commas);
         let best = bot.total.best_share().map_or("-".into(), percent);
         let rates = [bot.total, bot.opening, bot.middle, bot.endgame]
             .map(|counts| counts.lost_per_move().map_or("-".into(), |lost| format!("{lost:.2}")));

@@ -9,6 +9,7 @@ use mancala_referee::rules::{Game, Move, Rules};
 use crate::engine::endgame_cache;
 use crate::engine::hint::HintSolver;
 use crate::support::error::Result;
+use crate::support::progress::OnProgress;
 
 /// The table that is built for it: 18 stones on 6 pits, which takes about a second.
 const TABLE_BYTES: u64 = 96 << 20;
@@ -22,7 +23,7 @@ const RESERVE: Duration = Duration::from_millis(5);
 
 /// Gets the endgame table ready, outside the sandbox, before games under these rules. The bot
 /// plays without one if it must.
-pub fn prepare(rules: &Rules) -> Result<()> {
+pub fn prepare(rules: &Rules, on_progress: OnProgress<'_>) -> Result<()> {
     static PREPARED: Mutex<Option<Rules>> = Mutex::new(None);
     let mut prepared = PREPARED.lock().unwrap_or_else(PoisonError::into_inner);
     let total = 2 * u16::from(rules.pits()) * u16::from(rules.stones());
@@ -31,13 +32,8 @@ pub fn prepare(rules: &Rules) -> Result<()> {
         && let Some(stones) = endgame_cache::stones_within(rules, useful, total)
         && endgame_cache::mapped(rules, stones).is_none()
     {
-        endgame_cache::obtain(
-            rules,
-            stones,
-            crate::sandbox::physical_cores(),
-            &|| false,
-            &crate::cli::progress::show,
-        )?;
+        let threads = crate::sandbox::physical_cores();
+        endgame_cache::obtain(rules, stones, threads, &|| false, on_progress)?;
     }
     Ok(())
 }

@@ -11,4 +11,6 @@ pub use escape::{
 };
 pub use files::{decode_text, parse_toml, read_start, read_text, serialize_path, to_csv};
 pub use suggest::{did_you_mean, missing_path};
-pub use units::{counted, format_duration, format_size, parse_duration_ms, parse_size};
+pub use units::{
+    counted, format_duration, format_size, parse_duration_ms, parse_size, with_commas,
+};

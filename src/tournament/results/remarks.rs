@@ -1,6 +1,6 @@
 //! A run's result in words, for the terminal and the report alike.
 
-use crate::support::text::{counted, printable};
+use crate::support::text::{counted, printable, with_commas};
 use crate::tournament::scoring::{
     Decision, EloEstimate, MatchSummary, Row, SprtSummary, Standings, Verdict,
 };
@@ -21,12 +21,12 @@ fn games_line(run: &Run, standings: &Standings) -> String {
     let distinct = match standings.distinct_games {
         0 => String::new(),
         all if all == run.played() as u64 => ", all distinct".into(),
-        some => format!(", {} distinct (the rest are repeats)", indicatif::HumanCount(some)),
+        some => format!(", {} distinct (the rest are repeats)", with_commas(some)),
     };
     if run.is_finished() {
         return format!("{}{distinct}.", counted(run.played(), "game"));
     }
-    let played = indicatif::HumanCount(run.played() as u64);
+    let played = with_commas(run.played() as u64);
     format!(
         "The run is unfinished: {played} of {}{distinct}.",
         counted(run.manifest().total_games(), "game")

@@ -12,7 +12,7 @@ use crate::cli::{output, progress};
 use crate::sandbox;
 use crate::support::error::Result;
 use crate::support::text::{
-    counted, format_duration, format_size, printable, printable_lines, shell_word,
+    counted, format_duration, format_size, printable, printable_lines, shell_word, with_commas,
 };
 use crate::tournament::formats::Format;
 use crate::tournament::manifest::Manifest;
@@ -54,7 +54,7 @@ pub fn announce(run: &Run, settings: &Settings) {
     let (jobs, cores) = (workload.jobs, sandbox::physical_cores());
     if jobs > cores {
         let cores = counted(cores, "core");
-        warning!(
+        log::warn!(
             "--jobs {jobs} is more than this machine's {cores}, so bots will slow each other down"
         );
     }
@@ -123,7 +123,7 @@ fn headline(run: &Run) -> String {
     let manifest = run.manifest();
     let done = match run.played() {
         0 => String::new(),
-        played => format!(", {} of them played", indicatif::HumanCount(played as u64)),
+        played => format!(", {} of them played", with_commas(played as u64)),
     };
     format!(
         "A {} of {}: {}{}{done}, in {}",
