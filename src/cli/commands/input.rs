@@ -1,6 +1,5 @@
 //! `kalah input`.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use mancala_referee::record::{GameRecord, Reason};
@@ -10,7 +9,7 @@ use crate::cli::terminal::replay::choose_attempt;
 use crate::engine::referee::transcript::sent_to;
 use crate::support::atomic;
 use crate::support::error::{Error, Exit, IoContext, Result};
-use crate::support::text::{counted, printable};
+use crate::support::text::{counted, printable, read_start};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,10 +68,7 @@ fn write_input(path: &Path, input: &str) -> Result<()> {
     match path.metadata() {
         Ok(metadata) if !metadata.is_file() => return std::fs::write(path, input).writing(path),
         Ok(metadata) if metadata.len() > 0 => {
-            let mut head = Vec::new();
-            std::fs::File::open(path)
-                .and_then(|file| file.take(32).read_to_end(&mut head))
-                .reading(path)?;
+            let head = read_start(path, 32)?;
             if !FIRST_WORDS.iter().any(|words| head.starts_with(words)) {
                 return Err(Error::input(format!(
                     "{} exists and is not a bot's input, so it was left alone; choose another --out",

@@ -1,6 +1,5 @@
 //! One logged game, shown move by move.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,9 +10,9 @@ use serde_json::{Value, json};
 use super::board::{Board, LEGEND};
 use super::narration::{self, when};
 use super::style::{self, excerpt, indented, paint};
-use crate::support::error::{Error, IoContext, Result};
+use crate::support::error::{Error, Result};
 use crate::support::layout;
-use crate::support::text::{counted, format_duration, printable, shell_word};
+use crate::support::text::{counted, format_duration, printable, read_start, shell_word};
 use crate::tournament::review::{Choice, Reviews, Verdict};
 use crate::tournament::store::games::find_attempts;
 
@@ -262,12 +261,6 @@ pub fn choose_attempt(
 }
 
 fn read_log(path: &Path) -> Result<Option<String>> {
-    if !path.is_file() {
-        return Ok(None);
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_LOG_BYTES).read_to_end(&mut bytes))
-        .reading(path)?;
-    Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+    let bytes = path.is_file().then(|| read_start(path, MAX_LOG_BYTES)).transpose()?;
+    Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }
