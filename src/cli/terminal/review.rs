@@ -5,7 +5,7 @@ use std::fmt::Write;
 use mancala_referee::rules::Game;
 
 use super::table::{Column, render};
-use crate::course::exam::Marks;
+use crate::course::exam::ExamResult;
 use crate::support::text::{counted, printable, printable_lines, with_commas};
 use crate::tournament::review::{Analysis, Bounds, MoveCounts, Reviews, move_name};
 
@@ -98,7 +98,7 @@ pub fn review(reviews: &Reviews) -> String {
     text
 }
 
-pub fn exam(results: &[Marks]) -> String {
+pub fn exam(results: &[ExamResult]) -> String {
     let headings = ["Score", "Positions", "Best", "Lost", "Blunders", "Faults"];
     let columns: Vec<_> =
         [Column::Left("Bot")].into_iter().chain(headings.map(Column::Right)).collect();
@@ -111,7 +111,7 @@ pub fn exam(results: &[Marks]) -> String {
     let mut text = render(&columns, rows);
     text += "\n\nThe score is 100 for the best move in every position, and 0 for the worst. A fault counts as\n\
              the worst move. Lost is the stones given away; a blunder throws away a win or a draw.";
-    for Marks { bot, worst, first_fault, .. } in results {
+    for ExamResult { bot, worst, first_fault, .. } in results {
         if let Some(fault) = first_fault {
             let _ =
                 write!(text, "\n\nFirst fault of {}, {}", printable(bot), printable_lines(fault));

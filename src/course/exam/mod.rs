@@ -3,5 +3,5 @@
 mod attempt;
 mod questions;
 
-pub use attempt::{ExamResult as Marks, attempt};
+pub use attempt::{ExamResult, attempt};
 pub use questions::choose_questions;
