@@ -16,6 +16,7 @@ use crate::tournament::manifest::{BuildStatus, Entrant, Manifest};
 use crate::tournament::plan::Plan;
 use crate::tournament::results;
 use crate::tournament::scoring::Standings;
+use crate::tournament::seed;
 use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
 
@@ -24,8 +25,6 @@ pub const ALIASES: &str = "aliases.csv";
 /// The `kind` of every entrant's `source` in a published run.
 const PUBLISHED: &str = "published";
 const WITHHELD: &str = "The details are for that bot's author.";
-/// A seed below this can be found by trying them all.
-const GUESSABLE_SEEDS: u64 = 1 << 40;
 
 #[derive(Serialize)]
 pub struct Published {
@@ -98,11 +97,12 @@ fn anonymous_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
     let mut place = vec![0; order.len()];
     order.iter().enumerate().for_each(|(new, &old)| place[old] = new);
     let entrants = order.iter().map(|&at| {
-        let Entrant { role, build, .. } = real.entrants[at];
+        let Entrant { role, seed_stream, build, .. } = real.entrants[at];
         Entrant {
             name: aliases.name(at).into(),
             hash: aliases.hash(at),
             role,
+            seed_stream,
             build,
             build_detail: (build == BuildStatus::Failed).then(|| WITHHELD.into()),
             source: serde_json::json!({"kind": PUBLISHED}),
@@ -175,9 +175,10 @@ fn anonymous_record(real: GameRecord, planned: &PlannedGame) -> GameRecord {
 fn warn_of_guessable_seeds(manifest: &Manifest) {
     let plays_at_random = manifest.entrants.iter().any(|it| it.source["bot"] == "random");
     let has_students = manifest.entrants.iter().any(|it| !is_staff(manifest, it));
-    if plays_at_random && has_students && manifest.settings.seed < GUESSABLE_SEEDS {
+    let is_guessable = manifest.has_seeds_from_names() && !seed::is_secret(manifest.settings.seed);
+    if plays_at_random && has_students && is_guessable {
         log::warn!(
-            "house:random's moves follow from the run's seed and its opponent's name, so a student who guesses the seed can test names against these games. To rule that out, play the run with a secret --seed of 15 digits or more."
+            "release 1 began this run, so house:random's moves follow from the run's seed and its opponent's name, so a student who guesses the seed can test names against these games. To rule that out, play it again with another --out."
         );
     }
 }

@@ -1,6 +1,6 @@
 //! A game's id and its bots' seeds. Stored runs depend on these hashes, so they never change.
 
-use mancala_referee::record::{Digest, FaultPolicy, GameRecord, Limits};
+use mancala_referee::record::{Digest, FaultPolicy, GameRecord, Limits, SeedStream};
 use mancala_referee::rules::{BySide, Position, Rules, Side};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ pub struct PlannedGame<'a> {
     pub repeat: u32,
     pub names: BySide<&'a str>,
     pub hashes: BySide<Digest>,
+    /// `None` in a run of release 1, whose seeds follow from the names.
+    pub seed_streams: Option<BySide<SeedStream>>,
 }
 
 impl GameSettings {
@@ -43,12 +45,13 @@ impl<'a> PlannedGame<'a> {
             repeat: record.repeat,
             names,
             hashes: record.bot_hashes,
+            seed_streams: record.seed_streams,
         }
     }
 
     pub fn id(&self) -> Digest {
         let GameSettings { rules, limits, on_fault, .. } = self.settings;
-        let mut fields = self.seating();
+        let mut fields = self.seating(self.names);
         fields.bytes(&[rules.pits(), rules.stones(), u8::from(rules.end_at_majority)]);
         for name in [
             rules.capture.name(),
@@ -69,14 +72,26 @@ impl<'a> PlannedGame<'a> {
         ] {
             fields.number(limit.unwrap_or(u64::MAX));
         }
+        if let Some(streams) = self.seed_streams {
+            Side::BOTH.into_iter().for_each(|side| fields.bytes(streams[side].name().as_bytes()));
+        }
         Digest::of(&[b"game", &fields.0, &self.hashes.south.0, &self.hashes.north.0])
     }
 
-    /// Seeds leave out the bots' content, so that a resubmitted bot meets the same luck.
+    /// A seed depends on neither bot's name or content, nor on the opponent's stream. So all
+    /// players meet the same luck, and a seed tells a bot nothing about its opponent.
     pub fn seeds(&self) -> BySide<u32> {
-        let Digest(bytes) = Digest::of(&[b"seeds", &self.seating().0]);
-        BySide::new(0, 4)
-            .map(|at| u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index])) >> 1)
+        BySide::from_fn(|side| {
+            let Digest(bytes) = match self.seed_streams {
+                Some(streams) => {
+                    let (stream, nobody) = (streams[side].name(), BySide::default());
+                    Digest::of(&[b"stream", stream.as_bytes(), &self.seating(nobody).0])
+                }
+                None => Digest::of(&[b"seeds", &self.seating(self.names).0]),
+            };
+            let at = BySide::new(0, 4)[side];
+            u32::from_le_bytes(std::array::from_fn(|index| bytes[at + index])) >> 1
+        })
     }
 
     /// The record of this game before its first move.
@@ -89,17 +104,18 @@ impl<'a> PlannedGame<'a> {
         record.run_seed = self.settings.seed;
         record.repeat = self.repeat;
         record.seeds = self.seeds();
+        record.seed_streams = self.seed_streams;
         record.bot_hashes = self.hashes;
         record
     }
 
-    fn seating(&self) -> Fields {
+    fn seating(&self, names: BySide<&str>) -> Fields {
         let mut fields = Fields(Vec::with_capacity(256));
         fields.number(self.settings.seed);
         fields.number(self.repeat.into());
         fields.bytes(&[self.start.pits(), u8::from(self.start.mover() == Side::North)]);
         for side in Side::BOTH {
-            fields.bytes(self.names[side].as_bytes());
+            fields.bytes(names[side].as_bytes());
             for stones in self.start.row(side).iter().chain([&self.start.store(side)]) {
                 fields.0.extend(stones.to_le_bytes());
             }

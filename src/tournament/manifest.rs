@@ -1,6 +1,6 @@
 //! `run.json`: everything that fixes a run's plan.
 
-use mancala_referee::record::Digest;
+use mancala_referee::record::{Digest, SeedStream};
 use mancala_referee::rules::Position;
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +10,10 @@ use crate::sandbox::Isolation;
 use crate::support::error::Result;
 use crate::tournament::formats::Format;
 use crate::tournament::openings::Openings;
+use crate::tournament::seed;
 
-/// The version of the run folder's format that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
-
-pub const DEFAULT_SEED: u64 = 1;
+/// The latest version of the run folder's format.
+pub const FORMAT_VERSION: u32 = 2;
 
 pub const MAX_ENTRANTS: usize = 1_000;
 pub const MAX_GAMES_PER_PAIRING: u32 = 1_000_000;
@@ -49,6 +48,9 @@ pub struct Entrant {
     pub name: String,
     pub hash: Digest,
     pub role: Role,
+    /// No entrant has one in a run that release 1 began, whose seeds follow from the names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed_stream: Option<SeedStream>,
     pub build: BuildStatus,
     /// The compiler's words, or why there is nothing to run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -83,10 +85,12 @@ pub enum BuildStatus {
 
 impl Entrant {
     pub fn new(name: &str, hash: Digest, role: Role, source: serde_json::Value) -> Entrant {
+        let is_staff = role == Role::Opponent || source["kind"] == "house";
         Entrant {
             name: name.into(),
             hash,
             role,
+            seed_stream: Some(if is_staff { SeedStream::Staff } else { SeedStream::Player }),
             build: BuildStatus::Ok,
             build_detail: None,
             source,
@@ -130,12 +134,24 @@ impl Manifest {
         Ok(serde_json::to_string_pretty(&fields)? + "\n")
     }
 
+    /// Whether release 1 began this run, so that its seeds follow from the bots' names.
+    pub fn has_seeds_from_names(&self) -> bool {
+        self.entrants.iter().all(|entrant| entrant.seed_stream.is_none())
+    }
+
+    /// The earliest version of the format that can say all this. A release that knows only an
+    /// earlier one would misread the run, and so must refuse it.
+    pub fn needed_version(&self) -> u32 {
+        if self.has_seeds_from_names() { 1 } else { FORMAT_VERSION }
+    }
+
     /// The games in the whole run, those of rounds not yet paired included.
     pub fn total_games(&self) -> u64 {
         self.game_count + self.format.unpaired(self.entrants.len()) * u64::from(self.games)
     }
 
     /// Each setting that stays the same through a run, with its exact value as its flag takes it.
+    /// A secret seed is not spelled out.
     pub fn fixed_flags(&self) -> [(&'static str, String); 17] {
         let (rules, limits) = (&self.settings.rules, &self.settings.limits);
         let exact = |amount: Option<u64>, (scale, large, small): (u64, &str, &str)| match amount {
@@ -158,7 +174,7 @@ impl Manifest {
             ("--clock", limits.clock.to_string()),
             ("--memory", exact(limits.memory_bytes, size)),
             ("--on-fault", self.settings.on_fault.to_string()),
-            ("--seed", self.settings.seed.to_string()),
+            ("--seed", seed::shown(self.settings.seed)),
             ("--openings", self.opening_source.clone()),
             ("--sprt", self.format.sprt().map_or("off".into(), |test| test.to_string())),
             ("the format", self.format.to_string()),

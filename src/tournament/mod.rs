@@ -10,6 +10,7 @@ mod resume;
 pub mod review;
 mod runner;
 pub mod scoring;
+pub mod seed;
 mod settings;
 pub mod store;
 pub mod verify;

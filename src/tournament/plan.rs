@@ -29,9 +29,11 @@ pub struct Slot {
 }
 
 impl Plan {
-    /// Checks a manifest, which may come from a damaged file, and sets its `game_count`.
+    /// Checks a manifest, which may come from a damaged file, and sets its `game_count` and its
+    /// `format_version`.
     pub fn new(mut manifest: Manifest) -> Result<Plan, String> {
         check(&manifest)?;
+        manifest.format_version = manifest.needed_version();
         let pairings = manifest.format.pairings(&manifest.entrants);
         manifest.game_count = pairings.len() as u64 * u64::from(manifest.games);
         if manifest.game_count > MAX_GAMES {
@@ -73,19 +75,21 @@ impl Plan {
     pub fn game(&self, index: usize) -> PlannedGame<'_> {
         let Manifest { settings, openings, entrants, .. } = &self.manifest;
         let slot = self.slot(index);
+        let streams = slot.players.map(|entrant| entrants[entrant].seed_stream);
         PlannedGame {
             settings,
             start: openings[slot.opening],
             repeat: slot.pair / openings.len() as u32,
             names: slot.players.map(|entrant| entrants[entrant].name.as_str()),
             hashes: slot.players.map(|entrant| entrants[entrant].hash),
+            seed_streams: streams.south.zip(streams.north).map(|(s, n)| BySide::new(s, n)),
         }
     }
 }
 
 fn check(manifest: &Manifest) -> Result<(), String> {
     let Manifest { entrants, openings, games, .. } = manifest;
-    if manifest.format_version != FORMAT_VERSION {
+    if !(1..=FORMAT_VERSION).contains(&manifest.format_version) {
         return Err(format!("format version {} needs a newer kalah", manifest.format_version));
     }
     if !(2..=MAX_ENTRANTS).contains(&entrants.len())
@@ -101,6 +105,9 @@ fn check(manifest: &Manifest) -> Result<(), String> {
     }
     if !all_differ(entrants.iter().map(|entrant| &entrant.name)) {
         return Err("two bots have the same name".into());
+    }
+    if !manifest.has_seeds_from_names() && entrants.iter().any(|it| it.seed_stream.is_none()) {
+        return Err("some bots have a seed_stream, and others have none".into());
     }
     if openings.is_empty() || !all_differ(openings) {
         return Err("there must be at least one opening, and none listed twice".into());

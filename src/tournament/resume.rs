@@ -8,6 +8,9 @@ use crate::tournament::manifest::{Entrant, Manifest};
 
 /// Makes `wanted` continue `stored`, and returns what changed. Other settings are refused.
 pub fn reconcile(folder: &Path, stored: &Manifest, wanted: &mut Manifest) -> Result<Vec<String>> {
+    if stored.has_seeds_from_names() {
+        wanted.entrants.iter_mut().for_each(|entrant| entrant.seed_stream = None);
+    }
     let mut differences: Vec<String> = stored
         .fixed_flags()
         .into_iter()

@@ -8,10 +8,13 @@ use super::formats::Format;
 use super::manifest::{Entrant, MAX_ENTRANTS, Manifest, Role};
 use super::openings::Openings;
 use super::plan::Plan;
+use super::seed::{self, SeedChoice};
+use super::store::run::read_plan;
 use crate::engine::bots::{self, BotSpec, Identified};
 use crate::engine::planned_game::GameSettings;
 use crate::sandbox::SandboxSettings;
 use crate::support::error::{Error, Result};
+use crate::support::layout;
 use crate::support::text::counted;
 
 pub struct Settings {
@@ -20,6 +23,8 @@ pub struct Settings {
     /// Games per pairing.
     pub games: u32,
     pub game: GameSettings,
+    /// Whether a secret takes the place of the seed in `game`.
+    pub secret_seed: bool,
     pub openings: Openings,
     /// The run that is in it, if any, is resumed.
     pub folder: PathBuf,
@@ -75,9 +80,30 @@ impl Settings {
         refusal.map_or(Ok(()), |why| Err(Error::input(why)))
     }
 
+    /// A secret is drawn once, and a resumed run keeps it.
+    fn seed(&self) -> Result<u64> {
+        if !self.secret_seed {
+            return Ok(self.game.seed);
+        }
+        if !self.always_new && self.folder.join(layout::MANIFEST).exists() {
+            let stored = read_plan(&self.folder)?.manifest().settings.seed;
+            if seed::is_secret(stored) {
+                return Ok(stored);
+            }
+        }
+        let drawn = SeedChoice::Secret.draw()?;
+        match self.shard() {
+            Some(Shard { count: 2.., .. }) => Err(Error::input(format!(
+                "with --seed secret each part would draw a seed of its own, and the parts could not be merged. Give all of them the same secret number, such as this new one: --seed {drawn}"
+            ))),
+            _ => Ok(drawn),
+        }
+    }
+
     /// Reads the bots, and gives the manifest that a new run of them would have.
     pub(super) fn read_bots(&self) -> Result<(Vec<Identified>, Manifest)> {
         self.check()?;
+        let game = GameSettings { seed: self.seed()?, ..self.game };
         let Bots { players, opponents, .. } = &self.bots;
         let bots = bots::identify(&[&players[..], opponents].concat())?;
         if bots.iter().any(|bot| bot.is_read_from(&self.folder)) {
@@ -90,7 +116,7 @@ impl Settings {
             let role = if index < players.len() { Role::Player } else { Role::Opponent };
             Entrant::new(&bot.name, bot.hash, role, bot.source())
         });
-        let Settings { game, games, ref format, ref openings, .. } = *self;
+        let Settings { games, ref format, ref openings, .. } = *self;
         let manifest = Manifest::new(game, format.clone(), games, openings, entrants.collect())?;
         for bot in &bots {
             if let Some(refusal) = bot.protocol.refusal(&game.rules, &manifest.openings) {

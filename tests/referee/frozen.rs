@@ -3,7 +3,7 @@
 use crate::puppet::essence;
 use crate::support::{Workspace, project};
 
-/// The commands that made the runs in `tests/frozen/v1/runs`.
+/// The commands that made the runs in `tests/frozen/v1/runs`. The first two made those of `v2`.
 const RUNS: [(&str, &str); 4] = [
     ("round-robin", "tournament house:first house:random house:greedy house:minimax:4 --games 4"),
     (
@@ -17,7 +17,7 @@ const RUNS: [(&str, &str); 4] = [
     ("sprt", "match house:minimax:4 house:first --sprt --pits 4 --jobs 1"),
 ];
 
-fn copy_of(source: &str) -> Workspace {
+pub fn copy_of(source: &str) -> Workspace {
     let workspace = Workspace::new();
     for entry in walkdir::WalkDir::new(project(source))
         .into_iter()
@@ -31,10 +31,18 @@ fn copy_of(source: &str) -> Workspace {
     workspace
 }
 
+/// The folder and the command of each run of version 2, and of so many of version 1.
+fn stored_runs(of_version_1: usize) -> impl Iterator<Item = (String, &'static str)> {
+    [(1, of_version_1), (2, 2)].into_iter().flat_map(|(version, count)| {
+        let runs = RUNS.into_iter().take(count);
+        runs.map(move |(name, command)| (format!("tests/frozen/v{version}/runs/{name}"), command))
+    })
+}
+
 #[test]
 fn stored_runs_open_whole_and_resume_with_nothing_to_play() {
-    for (name, command) in RUNS {
-        let workspace = copy_of(&format!("tests/frozen/v1/runs/{name}"));
+    for (folder, command) in stored_runs(4) {
+        let workspace = copy_of(&folder);
         let log = workspace.read("run/games.jsonl");
         for line in [
             "verify run",
@@ -51,8 +59,9 @@ fn stored_runs_open_whole_and_resume_with_nothing_to_play() {
 
 #[test]
 fn ids_seeds_openings_and_the_house_bots_choices_stay_the_same() {
-    for (name, command) in &RUNS[..2] {
-        let workspace = copy_of(&format!("tests/frozen/v1/runs/{name}"));
+    for (folder, command) in stored_runs(2) {
+        let workspace = copy_of(&folder);
+        workspace.write("again/run.json", workspace.read("run/run.json"));
         workspace.kalah(&format!("{command} --out again")).succeeds();
         assert_eq!(essence(&workspace.games("again")), essence(&workspace.games("run")));
     }
@@ -89,6 +98,6 @@ fn the_example_run_verifies() {
 #[test]
 fn a_run_from_a_later_release_asks_for_an_upgrade() {
     let workspace = copy_of("tests/frozen/v1/runs/swiss");
-    workspace.write("run/run.json", r#"{"format_version": 2}"#);
+    workspace.write("run/run.json", r#"{"format_version": 3}"#);
     workspace.kalah("standings run").exits(2).says("newer kalah");
 }

@@ -16,5 +16,6 @@ mod manchester;
 mod manual;
 mod puppet;
 mod resuming;
+mod seeds;
 mod tournaments;
 mod verifying;

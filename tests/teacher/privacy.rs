@@ -47,7 +47,7 @@ fn nobody_is_named_in_what_others_see() {
     .succeeds();
     work.write("rubric.toml", "[[part]]\nmeasure = 'points'\npoints = 10\n");
     work.kalah("grade run --rubric rubric.toml").succeeds();
-    work.kalah("publish run --out public").succeeds().says("secret --seed");
+    work.kalah("publish run --out public").succeeds();
     let games = work.games("run");
     let between_students = games.iter().filter(|it| {
         [&it["south"], &it["north"]].iter().all(|name| NAMES.contains(&name.as_str().unwrap()))

@@ -13,7 +13,7 @@ use crate::engine::bots::{BotSpec, Language};
 use crate::engine::planned_game::GameSettings;
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{counted, parse_duration_ms, printable, shell_word};
-use crate::tournament::manifest::DEFAULT_SEED;
+use crate::tournament::seed::{self, SeedChoice};
 
 const DEFAULT_GAMES: u32 = 10;
 const DEFAULT_MOVE_TIME_MS: u64 = 200;
@@ -47,9 +47,9 @@ pub struct Args {
     /// What follows a late, illegal or malformed move [default: forfeit]
     #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = one_of(FaultPolicy::ALL, FaultPolicy::name))]
     on_fault: Option<FaultPolicy>,
-    /// The seed for openings and for the bots [default: 1]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    /// The seed for openings and for the bots; `secret` draws one for this bundle [default: 1]
+    #[arg(long, value_name = "N|secret")]
+    seed: Option<SeedChoice>,
     /// The languages to install [default: python,java,javascript,c,cpp]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = one_of(&Language::ALL, Language::name))]
     languages: Vec<Language>,
@@ -102,6 +102,7 @@ pub fn run(args: Args) -> Result<Exit> {
         out: args.out.as_deref().unwrap_or(Path::new("autograder.zip")),
     };
     let bundle = autograder::write_bundle(&options, &progress::show)?;
+    seed::warn_of_default(options.settings.seed, "write the bundle with --seed secret");
     if args.json {
         output::json(&bundle)?;
         return Ok(Exit::Done);
@@ -125,6 +126,7 @@ fn settings(args: &Args) -> Result<GameSettings> {
     if args.limits.memory.is_none() {
         limits.memory_bytes = Some(DEFAULT_MEMORY);
     }
-    let (on_fault, seed) = (args.on_fault.unwrap_or_default(), args.seed.unwrap_or(DEFAULT_SEED));
+    let (on_fault, seed) =
+        (args.on_fault.unwrap_or_default(), args.seed.unwrap_or_default().draw()?);
     Ok(GameSettings { rules: args.rules.resolve()?, limits, on_fault, seed })
 }

@@ -9,6 +9,7 @@ use crate::course::exam;
 use crate::engine::bots::{self, BotSpec};
 use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Exit, Result};
+use crate::tournament::seed::SeedChoice;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,9 +19,9 @@ pub struct Args {
     /// How many positions to ask
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..=10_000))]
     positions: u16,
-    /// Chooses the positions
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
+    /// Chooses the positions; `secret` draws a new seed
+    #[arg(long, value_name = "N|secret", default_value = "1")]
+    seed: SeedChoice,
     /// Print JSON, one line for each bot
     #[arg(long)]
     json: bool,
@@ -30,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let rules = args.conditions.rules.resolve()?;
-    let settings = args.conditions.settings(rules, args.seed)?;
+    let settings = args.conditions.settings(rules, args.seed.draw()?)?;
     let specs = args.examined.iter().map(|text| BotSpec::parse(text, Path::new("")));
     let specs = specs.collect::<Result<Vec<_>>>()?;
     let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;
@@ -38,7 +39,8 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let interrupts = Interrupts::install();
     let count = args.positions.into();
-    let questions = exam::choose_questions(&rules, args.seed, count, interrupts, &progress::show)?;
+    let questions =
+        exam::choose_questions(&rules, settings.seed, count, interrupts, &progress::show)?;
     let attempt =
         |bot| exam::attempt(&launcher, bot, &settings, &questions, interrupts, &progress::show);
     let results = bots.iter().map(attempt).collect::<Result<Vec<_>>>()?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mancala_referee::record::Digest;
+use mancala_referee::record::{Digest, SeedStream};
 use mancala_referee::rules::{BySide, Game};
 
 use crate::cli::flags::Conditions;
@@ -18,6 +18,7 @@ use crate::engine::seeded::Seeded;
 use crate::sandbox::{self, Launcher};
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::printable;
+use crate::tournament::seed::SeedChoice;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +38,7 @@ pub struct Args {
     save: Option<PathBuf>,
     /// Fixes the toss and the bot's random choices [default: a new one each time]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    seed: Option<SeedChoice>,
     /// Show every line to and from the bot, and its stderr, as they happen
     #[arg(long)]
     trace: bool,
@@ -62,8 +63,8 @@ pub fn run(args: Args) -> Result<Exit> {
         return Err(Error::input("that game is over already; give a position with a move to make"));
     }
     let seed = match args.seed {
-        Some(seed) => seed,
-        None => getrandom::u32().map_err(Error::host)?.into(),
+        Some(SeedChoice::Number(seed)) => seed,
+        _ => getrandom::u32().map_err(Error::host)?.into(),
     };
     let settings = args.conditions.settings(*game.rules(), seed)?;
     let saver = Saver::new(args.save.clone())?;
@@ -86,6 +87,7 @@ pub fn run(args: Args) -> Result<Exit> {
         repeat: 0,
         names: BySide::from_fn(|player| if player == me { &*mine } else { &*theirs }),
         hashes: BySide::from_fn(|player| if player == me { Digest::default() } else { their_hash }),
+        seed_streams: Some(BySide::from_fn(|_| SeedStream::Player)),
     };
     let mut record = planned.blank_record();
     record.host = sandbox::host_name();

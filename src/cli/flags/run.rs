@@ -12,8 +12,9 @@ use crate::sandbox;
 use crate::support::error::{Error, Result};
 use crate::support::text::parse_duration_ms;
 use crate::tournament::formats::Format;
-use crate::tournament::manifest::{DEFAULT_SEED, MAX_GAMES_PER_PAIRING};
+use crate::tournament::manifest::MAX_GAMES_PER_PAIRING;
 use crate::tournament::openings::Openings;
+use crate::tournament::seed::SeedChoice;
 use crate::tournament::{Bots, PlayOptions, Settings, Shard, Split};
 
 const DEFAULT_GAMES: u32 = 10;
@@ -34,9 +35,9 @@ pub struct RunArgs {
     /// What follows a late, illegal or malformed move [default: forfeit]
     #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = one_of(FaultPolicy::ALL, FaultPolicy::name))]
     pub on_fault: Option<FaultPolicy>,
-    /// The seed for openings and for the bots [default: 1]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
+    /// The seed for openings and for the bots; for grades, `secret` draws one [default: 1]
+    #[arg(long, value_name = "N|secret")]
+    pub seed: Option<SeedChoice>,
     /// Games to play at once [default: the physical cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_JOBS))]
     pub jobs: Option<u16>,
@@ -83,7 +84,12 @@ impl RunArgs {
             return Err(Error::input("--budget only proposes settings; add --dry-run"));
         }
         let rules = self.conditions.rules.resolve()?;
-        let mut game = self.conditions.settings(rules, self.seed.unwrap_or(DEFAULT_SEED))?;
+        let (seed, secret_seed) = match self.seed.unwrap_or_default() {
+            SeedChoice::Number(seed) => (seed, false),
+            // It stands in the folder's name for whichever secret the run draws.
+            SeedChoice::Secret => (u64::MAX, true),
+        };
+        let mut game = self.conditions.settings(rules, seed)?;
         game.on_fault = self.on_fault.unwrap_or_default();
 
         // Each match gets a new folder, and a tournament the one that the same command had before.
@@ -106,6 +112,7 @@ impl RunArgs {
             games: self.games.unwrap_or(format.sprt().map_or(DEFAULT_GAMES, |_| DEFAULT_SPRT_CAP)),
             format,
             game,
+            secret_seed,
             openings: Openings::chosen(self.openings.as_deref(), &rules),
             folder: self.out.clone().unwrap_or_else(|| Path::new("results").join(name)),
             always_new,

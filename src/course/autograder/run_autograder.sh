@@ -16,6 +16,8 @@ trap 'rm -rf "$work"' EXIT
 cp -R source "$work/bundle"
 chmod -R a+rX "$work"
 chmod a+x "$work/bundle/kalah"
+# The settings hold the seed, and are read while kalah is still root.
+chmod 600 "$work/bundle/autograder.json"
 mkdir -m 1777 "$work/home"
 
 HOME="$work/home" KALAH_CACHE="$work/home/cache" \

@@ -30,6 +30,7 @@ use crate::support::layout::ROSTER;
 use crate::support::text::{counted, shell_word};
 use crate::tournament::manifest::{BuildStatus, Role};
 use crate::tournament::review::Reviews;
+use crate::tournament::seed;
 use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::{Run, read_plan};
 use crate::tournament::verify::verify;
@@ -73,6 +74,8 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     }
     warn_of_staff_faults(&run, &students);
     warn_of_changed_bots(&run);
+    let remedy = "play the tournament with --seed secret and another --out";
+    seed::warn_of_default(run.manifest().settings.seed, remedy);
     warn_of_unused_lateness(&rubric, &students);
 
     // All that can be refused is read before anything is written.

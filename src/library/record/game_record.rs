@@ -30,6 +30,10 @@ pub struct GameRecord {
     pub repeat: u32,
     /// The seed that each bot was sent.
     pub seeds: BySide<u32>,
+    /// The stream that each seed came from. Runs of release 1 have none: their seeds follow from
+    /// the bots' names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed_streams: Option<BySide<SeedStream>>,
     /// The hash of each bot's content.
     pub bot_hashes: BySide<Digest>,
     /// The dialect that each bot spoke, if either did not speak JSON.
@@ -64,6 +68,17 @@ pub struct GameRecord {
     pub isolation: String,
     /// The machine that played the game.
     pub host: String,
+}
+
+named_enum! {
+    /// Which of a run's sequences of seeds a bot draws from.
+    #[non_exhaustive]
+    pub enum SeedStream {
+        /// For every bot that is not the staff's.
+        Player = "player",
+        /// For house bots, and for bots given with `--against`.
+        Staff = "staff",
+    }
 }
 
 /// A bot's remark on one of its moves.
@@ -146,6 +161,7 @@ impl GameRecord {
             start,
             repeat: 0,
             seeds: BySide::default(),
+            seed_streams: None,
             bot_hashes: BySide::default(),
             protocols: None,
             moves: Vec::new(),

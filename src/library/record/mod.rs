@@ -7,7 +7,7 @@ mod line;
 mod verdict;
 
 pub use digest::Digest;
-pub use game_record::{GameRecord, Note, ReplayError, Stall, Step};
+pub use game_record::{GameRecord, Note, ReplayError, SeedStream, Stall, Step};
 pub use limits::{Clock, FaultPolicy, Limits};
 pub use line::LineError;
 pub use verdict::{Fault, GameResult, Reason};

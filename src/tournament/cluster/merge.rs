@@ -96,6 +96,11 @@ fn differences(a: &Manifest, b: &Manifest) -> Vec<String> {
         .filter(|(a, b)| a != b)
         .map(|((flag, a), (_, b))| format!("{flag} is {a} in one, and {b} in the other"))
         .collect();
+    if a.has_seeds_from_names() != b.has_seeds_from_names() {
+        differences.push(
+            "release 1 of kalah began only one of them, and it gave the bots other seeds".into(),
+        );
+    }
     if differences.is_empty() && a.openings != b.openings {
         differences.push("the openings differ".into());
     }

@@ -10,6 +10,7 @@ use crate::engine::planned_game::GameSettings;
 use crate::support::text::{counted, format_duration, format_size};
 use crate::tournament::formats::Format;
 use crate::tournament::manifest::Manifest;
+use crate::tournament::seed;
 
 type Items = Vec<(&'static str, String)>;
 
@@ -134,6 +135,6 @@ fn contest(manifest: &Manifest) -> Items {
         ("Openings", openings + ", the same for every pairing, each played from both seats."),
         ("Order", order),
         ("Rating", rating.into()),
-        ("Seed", manifest.settings.seed.to_string()),
+        ("Seed", seed::shown(manifest.settings.seed)),
     ]
 }

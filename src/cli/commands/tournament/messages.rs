@@ -16,6 +16,7 @@ use crate::support::text::{
 };
 use crate::tournament::formats::Format;
 use crate::tournament::manifest::Manifest;
+use crate::tournament::seed::DEFAULT_SEED;
 use crate::tournament::store::run::Run;
 use crate::tournament::{Event, Settings};
 
@@ -45,6 +46,12 @@ pub fn announce(run: &Run, settings: &Settings) {
     }
     let workload = workload(run, settings);
     noteln!("{}", headline(run));
+    let is_new_class = !settings.bots.folders.is_empty() && run.played() == 0;
+    if is_new_class && run.manifest().settings.seed == DEFAULT_SEED {
+        noteln!(
+            "Students can see the default seed's openings. For grades, start a run with --seed secret."
+        );
+    }
     if settings.is_on_slurm() {
         return;
     }
