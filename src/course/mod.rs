@@ -7,12 +7,15 @@ pub mod exam;
 pub mod grade;
 pub mod import;
 pub mod kits;
+mod matching;
 mod names;
 pub mod publish;
 pub mod rerun;
 mod roster;
 mod sheet;
+mod student_sheet;
 mod versioned;
+mod worksheet;
 
 pub use names::listed;
 pub use sheet::{format_number, parse_number};

@@ -25,23 +25,42 @@ pub fn name_orders(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// Whether two full names share no word. A single word may be a login or a placeholder, and a name
-/// in another script may be the same one, so neither tells.
-pub fn are_strangers(one: &str, other: &str) -> bool {
-    let is_full = |name: &str| {
-        name.split([' ', ',']).filter(|word| word.starts_with(char::is_alphabetic)).count() > 1
-    };
+/// A group's name as it compares. `Team 1` is `team1`, but `1.1` is not `11`.
+pub fn group_key(name: &str) -> String {
+    let mut key = String::new();
+    for word in words(name) {
+        if key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            key.push('-');
+        }
+        key += &word;
+    }
+    if key.is_empty() { name.trim_matches([' ', '-']).to_owned() } else { key }
+}
+
+/// Whether it has two words or more. A single word may be a login or a placeholder.
+pub fn is_full_name(name: &str) -> bool {
+    name.split([' ', ',']).filter(|word| word.starts_with(char::is_alphabetic)).count() > 1
+}
+
+/// A name in another script may be the same one, so it tells nothing.
+pub fn have_one_script(one: &str, other: &str) -> bool {
     let is_latin = |name: &str| squashed(name).bytes().any(|byte| byte.is_ascii_alphabetic());
+    is_latin(one) == is_latin(other)
+}
+
+/// Whether two full names share no word.
+pub fn are_strangers(one: &str, other: &str) -> bool {
     let others = words(other);
-    is_full(one)
-        && is_full(other)
-        && is_latin(one) == is_latin(other)
+    is_full_name(one)
+        && is_full_name(other)
+        && have_one_script(one, other)
         && words(one).iter().all(|word| !others.contains(word))
 }
 
 /// An id as it compares: spreadsheets take it for a number, and logins ignore letter case.
 pub fn id_key(id: &str) -> String {
-    let id = id.trim();
+    // Brightspace writes `#4711`, and Moodle `Participant 4711`.
+    let id = id.trim().trim_start_matches('#').trim_start_matches("Participant ");
     let id = id.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(id);
     match id.trim_start_matches('0') {
         rest if !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit()) => rest.into(),
@@ -49,15 +68,11 @@ pub fn id_key(id: &str) -> String {
     }
 }
 
-/// The number in Moodle's `Participant 4711`, in any language. `s4711` and `student12` have none.
-pub fn participant_number(text: &str) -> Option<&str> {
-    let word = text.trim_end_matches(|character: char| character.is_ascii_digit());
-    let is_word = word.starts_with(char::is_alphabetic)
-        && word.len() > 7
-        && !word.to_lowercase().starts_with("student")
-        && !word
-            .contains(|character: char| character.is_ascii_digit() || ",;\t".contains(character));
-    (is_word && word.len() < text.len()).then(|| &text[word.len()..])
+/// Whether an id reads like `1.23457E+11`.
+pub fn is_rounded(id: &str) -> bool {
+    id.split_once("E+").is_some_and(|(digits, exponent)| {
+        super::sheet::parse_number(digits).is_some() && exponent.parse::<u8>().is_ok()
+    })
 }
 
 /// `a, b, c and 4 more`.
@@ -92,9 +107,10 @@ mod tests {
     }
 
     #[test]
-    fn participants_are_numbered_in_any_language() {
-        let numbers =
-            ["Participant 4711", "Teilnehmer/in12", "4711", "s4711"].map(participant_number);
-        assert_eq!(numbers, [Some("4711"), Some("12"), None, None]);
+    fn groups_keep_their_numbers_apart() {
+        assert_eq!(
+            ["Team 1", "team1", "1.1", "11"].map(group_key),
+            ["team1", "team1", "1-1", "11"]
+        );
     }
 }

@@ -3,33 +3,20 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::names::{id_key, name_orders, participant_number, squashed};
+use super::names::{id_key, name_orders, squashed};
 use super::sheet::{self, Row, Sheet, text_cell};
+use super::student_sheet::{BOT, NAME, StudentSheet, heads_ids};
+use super::worksheet::Status;
 use crate::support::atomic;
 use crate::support::error::Result;
+use crate::support::layout::check_import_finished;
 
-const BOT: &[&str] = &["bot", "folder", "group", "team"];
-const NAME: &[&str] = &["student", "fullname", "name", "studentname"];
-const FIRST_NAME: &[&str] = &["firstname", "givenname"];
-const LAST_NAME: &[&str] = &["lastname", "familyname", "surname"];
-pub const ID: &[&str] = &[
-    "id",
-    "identifier",
-    "studentid",
-    "sid",
-    "userid",
-    "sisuserid",
-    "idnumber",
-    "studentnumber",
-    "username",
-    "login",
-    "sisloginid",
-    "githubusername",
-];
-pub const EMAIL: &[&str] = &["email", "emailaddress", "mail"];
 const DAYS_LATE: &[&str] = &["dayslate", "latedays"];
 const EXPECTED: &str = "a roster needs a column named id or email, or both bot and student";
 const MAX_DAYS_LATE: f64 = 10_000.0;
+const MAX_STUDENTS: usize = 50_000;
+/// Rows times columns. Each cell of a roster is held on its own.
+const MAX_CELLS: usize = 1_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Roster {
@@ -37,6 +24,9 @@ pub struct Roster {
     pub students: Vec<Student>,
     /// The headings of the columns that the teacher added.
     other_headings: Vec<String>,
+    /// Whether the groups come from a column that was known only by its place.
+    pub are_groups_guessed: bool,
+    pub has_github_usernames: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,6 +39,8 @@ pub struct Student {
     /// Further ids that a class list gives, such as a login. They are not written back.
     pub other_ids: Vec<String>,
     pub other_cells: Vec<String>,
+    /// What Moodle's worksheet says of their submission.
+    pub status: Option<Status>,
 }
 
 impl Student {
@@ -87,62 +79,50 @@ impl Roster {
     }
 
     pub fn read(path: &Path) -> Result<Roster> {
-        Roster::from_sheet(&Sheet::read(path, EXPECTED, is_header)?)
+        path.parent().map(check_import_finished).transpose()?;
+        Roster::from_sheet(Sheet::read(path, EXPECTED, is_header)?)
     }
 
     pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Roster> {
-        Roster::from_sheet(&Sheet::parse(path, bytes, EXPECTED, is_header)?)
+        Roster::from_sheet(Sheet::parse(path, bytes, EXPECTED, is_header)?)
     }
 
-    fn from_sheet(sheet: &Sheet) -> Result<Roster> {
-        let header = &sheet.header;
-        let [bot, mut name, mut id, email, days] =
-            [BOT, NAME, ID, EMAIL, DAYS_LATE].map(|headings| header.column(headings));
-        let name_parts = [FIRST_NAME, LAST_NAME].map(|headings| header.column(headings));
-        let id_columns: Vec<usize> = ID.iter().filter_map(|id| header.column(&[id])).collect();
-        let status = header.column(&["status"]).filter(|_| is_worksheet(sheet));
-        if is_worksheet(sheet) {
-            (id, name) = (Some(0), Some(1));
-        }
-        let others: Vec<usize> = (0..header.cells.len())
-            .filter(|&column| ![bot, name, id, email, days].contains(&Some(column)))
+    fn from_sheet(sheet: Sheet) -> Result<Roster> {
+        let list = StudentSheet::new(sheet)?;
+        let (sheet, header) = (&list.sheet, list.sheet.header());
+        let days = sheet.column(DAYS_LATE)?;
+        let others: Vec<usize> = (0..header.width())
+            .filter(|&column| !list.is_main_column(column) && days != Some(column))
             .filter(|&column| !header.text(column).is_empty())
             .collect();
-
-        let other_headings = others.iter().map(|&column| header.text(column).into()).collect();
-        let mut roster = Roster { students: Vec::new(), other_headings };
+        let mut roster = Roster {
+            students: Vec::new(),
+            other_headings: others.iter().map(|&column| header.text(column).into()).collect(),
+            are_groups_guessed: list.worksheet.as_ref().is_some_and(|it| it.is_group_guessed),
+            has_github_usernames: header.column(&["githubusername"]).is_some(),
+        };
+        let most = MAX_STUDENTS.min(MAX_CELLS / header.width());
         let mut lines_by_id = HashMap::new();
-        for row in sheet.rows.iter().filter(|row| !is_filler(header, row)) {
-            let cell = |column: Option<usize>| column.map_or("", |column| row.text(column));
-            let student = Student {
-                bot: cell(bot).into(),
-                name: match cell(name) {
-                    "" => name_parts.map(cell).join(" ").trim().into(),
-                    name => name.into(),
-                },
-                id: participant_number(cell(id)).unwrap_or(cell(id)).into(),
-                email: cell(email).into(),
-                days_late: (parse_days(cell(days)).map_err(|why| sheet.error_at(row, why))?)
-                    .or_else(|| days_in_status(cell(status))),
-                other_ids: id_columns.iter().map(|&column| row.text(column).into()).collect(),
-                other_cells: others.iter().map(|&column| row.text(column).into()).collect(),
-            };
-            if is_rounded(&student.id) {
-                let why = format!(
-                    "a spreadsheet has rounded the id to `{}`; format that column as text, and enter the ids again",
-                    student.id
-                );
-                return Err(sheet.error_at(row, why));
+        for row in list.rows() {
+            let refusal = |why: String| sheet.error_at(row, why);
+            if roster.students.len() == most {
+                return Err(refusal(format!(
+                    "a roster may have {MAX_STUDENTS} students and {MAX_CELLS} cells; check that this is the right file"
+                )));
             }
+            list.check_ids(row)?;
+            let student = Student {
+                days_late: parse_days(days.map_or("", |it| row.text(it))).map_err(refusal)?,
+                other_cells: others.iter().map(|&column| row.text(column).into()).collect(),
+                ..list.student(row)
+            };
             if !student.id.is_empty()
                 && let Some(line) = lines_by_id.insert(student.id.clone(), row.line)
             {
-                let why = format!("the id {} is on line {line} too; keep one row", student.id);
-                return Err(sheet.error_at(row, why));
+                let id = &student.id;
+                return Err(refusal(format!("the id {id} is on line {line} too; keep one row")));
             }
-            if !student.label().is_empty() || !student.email.is_empty() {
-                roster.students.push(student);
-            }
+            roster.students.push(student);
         }
         Ok(roster)
     }
@@ -185,42 +165,8 @@ pub fn students_called(students: &[Student], typed: &str) -> Vec<usize> {
     found.filter(|_| !wanted.is_empty()).unwrap_or_else(in_any_order)
 }
 
-/// A row that is no student: a repeated header, a sum, or one that Canvas adds to its gradebook.
-pub fn is_filler(header: &Row, row: &Row) -> bool {
-    let cells = row.cells.iter().map(|cell| cell.text.as_str());
-    let mut texts =
-        cells.clone().filter(|text| !text.is_empty() && sheet::parse_number(text).is_none());
-    let is_label =
-        |text| matches!(squashed(text).as_str(), "" | "total" | "sum" | "average" | "mean");
-    let is_sum = texts.next().is_some_and(is_label) && texts.next().is_none();
-    let repeats = (0..header.cells.len()).all(|column| row.text(column) == header.text(column));
-    let is_test_student =
-        [row.text(0), &format!("{}, {}", row.text(0), row.text(1))].contains(&"Student, Test");
-    is_sum || repeats || is_test_student || is_points_possible(row)
-}
-
-pub fn is_points_possible(row: &Row) -> bool {
-    row.cells.iter().any(|cell| cell.text.eq_ignore_ascii_case("Points Possible"))
-}
-
-fn is_header(row: &Row, next: Option<&Row>) -> bool {
+fn is_header(row: Row, next: Option<Row>) -> bool {
     heads_ids(row, next) || row.column(BOT).and(row.column(NAME)).is_some()
-}
-
-/// Moodle translates its headings, so its header is known by the participant below it.
-pub fn heads_ids(row: &Row, next: Option<&Row>) -> bool {
-    row.column(ID).or(row.column(EMAIL)).is_some()
-        || row.cells.len() > 3 && !is_participant(row) && next.is_some_and(is_participant)
-}
-
-/// Whether this is Moodle's grading worksheet, which begins with `Participant 4711` and a name.
-pub fn is_worksheet(sheet: &Sheet) -> bool {
-    let is_named_otherwise = [BOT, NAME].iter().any(|it| sheet.header.column(it) == Some(0));
-    !is_named_otherwise && sheet.rows.first().is_some_and(is_participant)
-}
-
-fn is_participant(row: &Row) -> bool {
-    participant_number(row.text(0)).is_some()
 }
 
 fn parse_days(text: &str) -> Result<Option<f64>, String> {
@@ -229,26 +175,4 @@ fn parse_days(text: &str) -> Result<Option<f64>, String> {
         Some(days) if (0.0..=MAX_DAYS_LATE).contains(&days) => Ok(Some(days)),
         _ => Err(format!("`{text}` is not a number of days late; write one such as 0, 2 or 0.5")),
     }
-}
-
-/// The days begun in Moodle's `Submitted for grading - 2 days 3 hours late`.
-fn days_in_status(status: &str) -> Option<f64> {
-    let span = status.split(" - ").find_map(|part| part.trim().strip_suffix(" late"))?;
-    let words: Vec<&str> = span.split_whitespace().collect();
-    let days = words.chunks_exact(2).map(|pair| {
-        let count = f64::from(pair[0].parse::<u16>().ok()?);
-        Some(match pair[1].trim_end_matches('s') {
-            "year" => count * 365.0,
-            "day" => count,
-            _ => 0.01,
-        })
-    });
-    Some(days.sum::<Option<f64>>()?.ceil().min(MAX_DAYS_LATE))
-}
-
-/// Whether an id reads like `1.23457E+11`.
-pub fn is_rounded(id: &str) -> bool {
-    id.split_once("E+").is_some_and(|(digits, exponent)| {
-        sheet::parse_number(digits).is_some() && exponent.parse::<u8>().is_ok()
-    })
 }

@@ -17,8 +17,21 @@ pub const LOCK: &str = ".lock";
 
 pub const ROSTER: &str = "roster.csv";
 pub const IMPORT_HISTORY: &str = ".kalah-import.json";
+/// The files of an import that are still to be moved into the class folder.
+pub const PENDING_IMPORT: &str = ".kalah-pending";
 /// `import` leaves this in a folder with nothing to run. Its first line is the standings' reason.
 pub const NOT_IMPORTED: &str = "not-imported.txt";
+
+/// Refuses a class folder whose bots and roster may be of different imports.
+pub fn check_import_finished(class: &Path) -> Result<()> {
+    match class.join(PENDING_IMPORT).exists() {
+        true => Err(Error::input(format!(
+            "an import into {} was interrupted; repeat that `kalah import` command to finish it",
+            class.display()
+        ))),
+        false => Ok(()),
+    }
+}
 
 /// The file for what one player printed during a game. It exists only if it printed something.
 pub fn bot_log(run_folder: &Path, record: &GameRecord, player: Side) -> PathBuf {

@@ -1,4 +1,4 @@
-//! A filled gradebook must differ from the teacher's own only in the graded cells.
+//! A filled gradebook must change nothing but this assignment's grades when it is uploaded.
 
 use serde_json::{Value, json};
 
@@ -10,6 +10,8 @@ const CANVAS: &str = "Student|ID|SIS User ID|SIS Login ID|Section|Quiz (7)|Manca
     ||||||Manual Posting|\r\n    Points Possible|||||5~00|107~50|(read only)\r\n\
     \"Ä, A\"|11|12|a|\"One\nand two\"|4~50|<A>|90~00\r\n\"B, B\"|12|13|b|One||\"<B>\"|\r\n\r\n\
     \"Partner, P\"|13|11|p|One|EX|EX|\r\n\"=\"\"=Other\"\"\"|15|14|o|One||3~00|\r\n\"Student, Test\"|99||x|One|||";
+const CANVAS_UPLOAD: &str = "Student|ID|SIS User ID|SIS Login ID|Section|Mancala (8)\n    Points Possible|||||107~50\n\
+    Ä, A|11|12|a|\"One\nand two\"|<A>\nB, B|12|13|b|One|<B>\nPartner, P|13|11|p|One|EX\n";
 
 fn class() -> Workspace {
     let work = Workspace::three_students(ROSTER);
@@ -24,21 +26,32 @@ fn fill(work: &Workspace, book: impl AsRef<[u8]>, flags: &str) -> Finished {
     ))
 }
 
-/// Fills the template with its marked cells empty, and compares every byte.
-fn check(work: &Workspace, template: &str, marks: [&str; 2], encode: fn(&str) -> Vec<u8>) -> Value {
-    let [delimiter, decimal] = marks;
-    let with = |cells: [&str; 3]| {
-        let text =
-            template.replace("<A>", cells[0]).replace("<B>", cells[1]).replace("<C>", cells[2]);
-        encode(&text.replace('|', delimiter).replace('~', decimal))
+fn cells(text: &str, delimiter: &str) -> Vec<Vec<String>> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(delimiter.as_bytes()[0]).has_headers(false).flexible(true);
+    let records = reader.from_reader(text.as_bytes()).into_records();
+    records.map(|record| record.unwrap().iter().map(String::from).collect()).collect()
+}
+
+/// Fills the template with its marked cells empty, and compares the copy's cells with `expected`.
+#[track_caller]
+fn check(
+    work: &Workspace,
+    [template, expected]: [&str; 2],
+    [delimiter, decimal]: [&str; 2],
+    encode: fn(&str) -> Vec<u8>,
+) -> Value {
+    let with = |text: &str, cells: [&str; 3]| {
+        let text = text.replace("<A>", cells[0]).replace("<B>", cells[1]).replace("<C>", cells[2]);
+        text.replace('~', decimal)
     };
-    let summary = fill(work, with([""; 3]), "--json").succeeds().json();
-    let filled = std::fs::read(work.path("run/gradebook.csv")).unwrap();
+    let book = encode(&with(template, [""; 3]).replace('|', delimiter));
+    let summary = fill(work, &book, "--json").succeeds().json();
     assert_eq!(
-        filled.escape_ascii().to_string(),
-        with(["107~50", "53~75", "0~00"]).escape_ascii().to_string()
+        cells(&work.read("run/gradebook.csv"), &delimiter.replace('\t', ",")),
+        cells(&with(expected, ["107~50", "53~75", "0~00"]), "|")
     );
-    assert_eq!(std::fs::read(work.path("book.csv")).unwrap(), with([""; 3]));
+    assert_eq!(std::fs::read(work.path("book.csv")).unwrap(), book);
     summary["gradebook"].clone()
 }
 
@@ -47,7 +60,7 @@ fn with_mark(text: &str) -> Vec<u8> {
 }
 
 #[test]
-fn a_canvas_gradebook_is_filled_as_it_was_saved() {
+fn a_canvas_upload_holds_only_this_assignment_however_the_export_was_saved() {
     let work = class();
     let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| text.into(),
@@ -59,22 +72,28 @@ fn a_canvas_gradebook_is_filled_as_it_was_saved() {
     for (encode, marks) in
         encodings.into_iter().zip([[",", "."], [";", ","], [";", "."], ["\t", ","], [",", "."]])
     {
-        let summary = check(&work, CANVAS, marks, encode);
+        let summary = check(&work, [CANVAS, CANVAS_UPLOAD], marks, encode);
         assert_eq!(summary["excused"], json!(["Partner, P (13)"]));
         assert_eq!(summary["only_in_gradebook"], json!(["=Other (15)"]));
         assert_eq!(summary["only_in_run"], json!(["C C (14)"]));
     }
     let retyped = format!("Grades 2026||\n||\n{}", CANVAS.replace("Student|ID", "STUDENT|Id"));
-    check(&work, &retyped, [";", ","], with_mark);
+    let upload = CANVAS_UPLOAD.replace("Student|ID", "STUDENT|Id");
+    check(&work, [&retyped, &upload], [";", ","], with_mark);
 }
 
 #[test]
-fn a_gradebook_that_is_not_unicode_keeps_its_encoding_and_gets_one_warning() {
+fn a_gradebook_that_is_not_unicode_becomes_utf8_and_gets_one_warning() {
     let work = class();
     // The second byte of 表 is a backslash.
     let japanese = CANVAS.replace("Ä, A", "表 たろう").replace("=Other", "山田 はなこ");
     let shift_jis = |text: &str| encoding_rs::SHIFT_JIS.encode(text).0.into_owned();
-    let summary = check(&work, &japanese, [",", "."], shift_jis);
+    let summary = check(
+        &work,
+        [&japanese, &CANVAS_UPLOAD.replace("Ä, A", "表 たろう")],
+        [",", "."],
+        shift_jis,
+    );
     assert_eq!(summary["only_in_gradebook"], json!(["山田 はなこ (15)"]));
     let again = fill(&work, std::fs::read(work.path("book.csv")).unwrap(), "").succeeds();
     let warning = "book.csv is not Unicode, so it is read as Shift_JIS";
@@ -88,12 +107,18 @@ fn a_moodle_worksheet_is_filled_in_any_language() {
         \"Participant 11\"|\"A A\"|a@example.edu|Submitted|<A>|110~00|\"Good, \"\"so far\"\"\"\n\
         \"Participant 12\"|\"B B\"|b@example.edu|Submitted|<B>|110~00|\n\
         \"Participant 14\"|\"C C\"|c@example.edu|Submitted|<C>|110~00|\n";
-    check(&work, english, [",", "."], with_mark);
+    let summary = |points: &str| {
+        format!("Your bot earned {points} of 107.5 points. The feedback file shows how.")
+    };
+    let expected = english
+        .replace("<B>|110~00|", &format!("<B>|110~00|{}", summary("53.75")))
+        .replace("<C>|110~00|", &format!("<C>|110~00|{}", summary("0")));
+    check(&work, [english, &expected], [",", "."], with_mark);
     let german = "ID|\"Vollständiger Name\"|Status|Bewertung|Bestwertung|\"Feedback als Kommentar\"\n\
         Teilnehmer/in11|\"A A\"|Abgegeben|\"<A>\"|\"110~00\"|\nTeilnehmer/in14|\"C C\"|Abgegeben|\"<C>\"|\"110~00\"|\n";
-    check(&work, german, [",", ","], with_mark);
+    check(&work, [german; 2], [",", ","], with_mark);
     let spanish = "Identificador|Nombre completo|Estado|Calificación|Calificación máxima\nParticipante12|B B|Enviado|<B>|110~00\n";
-    check(&work, spanish, [";", ","], with_mark);
+    check(&work, [spanish; 2], [";", ","], with_mark);
     fill(&work, english.replace('|', ",").replace("110~00", "100"), "")
         .succeeds()
         .says("Moodle skips");
@@ -105,7 +130,10 @@ fn a_moodle_team_is_matched_by_its_name_and_never_by_its_number() {
     work.write("roster.csv", "bot,student,id\naa,Team A,3\nbb,Team B,1\ncc,Team C,2\n");
     let sheet = "Identifier|Full name|Status|Group|Grade|Maximum Grade\nParticipant 1|P|Submitted|Team A|<A>|110~00\n\
         Participant 2|Q|Submitted|Team A|<A>|110~00\nParticipant 3|R|Submitted|Team B|<B>|110~00\n";
-    assert_eq!(check(&work, sheet, [",", "."], with_mark)["only_in_run"], json!(["Team C (2)"]));
+    assert_eq!(
+        check(&work, [sheet; 2], [",", "."], with_mark)["only_in_run"],
+        json!(["Team C (2)"])
+    );
 }
 
 #[test]
@@ -118,13 +146,16 @@ fn an_unclear_column_or_another_class_is_refused() {
     fill(&work, b"PK\x03\x04", "").exits(2).says("save the sheet as CSV");
     assert!(!work.path("run/grades.csv").exists());
     fill(&work, book, "--column 'lab 2' --gradebook-out upload.csv").succeeds().says("B B (12)");
-    assert_eq!(work.read("upload.csv"), book.replace("x,,", "x,,107.50"));
+    assert_eq!(work.read("upload.csv"), "Student,ID,Section,Lab 2 (8)\nA,11,x,107.50\n");
 }
 
 #[test]
-fn other_peoples_names_are_pointed_out_and_placeholders_are_no_grades() {
+fn other_peoples_names_are_refused_and_placeholders_are_no_grades() {
     let book = "Name,ID,Grade\nA A,11,Needs Grading\nNora New,12,-\n";
-    let filled = fill(&class(), book, "").succeeds().says("Nora New (12) gets the grade of B B. ");
+    let work = class();
+    fill(&work, book, "").exits(2).says("B B (12) is Nora New there").says("roster.csv");
+    assert!(!work.path("run/grades.csv").exists());
+    let filled = fill(&work, book, "--allow-unmatched").succeeds().says("is Nora New there");
     assert!(!filled.stderr.contains("other grade"), "{}", filled.stderr);
 }
 

@@ -164,6 +164,10 @@ fn a_plain_folder_is_matched_with_the_roster_in_it() {
     let list = "Lab 3;;\r\n;;\r\nFull Name;ID;E-mail\r\nA A;01;AA@example.edu\r\nGiven Family;02;\r\nD D;04;\r\n";
     work.write("drive/lab 3/Roster.csv", list);
     work.kalah("import drive --out class")
+        .exits(2)
+        .says("nobody for the work of cc, ee. No work is found for D D (04)");
+    assert!(!work.path("class").exists());
+    work.kalah("import drive --out class --allow-unmatched")
         .succeeds()
         .says("not on the class list: cc, ee")
         .says("Not part of any submission: dd.pdf")
@@ -244,7 +248,7 @@ fn a_worksheet_gives_days_late_and_a_divided_group_is_pointed_out() {
     );
     let files = ["A A_1", "B B_2"].map(|who| bot(&format!("{who}_assignsubmission_file/bot.py")));
     let summary = work.import(zip(&files), "--roster sheet.csv");
-    assert_eq!(work.columns("class/roster.csv", &["id", "days_late"]), ["1|3", "3|0", "2|1"]);
+    assert_eq!(work.columns("class/roster.csv", &["id", "days_late"]), ["1|3", "3|3", "2|1"]);
     let problems = row(&summary, "a-a-group")["problems"].to_string();
     assert!(problems.contains("the group T has several submissions"), "{problems}");
 }

@@ -202,7 +202,8 @@ fn an_id_under_another_persons_name_is_never_taken_silently() {
     work.kalah("import bot.py --out class --student 'Lovelace, Ada'").succeeds();
     assert_eq!(work.read("class/ada-lovelace/bot.py"), python(Pick::Last));
     work.write("renamed.zip", moodle(&["Ada King_1", "Jo Jones_2"], Pick::Last));
-    work.kalah("import renamed.zip --out class").succeeds().says("ids: Jo Jones (2) is John Smith");
+    work.kalah("import renamed.zip --out class").exits(2).says("ids: Jo Jones (2) is John Smith");
+    work.kalah("import renamed.zip --out class --allow-unmatched").succeeds().says("John Smith");
 }
 
 #[test]

@@ -61,6 +61,9 @@ pub struct Args {
     /// Grade although `kalah verify` finds faults
     #[arg(long)]
     allow_unverified: bool,
+    /// Grade although students, bots and gradebook rows do not match up
+    #[arg(long)]
+    allow_unmatched: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -75,6 +78,7 @@ pub fn run(args: Args) -> Result<Exit> {
         released: args.keep_released.map(|file| file.unwrap_or_else(|| args.run.join(GRADES))),
         allow_unfinished: args.allow_unfinished,
         allow_unverified: args.allow_unverified,
+        allow_unmatched: args.allow_unmatched,
         page_format: PageFormat { render: web::feedback_page, recognise: web::is_feedback_page },
     };
     let graded = grade::grade(&args.run, &options)?;

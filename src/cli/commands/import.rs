@@ -23,7 +23,7 @@ pub struct Args {
     /// A class list or gradebook, for full names, groups, and those who handed nothing in
     #[arg(long, value_name = "FILE", conflicts_with = "sender")]
     roster: Option<PathBuf>,
-    /// The deadline, for days late: 2026-03-01, or "2026-03-01 17:00 -05:00"
+    /// The deadline, for days late: 2026-03-01, or "2026-03-01 17:00 America/New_York"
     #[arg(long, value_name = "TIME", conflicts_with = "sender")]
     due: Option<Due>,
     /// Where the download comes from [default: recognised by its names]
@@ -33,6 +33,9 @@ pub struct Args {
     /// The most that one submission may unpack to [default: 256MiB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_size: Option<u64>,
+    /// Import although students and submissions do not match up
+    #[arg(long, conflicts_with = "sender")]
+    allow_unmatched: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -72,6 +75,7 @@ pub fn run(args: Args) -> Result<Exit> {
         due: args.due,
         class_list: args.roster.as_deref(),
         max_bytes: args.max_size,
+        allow_unmatched: args.allow_unmatched,
     };
     let (name, id) = (args.sender.student.as_deref(), args.sender.id.as_deref());
     let summary = match name.or(id) {
@@ -111,7 +115,7 @@ fn print(summary: &Summary) {
     let with = |status| rows.iter().filter(|row| row.status == status).count();
     let origin = match summary.layout {
         Some(Layout::Plain) | None => String::new(),
-        Some(layout) => format!(" from {layout:?}"),
+        Some(layout) => format!(" from {}", layout.title()),
     };
     let unready = with(Status::NeedsAPerson);
     outln!(

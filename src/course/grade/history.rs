@@ -221,19 +221,20 @@ pub fn keep_released(grades: &mut [Grade], released: &Path) -> Result<()> {
         )));
     }
     let expected = "released grades need the columns bot and grade, as in grades.csv";
-    let has = |row: &sheet::Row, heading| row.column(&[heading]).is_some();
+    let has = |row: sheet::Row, heading| row.column(&[heading]).is_some();
     let sheet = Sheet::read(released, expected, |row, _| has(row, "bot") && has(row, "grade"))?;
-    let columns = ["bot", "student", "id", "grade"].map(|heading| sheet.header.column(&[heading]));
-    let cells = |at: usize| columns.map(|column| column.map_or("", |it| sheet.rows[at].text(it)));
+    let columns =
+        ["bot", "student", "id", "grade"].map(|heading| sheet.header().column(&[heading]));
+    let cells = |at: usize| columns.map(|column| column.map_or("", |it| sheet.row(at).text(it)));
     let index = StudentIndex::of(
-        (0..sheet.rows.len()).map(cells).map(|[bot, name, id, _]| [bot, name, id]),
+        (0..sheet.rows().count()).map(cells).map(|[bot, name, id, _]| [bot, name, id]),
     );
-    let notes = sheet.header.column(&["note"]);
+    let notes = sheet.header().column(&["note"]);
     for grade in grades.iter_mut().filter(|grade| !grade.is_set_by_override) {
         let Some(at) = index.find(grade) else { continue };
         let [.., text] = cells(at);
-        let not_a_grade = || sheet.error_at(&sheet.rows[at], format!("`{text}` is not a grade"));
-        let added = added_since(grade, notes.map_or("", |column| sheet.rows[at].text(column)));
+        let not_a_grade = || sheet.error_at(sheet.row(at), format!("`{text}` is not a grade"));
+        let added = added_since(grade, notes.map_or("", |column| sheet.row(at).text(column)));
         let floor = round_cents(parse_number(text).ok_or_else(not_a_grade)? + added);
         if floor > grade.grade {
             grade.adjust_to(floor, "kept at the grade that was released".into());

@@ -43,6 +43,7 @@ pub struct GradeOptions<'a> {
     pub released: Option<PathBuf>,
     pub allow_unfinished: bool,
     pub allow_unverified: bool,
+    pub allow_unmatched: bool,
     pub page_format: page::PageFormat,
 }
 
@@ -80,7 +81,9 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
 
     // All that can be refused is read before anything is written.
     let book = options.gradebook.as_ref().map(|options| Gradebook::read(options, &rubric));
-    let filled = book.transpose()?.map(|book| book.fill(&grades, rubric.out_of(), run_folder));
+    let filled = book
+        .transpose()?
+        .map(|book| book.fill(&grades, rubric.out_of(), run_folder, options.allow_unmatched));
     let filled = filled.transpose()?;
     let grading = Grading::of(&run, grades);
     let changes = Grading::last(run_folder)?.map(|last| grading.changes_since(&last));

@@ -7,64 +7,142 @@ use std::path::{Path, PathBuf};
 use mancala_referee::record::Digest;
 
 use super::archive::{Archive, Kind};
+use super::draft::Draft;
 use super::files::{self, Unpacked};
 use super::history::{History, Imported};
-use super::layouts::Submission;
+use super::layouts::{Layout, Submission};
 use super::limits::{DEFAULT_SUBMISSION_BYTES, UnpackLimits};
 use super::paths::{is_bot_folder_name, junk_in};
 use super::summary::Change;
-use crate::course::names::id_key;
+use crate::course::names::{id_key, listed};
 use crate::course::roster::{Roster, Student};
+use crate::course::sheet::format_number;
+use crate::course::worksheet::is_anonymous;
 use crate::support::error::{IoContext, Result};
-use crate::support::layout::{NOT_IMPORTED, ROSTER};
+use crate::support::layout::{LOCK, NOT_IMPORTED, ROSTER};
 use crate::tournament::store::folder::RunLock;
 
-pub const REPLACED: &str = ".replaced";
-
+/// Nothing on disk changes until [`ClassFolder::commit`].
 pub struct ClassFolder {
     folder: PathBuf,
     pub roster: Roster,
     pub history: History,
     as_read: (Roster, History),
     rows_by_id: HashMap<String, usize>,
+    /// How many rows were there before this import.
+    old_rows: usize,
+    /// The edited `days_late` cells for which this import has another number than the last.
+    outdated: Vec<String>,
+    draft: Draft,
     _lock: RunLock,
+    _removal: Option<RemovalIfEmpty>,
+}
+
+/// A refused first import leaves no folder behind.
+struct RemovalIfEmpty(PathBuf);
+
+impl Drop for RemovalIfEmpty {
+    fn drop(&mut self) {
+        if !self.0.join(ROSTER).exists() {
+            let _ = fs::remove_file(self.0.join(LOCK));
+            let _ = fs::remove_dir(&self.0);
+        }
+    }
 }
 
 impl ClassFolder {
     pub fn open(folder: &Path) -> Result<ClassFolder> {
+        let is_new = !folder.exists();
         fs::create_dir_all(folder).writing(folder)?;
         let lock = RunLock::acquire(folder)?;
+        let draft = Draft::begin(folder)?;
         let path = folder.join(ROSTER);
         let roster = if path.exists() { Roster::read(&path)? } else { Roster::default() };
         let history = History::read(folder)?;
-        let ids = roster.students.iter().map(|row| row.id.clone());
-        Ok(ClassFolder {
+        let mut class = ClassFolder {
             folder: folder.to_owned(),
-            rows_by_id: ids.zip(0..).filter(|(id, _)| !id.is_empty()).collect(),
+            rows_by_id: HashMap::new(),
+            old_rows: 0,
             as_read: (roster.clone(), history.clone()),
             roster,
             history,
+            outdated: Vec::new(),
+            draft,
             _lock: lock,
-        })
+            _removal: is_new.then(|| RemovalIfEmpty(folder.to_owned())),
+        };
+        class.index_rows();
+        Ok(class)
+    }
+
+    fn index_rows(&mut self) {
+        let ids = self.roster.students.iter().map(|row| row.id.clone());
+        self.rows_by_id = ids.zip(0..).filter(|(id, _)| !id.is_empty()).collect();
+        self.old_rows = self.roster.students.len();
     }
 
     pub fn bot_folder(&self, bot: &str) -> PathBuf {
         self.folder.join(bot)
     }
 
+    /// Whether no import and no teacher has given this student anything to play.
+    pub fn is_empty_handed(&self, student: &Student) -> bool {
+        let row = student.ids().find_map(|id| self.rows_by_id.get(id));
+        let imported = self.history.of(student);
+        let bot = row.map(|&at| &self.roster.students[at].bot).or(imported.map(|it| &it.bot));
+        imported.is_none_or(|it| it.downloaded.is_none())
+            && bot.filter(|bot| !bot.is_empty()).is_none_or(|bot| {
+                !self.bot_folder(bot).is_dir() || self.bot_folder(bot).join(NOT_IMPORTED).exists()
+            })
+    }
+
+    /// An import with no class list took each team for a student. Its members now take its place.
+    pub fn dissolve_teams(&mut self, submissions: &mut [Submission]) {
+        let mut heirs = Vec::new();
+        for submission in submissions.iter_mut().filter(|it| it.is_by_team && it.own_name.is_none())
+        {
+            let Some(team) = &submission.sender else { continue };
+            if self.history.students.get(&team.id).is_some_and(|it| it.name == team.name)
+                && let Some(&row) = self.rows_by_id.get(&team.id)
+                && let Some(imported) = self.history.students.remove(&team.id)
+            {
+                let row = self.roster.students[row].clone();
+                heirs.extend(
+                    submission
+                        .students
+                        .iter()
+                        .map(|it| (it.clone(), row.clone(), imported.clone())),
+                );
+            }
+        }
+        let teams: BTreeSet<&String> = heirs.iter().map(|(_, row, _)| &row.id).collect();
+        self.roster.students.retain(|row| !teams.contains(&row.id));
+        self.index_rows();
+        heirs.retain(|(member, ..)| !self.rows_by_id.contains_key(&member.id));
+        for (Student { name, id, email, .. }, row, imported) in heirs {
+            self.history.students.insert(id.clone(), Imported { name: name.clone(), ..imported });
+            self.roster.students.push(Student { name, id, email, ..row });
+        }
+        self.index_rows();
+    }
+
     /// Puts a submission into its bot's folder if it is new, and its students into the roster.
+    /// `days_late` is none if nothing at hand tells, and the same work then keeps what it had.
     pub fn store(
         &mut self,
         bot: &str,
         submission: &Submission,
         unpacked: &mut Unpacked,
-        days_late: f64,
+        days_late: Option<f64>,
         by_mail: bool,
     ) -> Result<Change> {
         let (digest, folder) = (unpacked.digest(), self.bot_folder(bot));
         let known = submission.students.iter().filter_map(|student| self.history.of(student));
         // A group that gained a member is known by those who already had this bot.
         let before = known.min_by_key(|imported| imported.bot != bot).cloned();
+        let of_same_work = before.as_ref().filter(|it| it.written == digest).map(|it| it.days_late);
+        let days_late =
+            days_late.or(of_same_work).unwrap_or(0.0).max(submission.marked_late.into());
         let has_work = !folder.join(NOT_IMPORTED).exists();
         let is_known = |it: &&Imported| match by_mail {
             true => it.written == digest,
@@ -88,18 +166,28 @@ impl ClassFolder {
             (None, _) => Change::Updated,
         };
         if matches!(change, Change::Added | Change::Updated) {
-            self.replace(bot, unpacked)?;
+            unpacked.write(&self.draft.bot_folder(bot)?)?;
         }
 
         let written = still_current.map_or(digest, |imported| imported.written);
         let earlier = before.unwrap_or_default();
-        let is_current = !by_mail && !earlier.is_later_than(submission) && !submission.is_absent();
+        let is_older = earlier.is_later_than(submission) && change != Change::Added;
+        let is_current = !by_mail && !is_older && !submission.is_absent();
+        let may_have_gone_back = is_older
+            && self.history.layout == Some(Layout::Gradescope)
+            && ![Some(written), earlier.downloaded].contains(&Some(digest));
+        if may_have_gone_back {
+            unpacked.doubts.push(format!(
+                "this export has an earlier submission than the one that was imported. If the export is new, the student has gone back to it: delete the folder {bot}, and import again"
+            ));
+        }
         let imported = Imported {
             bot: bot.to_owned(),
             name: String::new(),
             written,
             downloaded: if is_current { Some(digest) } else { earlier.downloaded },
-            attempt: earlier.attempt.max(submission.attempt),
+            attempt: submission.attempt.filter(|_| !is_older).or(earlier.attempt),
+            sender: submission.sender.clone().filter(|_| is_current).or(earlier.sender),
             days_late: if written == digest { days_late } else { earlier.days_late },
         };
         for student in &submission.students {
@@ -119,8 +207,7 @@ impl ClassFolder {
             let is_changed = |at: &usize| {
                 rows[*at].bot == **bot && !self.history.students.contains_key(&rows[*at].id)
             };
-            let changed: Vec<usize> =
-                (0..self.as_read.0.students.len()).filter(is_changed).collect();
+            let changed: Vec<usize> = (0..self.old_rows).filter(is_changed).collect();
             let is_same = |at: &&usize| {
                 id_key(&rows[**at].id) == id_key(&student.id) || rows[**at].name == student.name
             };
@@ -134,22 +221,32 @@ impl ClassFolder {
         let row = &mut rows[at];
         row.bot.clone_from(&imported.bot);
         // A class list knows better than a name that was only read off a file.
-        if let [found_id] = &student.other_ids[..] {
-            if row.id == *found_id {
-                row.id.clone_from(&student.id);
-            }
-            if row.name.is_empty() || before.as_ref().is_some_and(|it| it.name == row.name) {
-                row.name.clone_from(&student.name);
-            }
+        if student.other_ids.contains(&row.id) {
+            row.id.clone_from(&student.id);
+        }
+        let is_unedited =
+            row.name.is_empty() || before.as_ref().is_some_and(|it| it.name == row.name);
+        if is_unedited && !student.other_ids.is_empty() && !is_anonymous(&student.name)
+            || is_anonymous(&row.name)
+        {
+            row.name.clone_from(&student.name);
         }
         let is_edited = row
             .days_late
             .is_some_and(|days| days != before.as_ref().map_or(0.0, |it| it.days_late));
         if !is_edited
             || student.days_late.is_some()
-                && before.is_none_or(|it| it.days_late != imported.days_late)
+                && before.as_ref().is_none_or(|it| it.days_late != imported.days_late)
         {
             row.days_late = Some(imported.days_late);
+        } else if let Some(days) = row.days_late.filter(|&days| days != imported.days_late)
+            && let Some(before) = before.filter(|it| it.days_late != imported.days_late)
+        {
+            let [days, then, now] = [days, before.days_late, imported.days_late].map(format_number);
+            self.outdated.push(format!(
+                "{} has {days} (the count was {then}, and is now {now})",
+                row.label()
+            ));
         }
         imported.name.clone_from(&student.name);
         for id in student.ids().filter(|id| !id.is_empty()) {
@@ -157,30 +254,8 @@ impl ClassFolder {
         }
     }
 
-    /// Swaps the new files in. The folder that was there is kept under `.replaced`.
-    fn replace(&self, bot: &str, unpacked: &mut Unpacked) -> Result<()> {
-        let (folder, draft) = (self.bot_folder(bot), self.folder.join(".kalah-draft"));
-        if draft.exists() {
-            fs::remove_dir_all(&draft).writing(&draft)?;
-        }
-        fs::create_dir(&draft).writing(&draft)?;
-        unpacked.write(&draft)?;
-        if folder.symlink_metadata().is_ok() {
-            self.set_aside(bot)?;
-        }
-        fs::rename(&draft, &folder).writing(&folder)
-    }
-
-    fn set_aside(&self, bot: &str) -> Result<()> {
-        let replaced = self.folder.join(REPLACED);
-        fs::create_dir_all(&replaced).writing(&replaced)?;
-        let mut places = (1..).map(|number| replaced.join(format!("{bot}.{number}")));
-        let place = places.find(|place| place.symlink_metadata().is_err()).unwrap_or_default();
-        fs::rename(self.bot_folder(bot), &place).writing(&place)
-    }
-
     /// Sets aside the bots whose students have all joined others, since they would still play.
-    pub fn set_aside_unused(&self) -> Result<Vec<String>> {
+    pub fn retire_unused(&self) -> Result<Vec<String>> {
         let bots = |roster: &Roster| -> BTreeSet<String> {
             roster.students.iter().map(|row| row.bot.clone()).collect()
         };
@@ -190,16 +265,23 @@ impl ClassFolder {
         before.extend(of_the_listed.map(|imported| imported.bot.clone()));
         let mut unused = Vec::from_iter(&before - &bots(&self.roster));
         unused.retain(|bot| is_bot_folder_name(bot) && self.bot_folder(bot).is_dir());
-        unused.iter().try_for_each(|bot| self.set_aside(bot)).map(|()| unused)
+        unused.iter().try_for_each(|bot| self.draft.retire(bot)).map(|()| unused)
     }
 
-    /// Writes the roster and the history, if they changed.
-    pub fn save(&self) -> Result<()> {
+    /// Makes all changes at once.
+    pub fn commit(&self) -> Result<()> {
         if self.roster != self.as_read.0 {
-            self.roster.write(&self.folder.join(ROSTER))?;
+            self.roster.write(&self.draft.top()?.join(ROSTER))?;
         }
         if self.history != self.as_read.1 {
-            self.history.write(&self.folder)?;
+            self.history.write(&self.draft.top()?)?;
+        }
+        self.draft.commit()?;
+        if !self.outdated.is_empty() {
+            log::warn!(
+                "these days_late cells of roster.csv stay as you edited them, and may be out of date: {}",
+                listed(&self.outdated, usize::MAX)
+            );
         }
         Ok(())
     }

@@ -26,6 +26,8 @@ pub struct Unpacked {
     pub dropped: BTreeSet<String>,
     pub repairs: Vec<String>,
     pub problems: Vec<String>,
+    /// Problems that stand even if the bot's folder keeps its files.
+    pub doubts: Vec<String>,
 }
 
 pub fn has_program(files: &Files) -> bool {

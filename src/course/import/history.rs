@@ -6,7 +6,7 @@ use std::path::Path;
 use mancala_referee::record::Digest;
 use serde::{Deserialize, Serialize};
 
-use super::layouts::Submission;
+use super::layouts::{Layout, Submission};
 use crate::course::roster::Student;
 use crate::course::versioned;
 use crate::support::error::Result;
@@ -16,6 +16,11 @@ use crate::support::layout::IMPORT_HISTORY;
 pub struct History {
     /// The last `--due`, as it was typed.
     pub due: Option<String>,
+    /// Where the last download came from. Release 1 did not record it.
+    pub layout: Option<Layout>,
+    /// Whether Moodle's worksheet has said who is who, and how late.
+    #[serde(default)]
+    pub had_worksheet: bool,
     /// By the id in the download, which stays when the roster's is edited.
     pub students: BTreeMap<String, Imported>,
 }
@@ -31,6 +36,14 @@ pub struct Imported {
     /// These two were last written to the roster, so another value there is the teacher's.
     pub name: String,
     pub days_late: f64,
+    pub sender: Option<Sender>,
+}
+
+/// A student or a team, as a download names them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sender {
+    pub name: String,
+    pub id: String,
 }
 
 impl Imported {

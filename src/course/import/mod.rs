@@ -1,7 +1,10 @@
 //! `kalah import`: from a learning system's download to one clean folder per bot.
 
+mod accounting;
 mod archive;
 mod class_folder;
+mod class_list;
+mod draft;
 mod due;
 mod files;
 mod history;
@@ -20,11 +23,11 @@ use std::path::Path;
 
 use archive::Archive;
 use class_folder::ClassFolder;
-pub use class_folder::REPLACED;
+pub use draft::REPLACED;
 pub use due::Due;
 use files::Unpacked;
 pub use layouts::Layout;
-use layouts::{Submission, Upload};
+use layouts::{Download, Submission, Upload};
 use limits::{MAX_SUBMISSIONS, UnpackLimits};
 pub use summary::{Change, Row, Status, Summary};
 
@@ -40,6 +43,8 @@ pub struct Options<'a> {
     pub due: Option<Due>,
     pub class_list: Option<&'a Path>,
     pub max_bytes: Option<u64>,
+    /// Go on although students and submissions do not match up.
+    pub allow_unmatched: bool,
 }
 
 impl Options<'_> {
@@ -59,6 +64,13 @@ pub struct Sender<'a> {
     pub days_late: Option<f64>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Download,
+    DownloadWithList,
+    Mail,
+}
+
 pub fn import_class(source: &Path, out: &Path, options: &Options) -> Result<Summary> {
     let is_one = || {
         Error::input(format!(
@@ -70,48 +82,64 @@ pub fn import_class(source: &Path, out: &Path, options: &Options) -> Result<Summ
         return Err(is_one());
     }
     let mut archive = source::open(source, out, options.limits())?;
-    let download = layouts::split_download(&mut archive, options.layout)?.ok_or_else(is_one)?;
-    let (mut submissions, mut unclaimed) = (download.submissions, download.unclaimed);
-    if !(1..=MAX_SUBMISSIONS).contains(&submissions.len()) {
+    let mut download = layouts::split_download(&mut archive, options.layout)?.ok_or_else(is_one)?;
+    if !(1..=MAX_SUBMISSIONS).contains(&download.submissions.len()) {
         return Err(Error::input(format!(
-            "{} holds {}, and an import takes from 1 to {MAX_SUBMISSIONS}. Give a download from Canvas, Moodle, Gradescope or Blackboard, or one folder or archive per student.",
+            "{} holds {}, and an import takes from 1 to {MAX_SUBMISSIONS}. Give a learning system's download, or one folder or archive per student.",
             source.display(),
-            counted(submissions.len(), "submission")
+            counted(download.submissions.len(), "submission")
         )));
     }
-    students::keep_latest(&mut submissions);
-    let class_list = match options.class_list {
-        Some(path) => Some(Roster::read(path)?),
-        None => source::enclosed_class_list(source, &mut archive, &mut unclaimed)?,
-    };
-    let list_has_groups =
-        class_list.iter().flat_map(|it| &it.students).any(|it| !it.bot.is_empty());
-    if let Some(list) = class_list {
-        let unlisted = students::apply_class_list(&mut submissions, &list.students);
-        if !unlisted.is_empty() {
-            log::warn!("imported, but not on the class list: {}", listed(&unlisted, 20));
-        }
-    }
-    submissions
-        .sort_by_cached_key(|it| (it.students[0].name.to_lowercase(), it.students[0].id.clone()));
-    check_due(&submissions, options.due.as_ref())?;
-
+    check_due(&download.submissions, options.due.as_ref())?;
     let mut class = ClassFolder::open(out)?;
-    reimport::check_names(&submissions, &class.roster, &class.history)?;
-    reimport::keep_groups(&mut submissions, &class.roster, &class.history, list_has_groups);
-    if let Some(due) = &options.due {
-        class.history.due = Some(due.text.clone());
+    let list = match options.class_list {
+        Some(path) => Some(Roster::read(path)?),
+        None => source::enclosed_class_list(source, &mut archive, &mut download.unclaimed)?,
+    };
+    let origin = if list.is_some() { Origin::DownloadWithList } else { Origin::Download };
+    if matches!(options.layout, None | Some(Layout::Github)) && !download.layout.has_gradebook_ids()
+    {
+        let name = source.canonicalize().reading(source)?;
+        let name = name.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let wrapper = Some(download.wrapper.clone()).filter(|it| !it.is_empty()).unwrap_or(name);
+        layouts::github::recognise(
+            &mut download,
+            list.as_ref(),
+            &wrapper,
+            options.layout.is_some(),
+        );
     }
-    let rows = store_all(&mut archive, &submissions, &mut class, options, false)?;
+    accounting::find_students(&mut download, list, &mut class, options)?;
+
+    let Download { layout, submissions, unclaimed, .. } = download;
+    let earlier_due = class.history.due.clone();
+    class.history.due = options.due.as_ref().map(|due| due.text.clone()).or(earlier_due.clone());
+    // A few plain folders that are added to a system's class do not change where it came from.
+    class.history.layout =
+        class.history.layout.filter(|_| layout == Layout::Plain).or(Some(layout));
+    let mut rows = store_all(&mut archive, &submissions, &mut class, options, origin)?;
+    let retired = class.retire_unused()?;
+    class.commit()?;
+    summary::complete(&mut rows, &class);
     let imported: HashSet<&String> = rows.iter().map(|row| &row.bot).collect();
     let bots = class.roster.students.iter().map(|student| &student.bot);
     let kept: BTreeSet<&String> =
         bots.filter(|bot| !bot.is_empty() && !imported.contains(bot)).collect();
+    if earlier_due.is_some() && earlier_due != class.history.due {
+        let later = rows.iter().filter(|row| row.change == Change::KeptLater).map(|row| &row.bot);
+        let uncounted: Vec<&String> = kept.iter().copied().chain(later).collect();
+        if !uncounted.is_empty() {
+            log::warn!(
+                "--due has moved, but this download does not hold the work of {}. Check their days_late in roster.csv.",
+                listed(&uncounted, usize::MAX)
+            );
+        }
+    }
     Ok(Summary {
-        layout: Some(download.layout),
+        layout: Some(layout),
         skipped: unclaimed.into_iter().map(|(name, _)| name).collect(),
         kept: kept.into_iter().cloned().collect(),
-        retired: class.set_aside_unused()?,
+        retired,
         submissions: rows,
     })
 }
@@ -137,7 +165,10 @@ pub fn import_one(
     }
     let uploads = Upload::all_in(&archive);
     let submission = Submission { students, uploads, ..Submission::default() };
-    let submissions = store_all(&mut archive, &[submission], &mut class, options, true)?;
+    let mut submissions =
+        store_all(&mut archive, &[submission], &mut class, options, Origin::Mail)?;
+    class.commit()?;
+    summary::complete(&mut submissions, &class);
     Ok(Summary { submissions, ..Summary::default() })
 }
 
@@ -149,7 +180,7 @@ fn check_due(submissions: &[Submission], due: Option<&Due>) -> Result<()> {
         ),
         Some(due) if times.any(|time| time.days_after(due).is_none()) => {
             return Err(Error::input(
-                "this download gives its times in a time zone, so --due needs one too: add your distance from UTC, as in --due \"2026-03-01 23:59 -05:00\"",
+                "this download gives its times in a time zone, so --due needs one too: add yours, as in --due \"2026-03-01 23:59 America/New_York\" or \"2026-03-01 23:59 -05:00\"",
             ));
         }
         _ => {}
@@ -170,7 +201,7 @@ fn store_all(
     submissions: &[Submission],
     class: &mut ClassFolder,
     options: &Options,
-    by_mail: bool,
+    origin: Origin,
 ) -> Result<Vec<Row>> {
     let names = students::bot_names(submissions, &class.roster, &class.history)?;
     let due: Option<Due> = class.history.due.as_ref().and_then(|text| text.parse().ok());
@@ -188,15 +219,17 @@ fn store_all(
         repair::repair_all(&bot, &mut unpacked, &submission.uploads);
         explain_emptiness(submission, &mut unpacked);
         let timed = submission.submitted.zip(due.as_ref()).and_then(|(at, due)| at.days_after(due));
-        let days_late = timed.unwrap_or(submission.marked_late.into()).into();
-        let change = class.store(&bot, submission, &mut unpacked, days_late, by_mail)?;
-        Ok(Row::new(&class.bot_folder(&bot), bot, submission, unpacked, change))
+        // Canvas marks all that is late. Of other work, a bare download tells nothing.
+        let is_on_time = origin == Origin::Mail
+            || origin == Origin::DownloadWithList && !class.history.had_worksheet
+            || class.history.layout == Some(Layout::Canvas) && !submission.marked_late;
+        let days_late =
+            (timed.map(f64::from).or(submission.worksheet_days)).or(is_on_time.then_some(0.0));
+        let change =
+            class.store(&bot, submission, &mut unpacked, days_late, origin == Origin::Mail)?;
+        Ok(Row::new(bot, submission, unpacked, change))
     });
-    // What was stored before a failure must be on record too.
-    let rows: Result<Vec<Row>> = rows.collect();
-    let mut rows = class.save().and(rows)?;
-    summary::name_students(&mut rows, &class.roster);
-    Ok(rows)
+    rows.collect()
 }
 
 fn explain_emptiness(submission: &Submission, unpacked: &mut Unpacked) {

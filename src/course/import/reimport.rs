@@ -2,34 +2,103 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::history::History;
-use super::layouts::Submission;
-use crate::course::names::{are_strangers, listed};
+use super::class_folder::ClassFolder;
+use super::history::{History, Imported};
+use super::layouts::{Layout, Submission};
+use crate::course::matching::{Fit, Mismatches, fit};
+use crate::course::names::{id_key, listed};
 use crate::course::roster::{BotsById, Roster, Student};
-use crate::support::error::{Error, Result};
 
-/// Warns of ids that had another person's name, and refuses a download in which most do.
-pub fn check_names(submissions: &[Submission], roster: &Roster, history: &History) -> Result<()> {
-    let rows: HashMap<&str, &Student> = roster.students.iter().map(|it| (&*it.id, it)).collect();
-    let students = submissions.iter().filter(|it| !it.is_absent()).flat_map(|it| &it.students);
-    let known: Vec<_> = students.filter_map(|it| Some((it, *rows.get(&*it.id)?))).collect();
-    let is_other = |(student, row): &&(&Student, &Student)| {
-        are_strangers(&student.name, &row.name)
-            && history.of(student).is_none_or(|it| are_strangers(&student.name, &it.name))
-    };
-    let clashes: Vec<String> = (known.iter().filter(is_other))
-        .map(|(student, row)| format!("{} is {} there", student.label(), row.name))
-        .collect();
-    let found = format!("roster.csv has other people under these ids: {}.", listed(&clashes, 5));
-    if clashes.len() > 1 && 2 * clashes.len() > known.len() {
-        return Err(Error::input(format!(
-            "{found} If this is another assignment's download, give it another --out; if not, correct the names in roster.csv."
-        )));
+fn rows_by_id(roster: &Roster) -> HashMap<&str, &Student> {
+    roster.students.iter().map(|it| (&*it.id, it)).collect()
+}
+
+/// With no class list at hand, gives each submission the students whom an earlier one gave it.
+pub fn recall_students(submissions: &mut [Submission], class: &ClassFolder, layout: Layout) {
+    let (history, rows) = (&class.history, rows_by_id(&class.roster));
+    let (mut by_sender, mut by_bot) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for row in &class.roster.students {
+        let Some(imported) = history.students.get(&row.id) else { continue };
+        by_bot.entry(&imported.bot).or_default().push((row, imported));
+        if let Some(sender) = &imported.sender {
+            by_sender.entry((&sender.name, &sender.id)).or_default().push((row, imported));
+        }
     }
-    if !clashes.is_empty() {
-        log::warn!("{found} The id decides whose bot is replaced.");
+    for submission in submissions {
+        let (Some(sender), [found]) = (&submission.sender, &submission.students[..]) else {
+            continue;
+        };
+        let (own_row, own) = (rows.get(&*found.id), history.of(found));
+        // Canvas names a group's download by the group, and numbers it by any of its members.
+        let is_group =
+            layout == Layout::Canvas && own_row.is_some_and(|row| fit(found, row) == Fit::Doubtful);
+        let is_alias = |imported: &Imported| own_row.is_none() && own == Some(imported);
+        let with_bot = own.and_then(|it| by_bot.get(&it.bot)).into_iter().flatten();
+        let members: Vec<_> = match by_sender.get(&(&sender.name, &sender.id)) {
+            Some(members) => members.iter().collect(),
+            None => with_bot.filter(|(_, imported)| is_group || is_alias(imported)).collect(),
+        };
+        let recalled = members.into_iter().map(|(row, imported)| Student {
+            name: imported.name.clone(),
+            id: row.id.clone(),
+            other_ids: found.ids().filter(|_| is_alias(imported)).cloned().collect(),
+            ..Student::default()
+        });
+        let recalled: Vec<Student> = recalled.collect();
+        if !recalled.is_empty() {
+            submission.students = recalled;
+        }
     }
-    Ok(())
+}
+
+/// Gradescope numbers all submissions in order. So an export that holds a number as high as a
+/// student's last is the newer one, even if that student has gone back to an earlier submission.
+pub fn date_by_export(submissions: &mut [Submission], history: &History) {
+    let newest = submissions.iter().filter_map(|submission| submission.attempt).max();
+    for submission in submissions {
+        let last = submission.students.iter().filter_map(|it| history.of(it)?.attempt).max();
+        if submission.attempt.is_some() && submission.attempt < last && last <= newest {
+            submission.attempt = last;
+        }
+    }
+}
+
+/// Compares the download's students with the class folder's: their names, and who is new while
+/// others still have no work.
+pub fn mismatches(
+    submissions: &[Submission],
+    class: &ClassFolder,
+    layout: Layout,
+    has_list: bool,
+) -> Mismatches {
+    let (mut mismatches, rows) = (Mismatches::default(), rows_by_id(&class.roster));
+    let known: HashSet<String> = rows.keys().map(|id| id_key(id)).collect();
+    let present = submissions.iter().filter(|it| !it.is_absent()).flat_map(|it| &it.students);
+    for student in present.clone() {
+        let before = class.history.of(student);
+        let Some(row) = rows.get(&*student.id) else {
+            let is_new = !has_list && before.is_none() && !known.contains(&id_key(&student.id));
+            mismatches.left_over.extend(is_new.then(|| student.label()));
+            continue;
+        };
+        // Only Moodle gives a team a number that may be a student's.
+        let is_other = |name: &String| match fit(
+            student,
+            &Student { name: name.clone(), ..Student::default() },
+        ) {
+            Fit::Doubtful => layout == Layout::Moodle,
+            fit => fit == Fit::Stranger,
+        };
+        if is_other(&row.name) && before.is_none_or(|it| is_other(&it.name)) {
+            mismatches.compare(student, &row.name, Fit::Stranger);
+        }
+    }
+    let present: HashSet<String> = present.map(|student| id_key(&student.id)).collect();
+    let is_waiting =
+        |row: &&Student| !present.contains(&id_key(&row.id)) && class.is_empty_handed(row);
+    mismatches.empty_handed =
+        class.roster.students.iter().filter(is_waiting).map(Student::label).collect();
+    mismatches
 }
 
 /// Makes the download respect the groups that the class folder has by now.

@@ -6,10 +6,9 @@ use super::archive::{self, Archive, Failure};
 use super::limits::UnpackLimits;
 use super::paths;
 use crate::course::roster::Roster;
+use crate::course::sheet;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::text::shell_word;
-
-const MAX_CLASS_LIST_BYTES: u64 = 16 << 20;
 
 pub fn open(source: &Path, out: &Path, limits: UnpackLimits) -> Result<Archive> {
     let refusal =
@@ -40,7 +39,7 @@ pub fn open(source: &Path, out: &Path, limits: UnpackLimits) -> Result<Archive> 
     Ok(archive)
 }
 
-/// A `roster.csv`, or else the only CSV file that reads as a roster, beside the submissions.
+/// A `roster.csv`, or else the only sheet that reads as a roster, beside the submissions.
 pub fn enclosed_class_list(
     source: &Path,
     archive: &mut Archive,
@@ -49,8 +48,8 @@ pub fn enclosed_class_list(
     let mut sheets: Vec<usize> = (0..unclaimed.len())
         .filter(|&at| {
             let entry = &archive.entries[unclaimed[at].1];
-            paths::extension(&unclaimed[at].0) == "csv"
-                && entry.size <= MAX_CLASS_LIST_BYTES
+            matches!(&*paths::extension(&unclaimed[at].0), "csv" | "xlsx" | "ods")
+                && entry.size <= sheet::MAX_BYTES
                 && !entry.path.escaped
         })
         .collect();

@@ -1,11 +1,12 @@
 //! Deciding whom each submission belongs to, and what its bot is called.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+use super::class_list::merged;
 use super::history::History;
 use super::layouts::Submission;
 use super::paths::is_bot_folder_name;
-use crate::course::names::{are_strangers, id_key, listed, name_orders, squashed, words};
+use crate::course::names::{are_strangers, id_key, words};
 use crate::course::roster::{Roster, Student, students_called};
 use crate::support::error::{Error, Result};
 use crate::support::text::{did_you_mean, is_windows_device};
@@ -34,122 +35,6 @@ pub fn keep_latest(submissions: &mut Vec<Submission>) {
         }
     }
     submissions.retain(|submission| !submission.students.is_empty());
-}
-
-/// Gives submissions the names in a class list, adds the other members of their groups, and adds
-/// an empty submission for each who handed nothing in. Returns those who are not on the list.
-pub fn apply_class_list(submissions: &mut Vec<Submission>, list: &[Student]) -> Vec<String> {
-    let index = |keys: &dyn Fn(&Student) -> Vec<String>| {
-        let mut index = HashMap::<String, Vec<usize>>::new();
-        for (at, student) in list.iter().enumerate() {
-            for key in
-                keys(student).into_iter().filter(|key| !key.is_empty()).collect::<HashSet<_>>()
-            {
-                index.entry(key).or_default().push(at);
-            }
-        }
-        index
-    };
-    let by_id = index(&|it| vec![id_key(&it.id)]);
-    let by_other_id = index(&|it| {
-        let login = it.email.split('@').next().unwrap_or_default();
-        it.other_ids.iter().map(String::as_str).chain([&*it.email, login]).map(id_key).collect()
-    });
-    let by_group = index(&|it| vec![squashed(&it.bot)]);
-    let by_name = index(&|it| name_orders(&it.name));
-    let only = |index: &HashMap<String, Vec<usize>>, key: String| {
-        index.get(&key).filter(|found| found.len() == 1).map(|found| found[0])
-    };
-    let with_id = |it: &Student| {
-        only(&by_id, id_key(&it.id))
-            .or_else(|| only(&by_other_id, id_key(&it.id)))
-            .or_else(|| only(&by_other_id, id_key(&it.email)))
-    };
-    // A group's number may equal some student's id, so its name decides first.
-    let as_group = |it: &Student| {
-        let first = by_group.get(&squashed(&it.name))?[0];
-        with_id(it).is_none_or(|at| list[at].bot != list[first].bot).then_some(first)
-    };
-    let found = submissions.iter().flat_map(|it| &it.students);
-    let mut taken: HashSet<usize> =
-        found.filter(|it| as_group(it).is_none()).filter_map(with_id).collect();
-    // Where the list has the download's ids, a stranger with a listed name is another person.
-    let names_decide = taken.is_empty();
-
-    let (mut unlisted, mut groups) = (Vec::new(), HashMap::new());
-    for (place, submission) in submissions.iter_mut().enumerate() {
-        let is_file_name = submission.own_name.is_some();
-        for mut student in std::mem::take(&mut submission.students) {
-            let same_name =
-                only(&by_name, squashed(&student.name)).filter(|_| names_decide || is_file_name);
-            let found = match as_group(&student) {
-                Some(first) => {
-                    taken.insert(first);
-                    if !is_file_name {
-                        student.id.clear();
-                    }
-                    Some((first, true))
-                }
-                _ => with_id(&student)
-                    .or_else(|| same_name.filter(|&at| taken.insert(at)))
-                    .map(|at| (at, is_file_name)),
-            };
-            let Some((at, takes_id)) = found else {
-                unlisted.push(student.label());
-                submission.students.push(student);
-                continue;
-            };
-            groups.entry(squashed(&list[at].bot)).or_insert_with(BTreeSet::new).insert(place);
-            submission.students.push(merged(student, &list[at], takes_id));
-        }
-    }
-    let mut divided: Vec<&str> = (list.iter().map(|it| it.bot.as_str()))
-        .filter(|bot| !bot.is_empty() && groups.get(&squashed(bot)).is_some_and(|it| it.len() > 1))
-        .collect();
-    divided.sort_unstable();
-    divided.dedup();
-    if !divided.is_empty() {
-        log::warn!(
-            "these groups have several submissions, and each is a bot of its own: {}",
-            listed(&divided, 10)
-        );
-    }
-    for listed in (0..list.len()).filter(|at| !taken.contains(at)).map(|at| &list[at]) {
-        let student = merged(Student::default(), listed, true);
-        match groups.get(&squashed(&listed.bot)).filter(|_| !listed.bot.is_empty()) {
-            Some(places) => {
-                let submission = &mut submissions[places.first().copied().unwrap_or_default()];
-                if places.len() > 1 {
-                    submission.problems.push(format!(
-                        "the group {} has several submissions: check in roster.csv that this is the bot of {}",
-                        listed.bot,
-                        student.label()
-                    ));
-                }
-                submission.students.push(student);
-            }
-            None => {
-                submissions.push(Submission { students: vec![student], ..Submission::default() })
-            }
-        }
-    }
-    unlisted
-}
-
-/// `other_ids` keeps the download's id where the list's replaces it, to find an earlier import.
-fn merged(found: Student, listed: &Student, takes_id: bool) -> Student {
-    let first = |texts: &[&String]| {
-        texts.iter().find(|text| !text.is_empty()).map_or_else(String::new, |text| (*text).clone())
-    };
-    let listed_id = if takes_id { &listed.id } else { &found.id };
-    Student {
-        name: first(&[&listed.name, &found.name]),
-        id: first(&[listed_id, &found.id, &listed.email, &listed.name, &listed.bot]),
-        email: first(&[&listed.email, &found.email]),
-        days_late: listed.days_late,
-        other_ids: vec![found.id],
-        ..Student::default()
-    }
 }
 
 /// The student or group that `--student` and `--id` mean, or else a new student.

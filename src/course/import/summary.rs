@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::class_folder::ClassFolder;
 use super::files::{Unpacked, has_program};
 use super::layouts::{Layout, Submission};
-use crate::course::roster::Roster;
 use crate::engine::bots;
 
 const MOST_NOTES: usize = 12;
@@ -33,6 +33,8 @@ pub struct Row {
     pub change: Change,
     /// What would be built and run.
     pub program: Option<String>,
+    #[serde(skip)]
+    has_program: bool,
     pub days_late: f64,
     pub repairs: Vec<String>,
     pub problems: Vec<String>,
@@ -67,53 +69,61 @@ pub enum Change {
 
 impl Row {
     pub(super) fn new(
-        folder: &Path,
         bot: String,
         submission: &Submission,
         unpacked: Unpacked,
         change: Change,
     ) -> Row {
-        let inspection = bots::inspect(folder);
-        let (mut repairs, mut problems) = (Vec::new(), Vec::new());
+        let (mut repairs, mut problems) = (Vec::new(), unpacked.doubts);
         if !matches!(change, Change::KeptFix | Change::KeptLater) {
             repairs = [submission.repairs.clone(), unpacked.repairs].concat();
-            problems = [submission.problems.clone(), unpacked.problems].concat();
+            problems.extend([submission.problems.clone(), unpacked.problems].concat());
         }
-        if let Err(why) = &inspection
-            && (problems.is_empty() || has_program(&unpacked.files))
-        {
-            problems.push(why.to_string());
-        }
-        for notes in [&mut repairs, &mut problems].into_iter().filter(|it| it.len() > MOST_NOTES) {
-            let more = notes.split_off(MOST_NOTES - 1).len();
-            notes.push(format!("and {more} more"));
-        }
-        let status = match (problems.is_empty(), repairs.is_empty()) {
-            (false, _) => Status::NeedsAPerson,
-            (true, false) => Status::Repaired,
-            (true, true) => Status::Ready,
-        };
         Row {
             students: Vec::new(),
             days_late: 0.0,
-            program: inspection.ok(),
+            program: None,
+            has_program: has_program(&unpacked.files),
             bot,
-            status,
+            status: Status::Ready,
             change,
             repairs,
             problems,
         }
     }
+
+    fn inspect(&mut self, folder: &Path) {
+        match bots::inspect(folder) {
+            Ok(program) => self.program = Some(program),
+            Err(why) if self.problems.is_empty() || self.has_program => {
+                self.problems.push(why.to_string())
+            }
+            Err(_) => {}
+        }
+        for notes in
+            [&mut self.repairs, &mut self.problems].into_iter().filter(|it| it.len() > MOST_NOTES)
+        {
+            let more = notes.split_off(MOST_NOTES - 1).len();
+            notes.push(format!("and {more} more"));
+        }
+        self.status = match (self.problems.is_empty(), self.repairs.is_empty()) {
+            (false, _) => Status::NeedsAPerson,
+            (true, false) => Status::Repaired,
+            (true, true) => Status::Ready,
+        };
+    }
 }
 
-/// This comes last, because a later submission may take a student out of a group.
-pub fn name_students(rows: &mut [Row], roster: &Roster) {
+/// Adds what is known only once all is in place: what each folder would run, and who its students
+/// are, since a later submission may take one out of a group.
+pub fn complete(rows: &mut [Row], class: &ClassFolder) {
     let places: HashMap<String, usize> = rows.iter().map(|row| row.bot.clone()).zip(0..).collect();
-    for student in &roster.students {
+    for student in &class.roster.students {
         if let Some(&at) = places.get(&student.bot) {
             let row = &mut rows[at];
             row.students.push(Person { student: student.name.clone(), id: student.id.clone() });
             row.days_late = row.days_late.max(student.days_late.unwrap_or(0.0));
         }
     }
+    rows.iter_mut().for_each(|row| row.inspect(&class.bot_folder(&row.bot)));
 }

@@ -1,12 +1,19 @@
 //! Points as sheets write them.
 
 /// Reads `53.75`, `53,75` or `1.000,00`: as in Canvas, the last mark is the decimal one.
+/// A date such as `01.05.2026` is no number.
 pub fn parse_number(text: &str) -> Option<f64> {
     let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
     if !digits.chars().all(|character| character.is_ascii_digit() || ",.".contains(character)) {
         return None;
     }
     let (whole, decimals) = text.rsplit_once([',', '.']).unwrap_or((text, ""));
+    let mark = text[whole.len()..].chars().next();
+    if whole.split([',', '.']).skip(1).any(|group| group.len() != 3)
+        || mark.is_some_and(|mark| whole.contains(mark))
+    {
+        return None;
+    }
     let number: f64 = format!("{}.{decimals}", whole.replace([',', '.'], "")).parse().ok()?;
     number.is_finite().then_some(number)
 }
@@ -31,7 +38,8 @@ mod tests {
         for (text, number) in [("53,75", 53.75), ("1,000.50", 1000.5), ("-2", -2.0), (".5", 0.5)] {
             assert_eq!(parse_number(text), Some(number), "{text}");
         }
-        for text in ["", "EX", "N/A", "inf", "1e3", "-", "."] {
+        for text in ["", "EX", "N/A", "inf", "1e3", "-", ".", "01.05.2026", "1.5.", "1,5.26", "85%"]
+        {
             assert_eq!(parse_number(text), None, "{text}");
         }
     }

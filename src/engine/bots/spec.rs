@@ -117,6 +117,7 @@ pub fn in_folder(folder: &Path) -> Result<Vec<BotSpec>> {
             folder.display()
         )));
     }
+    layout::check_import_finished(folder)?;
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder).reading(folder)? {
         entries.push(entry.reading(folder)?.path());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::civil::DateTime;
 
-use super::{Item, Level, Submission};
+use super::{Item, Level, Submission, last_attempt};
 use crate::course::import::archive::Archive;
 use crate::course::import::due::Timestamp;
 use crate::course::import::paths::{SafePath, safe_name};
@@ -49,25 +49,24 @@ pub fn submissions(level: Level, archive: &mut Archive) -> Vec<Submission> {
         }
     }
     let assignment = assignment_length(&by_owner.keys().collect::<Vec<_>>());
-    let latest = by_owner.into_iter().filter_map(|(owner, mut attempts)| {
-        let (time, attempt) = attempts.pop_last()?;
+    let mut read = |username: &str, (time, attempt): (DateTime, Attempt)| {
         let receipt =
             attempt.receipt.map(|entry| Receipt::read(archive, entry)).unwrap_or_default();
-        let mut submission = Submission::by(&owner[assignment..], &owner[assignment..]);
+        let mut submission = Submission::by(username, username);
         if !receipt.students.is_empty() {
             submission.students = receipt.students;
         }
         let submitted = Timestamp::on_local_clock(time);
         (submission.submitted, submission.attempt) = (Some(submitted), Some(submitted.seconds()));
-        if !attempts.is_empty() {
-            submission.repairs.push(format!("took the last of {} attempts", attempts.len() + 1));
-        }
         for (name, file, item) in attempt.files {
             submission
                 .uploads
                 .extend(item.uploads_as(receipt.originals.get(&name).unwrap_or(&file)));
         }
-        Some(submission)
+        submission
+    };
+    let latest = by_owner.into_iter().filter_map(|(owner, attempts)| {
+        last_attempt(attempts.into_iter().map(|it| read(&owner[assignment..], it)).collect())
     });
     latest.collect()
 }

@@ -1,23 +1,29 @@
 //! Telling who handed in which entries of a download.
 
+mod autolab;
 mod blackboard;
+mod brightspace;
 mod canvas;
+pub mod github;
 mod gradescope;
 mod moodle;
-mod plain;
+pub mod plain;
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::archive::{Archive, Kind};
 use super::due::Timestamp;
-use super::paths::{junk_in, split_top};
+use super::history::Sender;
+use super::paths::{is_archive, is_program, junk_in, split_top};
 use crate::course::roster::Student;
 use crate::support::error::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Layout {
@@ -25,6 +31,9 @@ pub enum Layout {
     Moodle,
     Gradescope,
     Blackboard,
+    Brightspace,
+    Github,
+    Autolab,
     Plain,
 }
 
@@ -35,6 +44,12 @@ pub struct Submission {
     pub uploads: Vec<Upload>,
     pub submitted: Option<Timestamp>,
     pub marked_late: bool,
+    /// The days late that Moodle's worksheet gives.
+    pub worksheet_days: Option<f64>,
+    /// Whom the download names, unless it lists a group's members itself.
+    pub sender: Option<Sender>,
+    /// Whether the class list knows that name as a group's.
+    pub is_by_team: bool,
     /// Grows with each of one student's attempts, where the download tells.
     pub attempt: Option<i64>,
     /// The name of its folder or file, where that is all that says whose it is.
@@ -56,6 +71,8 @@ pub struct Upload {
 pub struct Download {
     pub layout: Layout,
     pub submissions: Vec<Submission>,
+    /// The innermost folder around them all, if there is one.
+    pub wrapper: String,
     /// Entries that belong to nobody, by name.
     pub unclaimed: Vec<(String, usize)>,
 }
@@ -103,13 +120,24 @@ impl Submission {
 }
 
 impl Layout {
+    pub fn title(self) -> String {
+        if self == Layout::Github { "GitHub Classroom".into() } else { format!("{self:?}") }
+    }
+
+    /// Whether the ids in its download are the ones that its gradebook has.
+    pub fn has_gradebook_ids(self) -> bool {
+        matches!(self, Layout::Canvas | Layout::Moodle | Layout::Gradescope | Layout::Blackboard)
+    }
+
     fn recognises(self, name: &str) -> bool {
         match self {
             Layout::Canvas => canvas::parse(name).is_some(),
             Layout::Moodle => moodle::parse(name).is_some(),
             Layout::Gradescope => gradescope::recognises(name),
             Layout::Blackboard => blackboard::parse(name).is_some(),
-            Layout::Plain => false,
+            Layout::Brightspace => brightspace::parse(name).is_some(),
+            Layout::Autolab => autolab::parse(name).is_some(),
+            Layout::Github | Layout::Plain => false,
         }
     }
 
@@ -118,7 +146,8 @@ impl Layout {
         if level.contains_key(gradescope::METADATA) {
             return Some(Layout::Gradescope);
         }
-        [Layout::Moodle, Layout::Blackboard, Layout::Canvas].into_iter().find(|layout| {
+        use Layout::{Autolab, Blackboard, Brightspace, Canvas, Moodle};
+        [Moodle, Blackboard, Brightspace, Autolab, Canvas].into_iter().find(|layout| {
             let named = level.keys().filter(|name| layout.recognises(name)).count();
             named > 0 && named * 2 >= level.len()
         })
@@ -157,17 +186,41 @@ pub fn split_download(archive: &mut Archive, chosen: Option<Layout>) -> Result<O
         Layout::Moodle => moodle::submissions(named),
         Layout::Gradescope => gradescope::submissions(named, archive)?,
         Layout::Blackboard => blackboard::submissions(named, archive),
-        Layout::Plain => Vec::new(),
+        Layout::Brightspace => brightspace::submissions(named),
+        Layout::Autolab => autolab::submissions(named),
+        Layout::Github | Layout::Plain => Vec::new(),
     };
     for mut submission in plain::submissions(others, &mut unclaimed) {
-        if layout != Layout::Plain {
+        if !matches!(layout, Layout::Github | Layout::Plain) {
             let problem =
                 format!("{layout:?} did not name it: check its student and id in roster.csv");
             submission.problems.push(problem);
         }
         submissions.push(submission);
     }
-    Ok(Some(Download { layout, submissions, unclaimed }))
+    let wrapper = wrappers.rsplit('/').nth(1).unwrap_or_default().to_owned();
+    Ok(Some(Download { layout, submissions, wrapper, unclaimed }))
+}
+
+/// Of one student's attempts, in order, the last that may hold a program. A report that is handed
+/// in afterwards makes an attempt of its own, and must not take the bot's place.
+fn last_attempt(mut attempts: Vec<Submission>) -> Option<Submission> {
+    let may_play = |upload: &Upload| {
+        is_program(&upload.path) || is_archive(&upload.path) || !upload.path.contains('.')
+    };
+    let count = attempts.len();
+    let with_program = attempts.iter().rposition(|it| it.uploads.iter().any(may_play));
+    let at = with_program.or(count.checked_sub(1))?;
+    let mut submission = attempts.swap_remove(at);
+    if at + 1 < count {
+        let number = at + 1;
+        submission.problems.push(format!(
+            "took attempt {number} of {count}, as no later one holds a program: check that it is complete"
+        ));
+    } else if count > 1 {
+        submission.repairs.push(format!("took the last of {count} attempts"));
+    }
+    Some(submission)
 }
 
 /// Goes down through the folders that wrap the whole class. Gives the level, the path to it, and
