@@ -103,7 +103,7 @@ pub fn merged(found: Student, listed: &Student, takes_id: bool) -> Student {
     let first = |texts: &[&String]| {
         texts.iter().find(|text| !text.is_empty()).map_or_else(String::new, |text| (*text).clone())
     };
-    let listed_id = if takes_id { &listed.id } else { &found.id };
+    let listed_id = if takes_id || found.id.is_empty() { &listed.id } else { &found.id };
     Student {
         name: first(&[&listed.name, &found.name]),
         id: first(&[listed_id, &found.id, &listed.email, &listed.name, &listed.bot]),
