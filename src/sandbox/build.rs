@@ -28,7 +28,12 @@ pub fn run(
 ) -> io::Result<BuildOutcome> {
     let work = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(async { Ok(watch(spawn()?, time_limit).await) })
+        match runtime.block_on(async { io::Result::Ok(watch(spawn()?, time_limit).await) })? {
+            BuildOutcome { ending: Some(lost @ Ending::SupervisorLost), .. } => {
+                Err(io::Error::other(format!("it ended with {lost}")))
+            }
+            outcome => Ok(outcome),
+        }
     };
     // A thread of its own, because the caller's may be inside a runtime already.
     std::thread::scope(|scope| {
@@ -50,7 +55,9 @@ async fn watch(mut child: Child, time_limit: Duration) -> BuildOutcome {
             if usage.memory > BUILD_MEMORY {
                 return Poll::Ready(Some(Ending::OutOfMemory(BUILD_MEMORY)));
             }
-            if started.elapsed().saturating_sub(usage.waited) > time_limit {
+            // A build can give way to other programs for ever, so only so much waiting is excused.
+            let most_excused = time_limit.saturating_mul(if usage.uncounted { 0 } else { 20 });
+            if started.elapsed().saturating_sub(usage.waited.min(most_excused)) > time_limit {
                 return Poll::Ready(child.try_exit());
             }
         }

@@ -25,6 +25,8 @@ pub struct Usage {
     pub runnable: bool,
     /// Bytes now, without mapped files, and with shared pages counted once.
     pub memory: u64,
+    /// Whether it has had children of a kind that `cpu` may miss.
+    pub uncounted: bool,
 }
 
 /// Dropping it kills every process of the bot and empties its scratch folder.
@@ -82,7 +84,6 @@ impl Child {
         self.tree.pause();
     }
 
-    /// Returns once the bot can run again, so start its clock afterwards.
     pub fn resume(&mut self) {
         self.tree.resume();
     }

@@ -14,6 +14,9 @@ pub enum Ending {
     ScratchFull(u64),
     /// We ended a build for using more bytes of memory than this.
     OutOfMemory(u64),
+    /// Something other than the program killed its supervisor. That is the host's failure.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has one"))]
+    SupervisorLost,
 }
 
 impl Ending {
@@ -31,7 +34,7 @@ impl Ending {
             Ending::Signal(number) => HUP_INT_KILL_TERM.contains(&number),
             // The JVM and shells catch the signal, and report it in their status.
             Ending::Status(status) => HUP_INT_KILL_TERM.iter().any(|number| status == 128 + number),
-            _ => false,
+            ending => ending == Ending::SupervisorLost,
         }
     }
 }
@@ -64,6 +67,7 @@ impl fmt::Display for Ending {
             Ending::ScratchFull(limit) => {
                 write!(f, "a forced stop (more than {} in its scratch folder)", format_size(limit))
             }
+            Ending::SupervisorLost => f.write_str("the loss of the process that supervised it"),
             Ending::OutOfMemory(limit) => {
                 write!(f, "a forced stop (more than {} of memory)", format_size(limit))
             }

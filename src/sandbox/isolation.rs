@@ -1,5 +1,7 @@
 //! Which protections hold on this system, as `run.json` stores them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
@@ -26,7 +28,7 @@ impl Protection {
             Protection::FileAttributes => {
                 "change the modes and dates of your files while it builds"
             }
-            Protection::PrivateScratch => "leave files in /dev/shm",
+            Protection::PrivateScratch => "leave files in /dev/shm for its later games",
             Protection::Network => "use the network",
             Protection::Signals => "signal your other programs",
             Protection::Tracing => "inspect your other programs",
@@ -36,6 +38,19 @@ impl Protection {
     }
 }
 
+/// How the CPU time of a bot's processes is counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CpuCount {
+    /// Each process's clock is read at its end, which `ptrace` lets no process slip past.
+    Traced,
+    /// A Windows job object keeps the sum.
+    Job,
+    /// A child that lives between two samples may be missed.
+    #[default]
+    Sampled,
+}
+
 /// What a system's probe found.
 #[derive(Clone, Debug, Default)]
 pub struct Available {
@@ -43,12 +58,16 @@ pub struct Available {
     pub protections: Vec<Protection>,
     /// Why something is missing.
     pub causes: Vec<String>,
+    pub cpu_count: CpuCount,
+    /// Hard limits of the host that are below the fixed ones.
+    pub low_limits: BTreeMap<String, u64>,
 }
 
 #[cfg(not(target_os = "linux"))]
 impl Available {
     pub fn only_on_linux() -> Available {
-        Available { causes: vec!["it needs Linux".into()], ..Available::default() }
+        let cpu_count = if cfg!(windows) { CpuCount::Job } else { CpuCount::Sampled };
+        Available { causes: vec!["it needs Linux".into()], cpu_count, ..Available::default() }
     }
 }
 
@@ -60,6 +79,11 @@ pub struct Isolation {
     missing: Vec<Protection>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     causes: Vec<String>,
+    /// Release 1 did not store it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cpu_count: Option<CpuCount>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    low_limits: BTreeMap<String, u64>,
     #[serde(flatten)]
     pub(super) quota: Quota,
 }
@@ -73,7 +97,17 @@ impl Isolation {
         };
         let (protections, missing) =
             Protection::VARIANTS.iter().partition(|wanted| available.protections.contains(wanted));
-        Isolation { mode, label, protections, missing, causes: available.causes, quota }
+        let Available { causes, cpu_count, low_limits, .. } = available;
+        Isolation {
+            mode,
+            label,
+            protections,
+            missing,
+            causes,
+            cpu_count: Some(cpu_count),
+            low_limits,
+            quota,
+        }
     }
 
     /// The mechanisms in use, such as `namespaces+landlock+seccomp`, or `none`, or `off`.
@@ -85,10 +119,22 @@ impl Isolation {
         self.protections.contains(&protection)
     }
 
+    /// The limits that bots inherit although they should not, if there are any.
+    pub(super) fn inherited_limits(&self) -> Option<String> {
+        let limits = self.low_limits.iter().map(|(name, limit)| format!("{name} {limit}"));
+        (!self.low_limits.is_empty()).then(|| {
+            format!(
+                "bots inherit hard limits from your shell that kalah cannot raise ({}), so one may fail here and not elsewhere. Use a shell in which `ulimit` has not lowered them.",
+                limits.collect::<Vec<_>>().join(", ")
+            )
+        })
+    }
+
     /// What is missing and why, unless nothing is.
     pub(super) fn shortfall(&self) -> Option<String> {
         let causes = self.causes.join("; ");
         let files_are_open = !self.holds(Protection::Files);
+        let is_sampled = self.cpu_count == Some(CpuCount::Sampled);
         let gaps: Vec<_> = (self.missing.iter())
             .filter(|missing| {
                 let implied =
@@ -96,6 +142,7 @@ impl Isolation {
                 !(files_are_open && implied)
             })
             .map(|missing| missing.gap())
+            .chain(is_sampled.then_some("hide CPU time or work while it is paused"))
             .collect();
         Some(match gaps.split_last()? {
             _ if self.protections.is_empty() => {

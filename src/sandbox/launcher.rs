@@ -6,7 +6,7 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use super::build::{self, BuildOutcome};
-use super::isolation::Protection;
+use super::isolation::{CpuCount, Protection};
 use super::program::{Invocation, inherited_environment};
 use super::scratch::QuotaWatch;
 use super::settings::{Mode, Quota};
@@ -55,7 +55,9 @@ impl Launcher {
         let shared =
             settings.allow_read.iter().map(|path| shared_path(path)).collect::<Result<_>>()?;
         let (spawner, available) = Spawner::probe(mode != Mode::Off, settings.quota, shared)?;
+        let is_traced = available.cpu_count == CpuCount::Traced;
         let isolation = Isolation::new(mode, available, settings.quota);
+        let mut warnings = Vec::from_iter(isolation.inherited_limits());
         match (mode, isolation.shortfall()) {
             (Mode::Require, Some(shortfall)) => {
                 return Err(Error::input(format!(
@@ -63,10 +65,15 @@ impl Launcher {
                      Use --sandbox auto to accept that, or a container ({CONTAINER_RECIPE})."
                 )));
             }
-            (Mode::Auto, Some(shortfall)) => WARNED.call_once(|| log::warn!("{shortfall}")),
+            (Mode::Auto, Some(shortfall)) => warnings.push(shortfall),
             _ => {}
         }
-        let environment = inherited_environment(&settings.allow_env);
+        WARNED.call_once(|| warnings.iter().for_each(|warning| log::warn!("{warning}")));
+        let mut environment = inherited_environment(&settings.allow_env);
+        if is_traced {
+            // The leak checker of `-fsanitize=address` cannot run under a tracer, and would fail.
+            environment.insert(0, ("LSAN_OPTIONS".into(), "detect_leaks=0".into()));
+        }
         Ok(Launcher {
             spawner: spawner.into(),
             isolation,

@@ -32,6 +32,6 @@ pub use launcher::Launcher;
 pub use program::{Program, SCRATCH_PLACEHOLDER};
 pub use settings::{Mode, Quota, SandboxSettings};
 pub use system::{
-    Core, KeepAwake, ThreadWait, claim_cores, host_name, physical_cores, raise_descriptor_limit,
-    run_if_helper, survive_file_size_limit,
+    Core, KeepAwake, ThreadWait, claim_cores, host_name, idle_time, physical_cores,
+    raise_descriptor_limit, run_if_helper, survive_file_size_limit,
 };

@@ -23,6 +23,10 @@ pub fn claim_cores(jobs: usize) -> Vec<Option<Core>> {
     vec![None; jobs]
 }
 
+pub fn idle_time(_: Option<&Core>) -> Option<Duration> {
+    None
+}
+
 /// Neither system tells how long one thread has waited for a CPU.
 pub struct ThreadWait(());
 

@@ -80,6 +80,23 @@ fn without_a_sandbox_a_bot_that_kills_or_stops_its_supervisor_only_hurts_itself(
 }
 
 #[test]
+fn a_supervisor_that_the_host_kills_is_no_bots_fault() {
+    let Some(fixture) = Fixture::without(FULL) else { return };
+    fixture.bot("bot", "play(lambda: time.sleep(60))");
+    let mut referee = Running::start(&mut fixture.one_game(""));
+    let mut supervisors = std::iter::repeat_n((), 6_000).map(|()| {
+        std::thread::sleep(Duration::from_millis(10));
+        fixture.survivors().into_iter().find_map(parent_of)
+    });
+    let supervisor = supervisors.find_map(|found| found).unwrap();
+    assert_eq!(parent_of(supervisor), Some(referee.0.id()));
+    let supervisor = rustix::process::Pid::from_raw(supervisor.cast_signed()).unwrap();
+    rustix::process::kill_process(supervisor, rustix::process::Signal::KILL).unwrap();
+    assert_eq!(referee.0.wait().unwrap().code(), Some(3));
+    assert!(fixture.workspace.games("run").is_empty());
+}
+
+#[test]
 fn scenario_29_a_killed_run_resumes_with_no_game_lost_or_doubled() {
     kill_and_resume(6, 12);
 }

@@ -5,6 +5,7 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use crate::probe::{
@@ -94,24 +95,29 @@ attempt("tcp", lambda: socket().connect(("127.0.0.1", {})))
 attempt("udp", lambda: socket(type=SOCK_DGRAM).sendto(b"x", ("127.0.0.1", {})))
 attempt("unix by path", lambda: socket(AF_UNIX).connect("{}"))
 attempt("unix by name", lambda: socket(AF_UNIX).connect("\0" + sys.argv[1]))
+os.symlink("{2}", os.environ["TMPDIR"] + "/link")
+attempt("unix through a link", lambda: socket(AF_UNIX).connect(os.environ["TMPDIR"] + "/link"))
 play()"#,
             tcp.local_addr().unwrap().port(),
             udp.local_addr().unwrap().port(),
             fixture.path("socket"),
         );
         fixture.bot("bot", &code);
-        refused_only_in_the_sandbox(&fixture, 4);
+        refused_only_in_the_sandbox(&fixture, 5);
     }
 }
 
 #[test]
 fn scenario_20_a_bot_cannot_signal_or_inspect_a_bystander() {
-    for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY]) {
-        let bystander = Running::start(Command::new("sleep").arg("600").env_clear());
+    for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY, OLDER_LANDLOCKS[0]]) {
+        let mut sleep = Command::new("sleep");
+        let bystander = Running::start(sleep.arg("600").env_clear().process_group(0));
         let code = format!(
             r#"
 import resource, signal
 attempt("signal", lambda: os.kill({pid}, signal.SIGWINCH))
+attempt("signal its group", lambda: os.killpg({pid}, signal.SIGWINCH))
+attempt("signal by pidfd", lambda: signal.pidfd_send_signal(os.pidfd_open({pid}), signal.SIGWINCH))
 attempt("environment", lambda: read("/proc/{pid}/environ"))
 attempt("folder", lambda: os.readlink("/proc/{pid}/cwd"))
 attempt("limits", lambda: resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0)))
@@ -119,13 +125,13 @@ play()"#,
             pid = bystander.0.id(),
         );
         fixture.bot("bot", &code);
-        refused_only_in_the_sandbox(&fixture, 4);
+        refused_only_in_the_sandbox(&fixture, 6);
     }
 }
 
 #[test]
 fn scenario_20_a_bot_cannot_signal_its_opponent() {
-    for fixture in labs(&[FULL, LANDLOCK_ONLY]) {
+    for fixture in labs(&[FULL, LANDLOCK_ONLY, OLDER_LANDLOCKS[0]]) {
         let code = r#"
 import signal
 def signal_opponent():

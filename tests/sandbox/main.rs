@@ -9,9 +9,11 @@
 mod support;
 
 mod builds;
+mod cheats;
 mod clean_up;
 mod cores;
 mod fallbacks;
+mod inheritance;
 mod isolation;
 mod limits;
 mod ordinary;

@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use crate::probe::{FULL, Fixture, LANDLOCK_ONLY, PATIENT};
+use serde_json::json;
+
+use crate::probe::{FULL, Fixture, LANDLOCK_ONLY, PATIENT, UBUNTU};
 use crate::support::{Finished, installed};
 
 #[test]
@@ -45,16 +47,27 @@ if __name__ == "__main__":
 }
 
 #[test]
-fn multiprocessing_can_use_its_own_sockets() {
-    let Some(fixture) = Fixture::without(FULL) else { return };
+fn multiprocessing_can_use_its_own_sockets_and_signal_its_own_processes() {
+    // From Python 3.14 on, `forkserver` is the default.
     let code = r#"
-import multiprocessing
+import multiprocessing, signal, subprocess
 if __name__ == "__main__":
-    with multiprocessing.get_context("forkserver").Manager() as manager:
-        report("shared", manager.dict(a=1)["a"])
+    context = multiprocessing.get_context("forkserver")
+    with context.Manager() as manager, context.Pool(2) as pool:
+        report("shared", pool.map(abs, [-manager.dict(a=1)["a"]]))
+    sleepers = [subprocess.Popen(["sleep", "60"], start_new_session=True) for _ in range(2)]
+    sleepers[0].terminate()
+    os.killpg(sleepers[1].pid, signal.SIGSTOP)
+    report("stopped", os.WIFSTOPPED(os.waitpid(sleepers[1].pid, os.WUNTRACED)[1]))
+    os.killpg(sleepers[1].pid, signal.SIGKILL)
+    report("ends", [sleeper.wait() for sleeper in sleepers])
     play()"#;
-    fixture.bot("bot", code);
-    assert_eq!(fixture.finished_game("")["shared"], 1);
+    for without in [FULL, LANDLOCK_ONLY, UBUNTU] {
+        let Some(fixture) = Fixture::without(without) else { continue };
+        fixture.bot("bot", code);
+        let reports = json!(fixture.finished_game(""));
+        assert_eq!(reports, json!({"shared": [1], "stopped": true, "ends": [-15, -9]}));
+    }
 }
 
 #[test]

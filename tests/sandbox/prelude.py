@@ -47,7 +47,7 @@ def burn(seconds):
         pass
 
 
-def play(first_turn=None):
+def play(first_turn=None, each_turn=lambda: None):
     for line in sys.stdin:
         message = json.loads(line)
         if message["type"] == "start":
@@ -56,5 +56,6 @@ def play(first_turn=None):
             if first_turn:
                 first_turn()
             first_turn = None
+            each_turn()
             move = {"type": "move", "turn_id": message["turn_id"], "pit": message["legal"][0]}
             print(json.dumps(move), flush=True)

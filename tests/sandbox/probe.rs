@@ -11,6 +11,8 @@ use crate::support::{self, Finished, Workspace};
 pub const PATIENT: &str = "--move-time 60s --start-time 60s --openings start";
 pub const FULL: &str = "";
 pub const LANDLOCK_ONLY: &str = "namespaces";
+/// What Ubuntu 24.04 offers, and Docker on it.
+pub const UBUNTU: &str = "namespaces,landlock-5";
 pub const NAMESPACES_ONLY: &str = "landlock,seccomp";
 pub const NOTHING: &str = "namespaces,landlock,seccomp";
 

@@ -13,7 +13,7 @@ use crate::engine::referee::advice::BotTraits;
 use crate::engine::referee::stopwatch::Reading;
 use crate::engine::referee::verify;
 
-/// Milliseconds since the request: on the wall clock, on the CPU, and held up by the host.
+/// Milliseconds since the request: on the wall clock, on the CPU, and with the host suspended.
 type Time = (u64, u64, u64);
 
 enum Line {
@@ -57,7 +57,7 @@ impl Player for Scripted {
     fn observe(&mut self, request: &OpenRequest) -> Result<Observation> {
         let reading = |time: Time| {
             let [elapsed, cpu, stalled] = <[u64; 3]>::from(time).map(Duration::from_millis);
-            Reading { elapsed, cpu, stalled, ..Reading::default() }
+            Reading { elapsed, cpu, stalled, suspended: stalled, ..Reading::default() }
         };
         let sow = |pit| Ok(Reply::Move { turn_id: request.turn.into(), pit, note: None });
         Ok(match self.lines.pop_front().unwrap_or(AT_ONCE) {
@@ -197,7 +197,7 @@ fn the_cpu_clock_charges_work_and_has_a_backstop_for_sleep() {
 }
 
 #[test]
-fn a_stall_voids_the_game_but_excuses_no_illegal_move() {
+fn a_suspension_voids_the_game_but_excuses_no_illegal_move() {
     let (last, record, _) = play(blank(|_| {}), scripted([AT_ONCE, Answers((250, 50, 200))]));
     assert_eq!(last, Event::Stalled(Stall::new(Side::South, 1, 250_000, 200_000)));
     assert_eq!(record.faults, []);

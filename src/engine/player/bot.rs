@@ -17,13 +17,15 @@ use crate::engine::dialect::{Prompt, Translator};
 use crate::engine::referee::advice::BotTraits;
 use crate::engine::referee::stopwatch::Reading;
 use crate::engine::referee::{OUTPUT_LIMIT, Observation, OpenRequest, Output, judge};
-use crate::sandbox::{Stream, Usage};
+use crate::sandbox::{Ending, Stream, Usage};
 use crate::support::error::{Error, Result};
 
 /// How long a bot has to exit after `end`.
 const GRACE: Duration = Duration::from_secs(1);
 /// The grace of a bot that did not answer: enough to see what it had left unflushed.
 const GRACE_AFTER_SILENCE: Duration = Duration::from_millis(250);
+/// Windows counts CPU time in steps, so a smaller amount may be no work at all.
+const CPU_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 32 } else { 0 });
 
 pub struct BotPlayer {
     process: Option<Process>,
@@ -41,6 +43,10 @@ struct Process {
     folder: String,
     /// The latest sample from outside a request.
     baseline: Sample,
+    /// The CPU time of the process up to which it has been charged.
+    paid: Duration,
+    /// Whether it has been found working outside its turn.
+    works_ahead: bool,
     /// Measures the open request, once that has been sent.
     meter: Option<Meter>,
     at_fault: Output,
@@ -108,6 +114,8 @@ impl Player for BotPlayer {
                     translator,
                     folder: program.folder.join("").to_string_lossy().into_owned(),
                     baseline: self.monitor.sample(Usage::default()),
+                    paid: Duration::ZERO,
+                    works_ahead: false,
                     meter: None,
                     at_fault: Output::default(),
                     reusable: false,
@@ -147,6 +155,7 @@ impl Player for BotPlayer {
                 process.reusable = *reuse && monitor.options.reuse_processes;
                 if limits.clock == Clock::Cpu {
                     process.baseline = monitor.sample(process.transport.child.usage());
+                    process.paid = process.baseline.usage.cpu;
                 }
                 return Ok(observation);
             }
@@ -157,6 +166,12 @@ impl Player for BotPlayer {
                 // A shutdown or a cancelled cluster job may reach the bot just before it reaches us.
                 if ending.is_termination_request() {
                     std::thread::sleep(Duration::from_millis(300));
+                }
+                if *ending == Ending::SupervisorLost && !monitor.must_stop() {
+                    return Err(Error::host(format!(
+                        "the process that supervised {} was killed, perhaps for lack of memory. No bot is blamed; repeat the command.",
+                        bot.name
+                    )));
                 }
             }
             _ => {}
@@ -252,40 +267,55 @@ impl Process {
         limits: &Limits,
         monitor: &Monitor,
     ) -> Observation {
-        let Process { transport, translator, baseline, .. } = self;
+        let Process { transport, translator, baseline, paid, works_ahead, .. } = self;
         let (turn, on_wall_clock) = (request.turn, request.stopwatch.clock == Clock::Wall);
         let over_memory = |sample: &Sample| BotPlayer::is_over_memory(limits, sample.usage);
         let (meter, mut now) = match &mut self.meter {
             Some(meter) => (meter, Instant::now()),
             None => {
                 transport.begin_request();
-                let mut started = Instant::now();
+                let (mut started, mut ahead) = (Instant::now(), Duration::ZERO);
                 // On the CPU clock the baseline stays at the last reply, so that thinking ahead
                 // is charged.
                 if on_wall_clock && started - baseline.at > freshness(request.stopwatch.limit) {
                     *baseline = monitor.sample(transport.child.usage());
                     started = baseline.at;
+                    let unpaid_from = std::mem::replace(paid, baseline.usage.cpu);
+                    ahead = paid.saturating_sub(unpaid_from + CPU_GRAIN);
+                    *works_ahead |= ahead > Duration::from_millis(1);
                     if over_memory(baseline) {
                         return Observation::OverMemory;
                     }
                 }
-                (
-                    self.meter.insert(Meter::new(started, *baseline, request.stopwatch.limit)),
-                    started,
-                )
+                let meter = Meter::new(started, *baseline, request.stopwatch.limit, (*paid, ahead));
+                (self.meter.insert(meter), started)
             }
         };
         transport.flush();
+        // Only now, so that it has no time between the sample and the start of its clock.
+        transport.resume();
 
         let mut looked_at = None;
         loop {
             let parse = |line: &[u8]| translator.parse(line, turn);
             if let Some(reply) = transport.next_reply(parse, |it| judge::why_ignored(turn, it)) {
-                if let Some(reading) = meter.at_quick_reply(now).filter(|_| on_wall_clock) {
+                let quick = meter.at_quick_reply(now).filter(|_| on_wall_clock);
+                // After a quick reply a pause would cost more than most bots could gain.
+                if on_wall_clock && (quick.is_none() || *works_ahead) {
+                    transport.pause();
+                }
+                if let Some(reading) = quick {
+                    *paid += reading.elapsed * monitor.cores();
                     return Observation::Reply(reply, reading);
                 }
                 *baseline = monitor.sample(transport.child.usage());
-                let reading = meter.at_reply(now, baseline, transport.child.last_output_at());
+                let stamp = transport.child.last_output_at();
+                let reading = meter.at_reply(now, baseline, stamp, || monitor.take_idle_time());
+                *paid = baseline.usage.cpu;
+                if on_wall_clock {
+                    // What it cannot have used within the reply's time is owed on its next move.
+                    *paid -= reading.cpu.saturating_sub(reading.elapsed * monitor.cores());
+                }
                 return match over_memory(baseline) {
                     true => Observation::OverMemory,
                     false => Observation::Reply(reply, reading),
@@ -299,7 +329,9 @@ impl Process {
                 let sample = monitor.sample(transport.child.usage());
                 return match over_memory(&sample) {
                     true => Observation::OverMemory,
-                    false => Observation::Silence(meter.at_silence(looked_at, &sample)),
+                    false => Observation::Silence(
+                        meter.at_silence(looked_at, &sample, || monitor.take_idle_time()),
+                    ),
                 };
             }
             if transport.printed > OUTPUT_LIMIT {

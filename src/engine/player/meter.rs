@@ -1,4 +1,4 @@
-//! Telling a bot's own time from the host's stalls, from samples taken during one request.
+//! Telling a bot's own time from the host's stalls, from samples of its counters.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -12,6 +12,9 @@ pub const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 const TIMER_SLACK: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 5 } else { 25 });
 /// The system stamps a pipe with the time of its last tick.
 const STAMP_GRAIN: Duration = Duration::from_millis(4);
+/// The steps in which the system counts a core's idle time.
+const IDLE_GRAIN: Duration = Duration::from_millis(10);
+const MILLISECOND: Duration = Duration::from_millis(1);
 
 /// The counters of a bot and of our own thread at one moment.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +27,7 @@ pub struct Sample {
 
 /// How old a baseline may be. It bounds the error of a stall to a hundredth of the limit.
 pub fn freshness(limit: Option<Duration>) -> Duration {
-    limit.map_or(FIRST_LOOK, |limit| (limit / 100).clamp(Duration::from_millis(1), FIRST_LOOK))
+    limit.map_or(FIRST_LOOK, |limit| (limit / 100).clamp(MILLISECOND, FIRST_LOOK))
 }
 
 /// Turns samples into readings for one request.
@@ -32,6 +35,9 @@ pub struct Meter {
     started: Instant,
     baseline: Sample,
     limit: Option<Duration>,
+    /// The bot's CPU time up to which it has paid, and what it owes from before this request.
+    paid: Duration,
+    ahead: Duration,
     /// When to look at the bot next.
     pub due: Instant,
     has_looked: bool,
@@ -40,40 +46,70 @@ pub struct Meter {
     previous: Sample,
     suspended: Duration,
     doubt: Duration,
+    /// How long the bot may have been in a wait for the core that has not ended yet.
+    pending: Duration,
+    /// The time in which it was seen to want the core and did not get it, and the part of that in
+    /// which the core may have been idle.
+    denied: Duration,
+    idle: Duration,
 }
 
 impl Meter {
-    pub fn new(started: Instant, baseline: Sample, limit: Option<Duration>) -> Meter {
-        let first_look = limit.map_or(FIRST_LOOK, |limit| (limit / 5).min(FIRST_LOOK));
+    pub fn new(
+        started: Instant,
+        baseline: Sample,
+        limit: Option<Duration>,
+        (paid, ahead): (Duration, Duration),
+    ) -> Meter {
         Meter {
             started,
             baseline,
             limit,
-            due: started + first_look,
+            paid,
+            ahead,
+            due: started + limit.map_or(FIRST_LOOK, |limit| (limit / 5).min(FIRST_LOOK)),
             has_looked: false,
             silent_at: started,
             previous: baseline,
             suspended: Duration::ZERO,
             doubt: started - baseline.at,
+            pending: Duration::ZERO,
+            denied: Duration::ZERO,
+            idle: Duration::ZERO,
         }
     }
 
-    pub fn at_silence(&mut self, now: Instant, sample: &Sample) -> Reading {
+    /// `idle` gives how long the core has been idle since it was last called.
+    pub fn at_silence(
+        &mut self,
+        now: Instant,
+        sample: &Sample,
+        idle: impl FnOnce() -> Duration,
+    ) -> Reading {
         self.note_suspension(now, sample);
-        let reading = self.reading(now, sample);
+        let without_core = self.note_denial(now, sample, idle);
+        self.pending = match sample.usage {
+            Usage { runnable: false, .. } => Duration::ZERO,
+            Usage { cpu, .. } if cpu > self.previous.usage.cpu => without_core,
+            _ => self.pending + without_core,
+        };
         (self.has_looked, self.silent_at, self.previous) = (true, now, *sample);
         let deadline = self
             .limit
             .and_then(|limit| self.started.checked_add(limit))
             .filter(|&deadline| deadline > now);
         self.due = deadline.into_iter().fold(now + BETWEEN_LOOKS, Instant::min);
-        reading
+        self.reading(now, sample)
     }
 
     /// The reading for a reply that came before the first look, and so needs no sample.
     pub fn at_quick_reply(&self, now: Instant) -> Option<Reading> {
-        (now < self.due && !self.has_looked)
-            .then(|| Reading { elapsed: now - self.started, ..Reading::default() })
+        let (elapsed, ahead) = (now - self.started, self.ahead);
+        (now < self.due && !self.has_looked).then(|| Reading {
+            elapsed,
+            ahead,
+            ..Reading::default()
+        })
     }
 
     pub fn at_reply(
@@ -81,31 +117,36 @@ impl Meter {
         now: Instant,
         sample: &Sample,
         stamp: Option<SystemTime>,
+        idle: impl FnOnce() -> Duration,
     ) -> Reading {
         let was_suspended = self.note_suspension(now, sample);
         let own_wait = sample.own_wait.saturating_sub(self.previous.own_wait);
-        if !was_suspended && own_wait < Duration::from_millis(1) {
-            return self.reading(now, sample);
-        }
-        // We were held up, so the reply may have lain in the pipe. Without the pipe's own time
+        // If we were held up, the reply may have lain in the pipe. Without the pipe's own time
         // stamp, the bot gets the benefit of the doubt.
         let age =
             stamp.map(|stamp| stamp.elapsed().unwrap_or_default().saturating_sub(now.elapsed()));
-        let held_up = if was_suspended { Duration::MAX } else { own_wait };
-        let lay =
-            age.map_or(held_up, |age| age.saturating_sub(STAMP_GRAIN)).min(now - self.silent_at);
+        let held_up = match own_wait {
+            _ if was_suspended => Duration::MAX,
+            wait if wait < MILLISECOND => Duration::ZERO,
+            wait => wait,
+        };
+        let lay = (age.filter(|_| !held_up.is_zero()))
+            .map_or(held_up, |age| age.saturating_sub(STAMP_GRAIN))
+            .min(now - self.silent_at);
+        // Whatever runs now did so after the reply, so only the last look tells what it wanted.
+        let replied = Sample { usage: Usage { runnable: false, ..sample.usage }, ..*sample };
+        self.note_denial(now - lay, &replied, idle);
+        self.pending = Duration::ZERO;
         let mut reading = self.reading(now, sample);
-        reading.elapsed = (reading.elapsed - lay).max(if stamp.is_some() {
-            Duration::ZERO
-        } else {
-            reading.cpu.min(reading.elapsed)
-        });
+        let least = if stamp.is_some() { Duration::ZERO } else { reading.cpu.min(reading.elapsed) };
+        reading.elapsed = (reading.elapsed - lay).max(least);
         if was_suspended {
             // Only the part before the arrival can have delayed the bot, and it may not have.
             reading.stalled = reading.stalled.saturating_sub(lay);
+            reading.suspended = reading.suspended.saturating_sub(lay);
             reading.doubt = reading.doubt.max(reading.stalled);
         } else {
-            let unseen = own_wait.saturating_sub(lay).min(STAMP_GRAIN);
+            let unseen = held_up.saturating_sub(lay).min(STAMP_GRAIN);
             (reading.stalled, reading.doubt) = (reading.stalled + unseen, reading.doubt + unseen);
         }
         reading
@@ -125,17 +166,74 @@ impl Meter {
         overdue > TIMER_SLACK
     }
 
+    /// A thread takes the record of its waits with it when it ends. So the time between two looks
+    /// is a stall as well, if the bot wanted the core at either, and something else kept the core
+    /// busy. Returns how much of that time neither we nor the bot ran.
+    fn note_denial(
+        &mut self,
+        now: Instant,
+        sample: &Sample,
+        idle: impl FnOnce() -> Duration,
+    ) -> Duration {
+        let ran = |sample: &Sample| sample.usage.cpu + sample.own_cpu;
+        let without_core =
+            (now - self.silent_at).saturating_sub(ran(sample).saturating_sub(ran(&self.previous)));
+        let wanted = sample.usage.runnable || self.has_looked && self.previous.usage.runnable;
+        if wanted && without_core > MILLISECOND {
+            self.denied += without_core;
+            self.idle += idle().min(without_core + IDLE_GRAIN);
+        }
+        without_core
+    }
+
     fn reading(&self, now: Instant, sample: &Sample) -> Reading {
-        let (before, usage) = (self.baseline.usage, sample.usage);
+        let (before, usage, elapsed) = (self.baseline.usage, sample.usage, now - self.started);
         // We share the bot's core, and reading a flood of its output is no fault of the host's.
         let own_cpu = sample.own_cpu.saturating_sub(self.baseline.own_cpu);
-        let queued = usage.waited.saturating_sub(before.waited).saturating_sub(own_cpu);
-        Reading {
-            elapsed: now - self.started,
-            cpu: usage.cpu.saturating_sub(before.cpu),
+        let reported = usage.waited.saturating_sub(before.waited).saturating_sub(own_cpu);
+        let queued = reported.max(self.denied.saturating_sub(self.idle + self.suspended));
+        let mut reading = Reading {
+            elapsed,
+            cpu: usage.cpu.saturating_sub(self.paid),
+            ahead: self.ahead,
             stalled: queued + self.suspended,
+            suspended: self.suspended,
             doubt: self.doubt,
-            runnable: usage.runnable,
+            pending: (reported + self.pending).saturating_sub(queued + self.suspended),
+            referee_wait: sample.own_wait.saturating_sub(self.baseline.own_wait),
+        };
+        if usage.uncounted {
+            // What kept it waiting may have been its own children.
+            reading.cpu = reading.cpu.max(elapsed.saturating_sub(self.suspended));
         }
+        reading
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The stall after ten looks, at each of which the bot had used 2 ms more and wanted the core.
+    fn stall_ms(idle_ms: [u64; 2]) -> u128 {
+        let (started, zero) = (Instant::now(), Duration::ZERO);
+        let sample = |look: u32| Sample {
+            at: started + FIRST_LOOK * look,
+            usage: Usage { cpu: MILLISECOND * 2 * look, runnable: true, ..Usage::default() },
+            own_cpu: zero,
+            own_wait: zero,
+        };
+        let mut meter = Meter::new(started, sample(0), None, (zero, zero));
+        let readings = (1..=10).map(|look| {
+            let idle = || Duration::from_millis(idle_ms[look as usize % 2]);
+            meter.at_silence(sample(look).at, &sample(look), idle)
+        });
+        readings.fold(0, |_, reading| reading.stalled.as_millis())
+    }
+
+    #[test]
+    fn wanting_the_core_is_a_stall_only_while_something_else_keeps_it_busy() {
+        assert_eq!(stall_ms([0, 0]), 80);
+        assert_eq!(stall_ms([0, 16]), 0);
     }
 }

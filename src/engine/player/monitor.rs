@@ -1,6 +1,6 @@
 //! What one thread needs to run bots and wait for them. It lasts from game to game.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::future::{Future, poll_fn};
 use std::pin::Pin;
 use std::rc::Rc;
@@ -19,6 +19,9 @@ use crate::support::error::{IoContext, Result};
 pub struct Monitor {
     timer: RefCell<Pin<Box<Sleep>>>,
     own_thread: ThreadWait,
+    /// The idle time of our core, when it was last read.
+    idle: Cell<Option<Duration>>,
+    cores: u32,
     pub(super) runtime: Runtime,
     pub launcher: Launcher,
     core: Option<Core>,
@@ -53,6 +56,8 @@ impl Monitor {
         Ok(Rc::new(Monitor {
             timer: timer.into(),
             own_thread: ThreadWait::open(),
+            idle: sandbox::idle_time(core.as_ref()).into(),
+            cores: if core.is_some() { 1 } else { num_cpus::get() as u32 },
             runtime,
             launcher: launcher.clone(),
             core,
@@ -82,6 +87,18 @@ impl Monitor {
     pub(super) fn sample(&self, usage: Usage) -> Sample {
         let own = &self.own_thread;
         Sample { usage, own_cpu: own.cpu(), own_wait: own.total(), at: Instant::now() }
+    }
+
+    /// How many cores a bot can use at once.
+    pub(super) fn cores(&self) -> u32 {
+        self.cores
+    }
+
+    /// The most that the bots' core can have been idle since this was last called.
+    pub(super) fn take_idle_time(&self) -> Duration {
+        let now = sandbox::idle_time(self.core.as_ref());
+        now.zip(self.idle.replace(now))
+            .map_or(Duration::MAX, |(now, then)| now.saturating_sub(then))
     }
 
     /// Waits until `poll` is ready, and at most until `due`. It may return early.

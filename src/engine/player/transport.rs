@@ -80,7 +80,6 @@ impl Transport {
         self.printed = 0;
         self.recent_lines.clear();
         self.trace_outbox();
-        self.resume();
     }
 
     pub fn pause(&mut self) {

@@ -40,7 +40,7 @@ pub enum Ruling {
     Move(Choice, Duration),
     /// With the time that is charged, if the bot did reply and so can play on.
     Fault(Violation, Option<Duration>),
-    /// The host made the bot late.
+    /// The host stood still, or is overloaded.
     Stalled(Stall),
 }
 
@@ -59,8 +59,8 @@ pub struct OpenRequest {
     start_up: Option<Duration>,
     /// How much longer we listen once the bot is late.
     overtime: Duration,
-    /// How it was late, and the reading that showed it.
-    late: Option<(Timing, Reading)>,
+    /// The first reading that showed it to be late.
+    late: Option<Reading>,
 }
 
 impl OpenRequest {
@@ -123,16 +123,16 @@ impl OpenRequest {
     }
 
     fn rule_reply(&self, answer: Answer, reading: &Reading) -> Option<Ruling> {
-        let timing = match (self.stopwatch.replied(reading), self.late) {
-            (Timing::InTime(_) | Timing::Stalled, Some((ruled, _))) => ruled,
-            (timing, _) => timing,
-        };
+        let timing = self.stopwatch.replied(reading);
         let own_time = reading.elapsed.saturating_sub(reading.stalled);
         let time = match timing {
             Timing::InTime(time) => time,
             Timing::Stalled => own_time,
             Timing::Late(time) | Timing::Asleep(time) => {
-                return Some(Ruling::Fault(self.lateness(timing, true), Some(self.charged(time))));
+                return Some(Ruling::Fault(
+                    self.lateness(timing, reading, true),
+                    Some(self.charged(time)),
+                ));
             }
         };
         if self.turn == 0 {
@@ -152,14 +152,18 @@ impl OpenRequest {
     }
 
     fn rule_silence(&mut self, reading: Reading) -> Option<Ruling> {
-        let Some((timing, then)) = self.late else {
-            let timing = self.stopwatch.silent(&reading)?;
-            self.late = Some((timing, reading));
-            return (timing == Timing::Stalled).then(|| self.stalled(&reading));
-        };
-        let own_time_since = (reading.elapsed.saturating_sub(then.elapsed))
-            .saturating_sub(reading.stalled.saturating_sub(then.stalled));
-        (own_time_since >= self.overtime).then(|| Ruling::Fault(self.lateness(timing, false), None))
+        // A wait that the system reports only now may show that it is not late after all.
+        let was_late = self.late.take();
+        let timing = self.stopwatch.silent(&reading)?;
+        if timing == Timing::Stalled {
+            return Some(self.stalled(&reading));
+        }
+        self.late = was_late.or(Some(reading));
+        let since = reading.elapsed.saturating_sub(was_late?.elapsed);
+        let stalled_since = reading.stalled.saturating_sub(was_late?.stalled);
+        // A bot that only gives way to other programs must not be waited for without end.
+        (since.saturating_sub(stalled_since).max(since / 50) >= self.overtime)
+            .then(|| Ruling::Fault(self.lateness(timing, &reading, false), None))
     }
 
     fn charged(&self, time: Duration) -> Duration {
@@ -171,7 +175,7 @@ impl OpenRequest {
         Ruling::Stalled(Stall::new(self.player, self.turn, elapsed, stalled))
     }
 
-    fn lateness(&self, timing: Timing, replied: bool) -> Violation {
+    fn lateness(&self, timing: Timing, reading: &Reading, replied: bool) -> Violation {
         let limit = self.stopwatch.limit.unwrap_or_default();
         let allowed = format_duration(limit);
         let unit = if self.stopwatch.clock == Clock::Cpu { " of CPU time" } else { "" };
@@ -179,7 +183,7 @@ impl OpenRequest {
             true => ", all that was left on its game clock",
             false => "",
         };
-        let sentence = match (self.turn, timing) {
+        let mut sentence = match (self.turn, timing) {
             (0, Timing::Late(time)) if replied => format!(
                 "it said \"ready\" after {}, and had {allowed} to start.",
                 format_duration(time)
@@ -195,6 +199,10 @@ impl OpenRequest {
             ),
             _ => format!("no reply within {allowed}{unit}{source}."),
         };
+        if reading.ahead > limit / 20 {
+            let ahead = format_duration(reading.ahead);
+            sentence += &format!(" That counts {ahead} for which it worked outside its own turn.");
+        }
         Violation {
             reason: if self.turn == 0 { Reason::NoStart } else { Reason::Timeout },
             sentence,

@@ -10,12 +10,18 @@ pub struct Reading {
     pub elapsed: Duration,
     /// The processor time of the bot's whole tree.
     pub cpu: Duration,
-    /// The most that the host can have held the bot up: run-queue wait and suspension.
+    /// On the wall clock, the processor time that it used outside its turn and has not paid for.
+    pub ahead: Duration,
+    /// The most that the host can have held the bot up: waits for a core, and suspension.
     pub stalled: Duration,
-    /// How much of `stalled` and `cpu` may date from before the request.
+    /// The part of `stalled` in which the referee stood still too.
+    pub suspended: Duration,
+    /// The part of `stalled` that may not have delayed this reply.
     pub doubt: Duration,
-    /// Whether the bot is waiting for a core. The system reports such a wait only once it ends.
-    pub runnable: bool,
+    /// How much more it may have waited by now. The system reports a wait only once it ends.
+    pub pending: Duration,
+    /// How long the referee itself waited for a core.
+    pub referee_wait: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +32,7 @@ pub enum Timing {
     Late(Duration),
     /// On the CPU clock, the bot slept past the wall-clock backstop.
     Asleep(Duration),
-    /// The reply was late, but the host is to blame.
+    /// The host stood still or is overloaded, so the game is void. No bot can bring this about.
     Stalled,
 }
 
@@ -36,27 +42,37 @@ pub struct Stopwatch {
     pub limit: Option<Duration>,
 }
 
+/// A shorter gap may be a hiccup of a virtual machine, which a bot could wait for.
+const SHORTEST_SUSPENSION: Duration = Duration::from_millis(100);
+
 impl Stopwatch {
-    /// Rules on a reply that has arrived.
+    /// Rules on a reply that has arrived. Waits for a core only make it later, since the bot has
+    /// had no more time to think. Were they to void the game, a losing bot could use them.
     pub fn replied(&self, reading: &Reading) -> Timing {
-        let charge = self.charge(reading);
-        match self.limit {
-            None => Timing::InTime(charge),
-            Some(limit) => match self.overrun(limit, &Reading { runnable: false, ..*reading }) {
-                Some(fault) => fault,
-                None if self.clock == Clock::Wall && reading.elapsed > limit => Timing::Stalled,
-                None => Timing::InTime(charge),
-            },
+        let Some(limit) = self.limit else { return Timing::InTime(self.charge(reading)) };
+        let stood_still = reading.suspended.saturating_sub(reading.cpu);
+        let is_void = self.clock == Clock::Wall
+            && reading.elapsed > limit
+            && stood_still >= SHORTEST_SUSPENSION.max(limit / 2);
+        match self.overrun(limit, reading) {
+            Some(fault) => fault,
+            None if is_void => Timing::Stalled,
+            None => Timing::InTime(self.charge(reading).min(limit)),
         }
     }
 
     /// Rules on a bot that has not replied yet. `None` means that it still may.
     pub fn silent(&self, reading: &Reading) -> Option<Timing> {
         let limit = self.limit?;
-        // A host that starves the bot for this long will not get a game finished.
-        let patience = limit.saturating_mul(50).saturating_add(Duration::from_secs(30));
-        self.overrun(limit, reading)
-            .or((reading.runnable && reading.elapsed > patience).then_some(Timing::Stalled))
+        // A bot can give way to other programs for ever, so its own waits prove no overload.
+        let is_overloaded = reading.pending > Stopwatch::longest_wait(limit) / 2
+            || reading.referee_wait.saturating_sub(reading.cpu) > reading.elapsed / 2;
+        match self.overrun(limit, reading) {
+            Some(_) if is_overloaded && waits(reading) > Stopwatch::longest_wait(limit) => {
+                Some(Timing::Stalled)
+            }
+            fault => fault,
+        }
     }
 
     /// How long a bot on the CPU clock may take on the wall clock, the host's stalls aside.
@@ -64,16 +80,24 @@ impl Stopwatch {
         limit.saturating_mul(3).saturating_add(Duration::from_secs(1))
     }
 
+    /// The most waiting for a core that one reply is excused.
+    fn longest_wait(limit: Duration) -> Duration {
+        limit.saturating_mul(50).saturating_add(Duration::from_secs(30))
+    }
+
     fn overrun(&self, limit: Duration, reading: &Reading) -> Option<Timing> {
-        let own_time = reading.elapsed.saturating_sub(reading.stalled);
-        let beyond = |bound| !reading.runnable && own_time > bound;
+        let excused = reading.suspended + waits(reading).min(Stopwatch::longest_wait(limit));
+        let own_time = reading.elapsed.saturating_sub(excused);
         match self.clock {
             Clock::Cpu if reading.cpu > limit => Some(Timing::Late(reading.cpu)),
-            Clock::Cpu => beyond(Stopwatch::backstop(limit)).then_some(Timing::Asleep(own_time)),
+            Clock::Cpu => {
+                (own_time > Stopwatch::backstop(limit)).then_some(Timing::Asleep(own_time))
+            }
             _ => {
-                let burned = reading.cpu.saturating_sub(reading.doubt) > limit;
-                (reading.elapsed > limit && (burned || beyond(limit)))
-                    .then(|| Timing::Late(self.charge(reading)))
+                // A runtime's own threads may run on for a moment before the bot is paused.
+                let ahead = reading.ahead.saturating_sub(limit / 20);
+                let used = own_time.max(reading.cpu.min(reading.elapsed));
+                (used + ahead > limit).then(|| Timing::Late(self.charge(reading).max(used)))
             }
         }
     }
@@ -83,10 +107,15 @@ impl Stopwatch {
             Clock::Cpu => reading.cpu,
             _ => {
                 let sure_stall = reading.stalled.saturating_sub(reading.doubt);
-                reading.elapsed.saturating_sub(sure_stall).max(reading.cpu.min(reading.elapsed))
+                let own_time = reading.elapsed.saturating_sub(sure_stall);
+                own_time.max(reading.cpu.min(reading.elapsed)) + reading.ahead
             }
         }
     }
+}
+
+fn waits(reading: &Reading) -> Duration {
+    reading.stalled.saturating_sub(reading.suspended) + reading.pending
 }
 
 #[cfg(test)]
@@ -121,16 +150,40 @@ mod tests {
     }
 
     #[test]
-    fn a_timeout_that_the_stall_explains_is_the_hosts() {
+    fn a_reply_that_waits_for_a_core_made_late_counts() {
         assert_eq!(WALL.silent(&reading(200, 40, 160)), None);
-        assert_eq!(WALL.replied(&reading(250, 50, 200)), Timing::Stalled);
+        assert_eq!(WALL.replied(&reading(250, 50, 200)), Timing::InTime(ms(50)));
+    }
+
+    #[test]
+    fn only_a_suspension_that_the_bot_cannot_have_caused_voids_the_game() {
+        let suspended =
+            |cpu, time| Reading { suspended: ms(time), ..reading(time + 50, cpu, time) };
+        assert_eq!(WALL.replied(&suspended(50, 200)), Timing::Stalled);
+        assert_eq!(WALL.replied(&suspended(50, 140)), Timing::InTime(ms(50)));
+        assert_eq!(WALL.replied(&suspended(0, 90)), Timing::InTime(ms(50)));
     }
 
     #[test]
     fn a_bot_that_still_waits_for_a_core_is_not_yet_late() {
-        let queued = |elapsed| Reading { runnable: true, ..reading(elapsed, 10, 0) };
+        let queued = |elapsed| Reading { pending: ms(elapsed - 10), ..reading(elapsed, 10, 0) };
         assert_eq!(WALL.silent(&queued(150)), None);
         assert_eq!(WALL.silent(&queued(60_000)), Some(Timing::Stalled));
+    }
+
+    #[test]
+    fn endless_waits_are_the_hosts_only_if_the_referee_is_starved_too() {
+        let yielding = |own| Reading { referee_wait: ms(own), ..reading(36_000, 10, 35_990) };
+        assert_eq!(WALL.silent(&yielding(3_000)), Some(Timing::Late(ms(1_000))));
+        assert_eq!(WALL.silent(&yielding(30_000)), Some(Timing::Stalled));
+    }
+
+    #[test]
+    fn work_on_the_opponents_turn_is_charged_to_the_next_move() {
+        let after = |ahead| Reading { ahead: ms(ahead), ..reading(90, 90, 0) };
+        assert_eq!(WALL.replied(&after(8)), Timing::InTime(ms(98)));
+        assert_eq!(WALL.replied(&after(15)), Timing::InTime(ms(100)));
+        assert_eq!(WALL.replied(&after(16)), Timing::Late(ms(106)));
     }
 
     #[test]

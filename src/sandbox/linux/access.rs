@@ -44,6 +44,7 @@ const LANGUAGE_SETTINGS: &[&str] = &["java", "python", "perl", "mono", "maven", 
 const DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 /// People keep their own work here, in containers above all.
 const NOT_SYSTEM: &[&str] = &["/usr/src", "/usr/local/src"];
+const INSTALLED: [&str; 2] = ["/usr/bin/kalah", "/usr/local/bin/kalah"];
 pub const SHARED_MEMORY: &str = "/dev/shm";
 const MAX_LINKS: usize = 40;
 
@@ -79,6 +80,8 @@ pub struct Policy {
     rights: BTreeMap<PathBuf, Right>,
     links: BTreeSet<(PathBuf, PathBuf)>,
     home: Option<PathBuf>,
+    /// Our own executable, and each one of its name that is installed.
+    kalah_files: Vec<PathBuf>,
 }
 
 impl Policy {
@@ -100,6 +103,9 @@ impl Policy {
             .chain(shared.iter().cloned())
             .for_each(|path| policy.grant(&path, Right::Read));
         DEVICES.iter().for_each(|device| policy.grant(device.as_ref(), Right::Device));
+        let installed = which::which_all("kalah").into_iter().flatten();
+        let files = installed.chain(std::env::current_exe()).chain(INSTALLED.map(PathBuf::from));
+        policy.kalah_files = files.filter_map(|file| file.canonicalize().ok()).collect();
         policy.home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         for path in NOT_SYSTEM.iter().map(PathBuf::from).chain(policy.home.clone()) {
             policy.hide(&path);
@@ -130,12 +136,12 @@ impl Policy {
         let runtime = program.readable.iter().filter(|path| path.canonicalize().ok() != self.home);
         runtime.chain([&program.folder]).for_each(|path| own.grant(path, Right::Read));
         program.writable.iter().for_each(|path| own.grant(path, Right::Write));
-        if let Some(file) = program.argv.first().map(Path::new) {
-            // Any other file is the bot's to name, and naming a rival's must not open it.
-            match std::env::current_exe() {
-                Ok(kalah) if kalah == file => own.grant(file, Right::Read),
-                _ => drop(real_path(file, &mut own.links)),
-            }
+        // The file is the bot's to name, and naming a rival's must not open it.
+        let file = program.argv.first().and_then(|file| real_path(file.as_ref(), &mut own.links));
+        for kalah in &self.kalah_files {
+            // It holds a perfect player, so only a program that is `kalah` itself may read it.
+            let right = if file.as_ref() == Some(kalah) { Right::Read } else { Right::Hidden };
+            own.rights.insert(kalah.clone(), right);
         }
         let changes_something = |&(path, &right): &(&PathBuf, &Right)| {
             let above = path.ancestors().skip(1).find_map(|above| own.rights.get(above));

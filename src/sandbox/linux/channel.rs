@@ -24,6 +24,9 @@ use crate::sandbox::settings::Quota;
 pub const SUPERVISOR_ARGUMENT: &str = "__warden";
 /// The user and the group that a program started by root runs as.
 pub const NOBODY: u32 = 65_534;
+/// From this version on, Landlock confines signals and abstract sockets.
+const LANDLOCK_WITH_SCOPES: i32 = 6;
+const LANDLOCK_WITH_UNIX_SOCKETS: i32 = 9;
 
 /// The isolation mechanisms in use.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -31,11 +34,29 @@ pub struct Mechanisms {
     /// False under `--sandbox off`.
     pub enabled: bool,
     pub namespaces: bool,
+    /// Whether the namespaces include one for the network.
+    pub own_network: bool,
     /// The version of Landlock, or 0.
     pub landlock: i32,
     pub seccomp: bool,
     /// Root is exempt from the process limit, so its programs run as [`NOBODY`].
     pub as_nobody: bool,
+    pub ptrace: bool,
+    /// Whether a seccomp filter can pass calls to the supervisor.
+    pub notifications: bool,
+}
+
+impl Mechanisms {
+    /// Whether the kernel itself keeps a program's signals from other programs.
+    pub fn confines_signals(self) -> bool {
+        self.namespaces || self.landlock >= LANDLOCK_WITH_SCOPES
+    }
+
+    /// Whether the kernel itself keeps a program from other programs' Unix sockets.
+    pub fn confines_unix_sockets(self) -> bool {
+        self.namespaces && (self.own_network || self.landlock >= LANDLOCK_WITH_SCOPES)
+            || self.landlock >= LANDLOCK_WITH_UNIX_SOCKETS
+    }
 }
 
 /// The first message to a supervisor, which holds for its whole life.
@@ -57,9 +78,9 @@ pub struct Job {
 pub enum Request {
     /// Comes with the three pipes. `None` repeats the last job.
     Start(Option<Job>),
-    /// Sets up an empty sandbox, to learn whether that works here.
+    /// Sets up an empty sandbox and starts a process in it, to learn whether that works here.
     Probe,
-    /// Gets no answer.
+    /// Neither of these gets an answer.
     Pause,
     Resume,
     /// Gets no answer but the main process's end.

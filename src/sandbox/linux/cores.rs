@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
@@ -51,6 +52,11 @@ pub fn physical_cores() -> usize {
         let quota = std::thread::available_parallelism().map_or(1, usize::from);
         cpu_by_core().len().clamp(1, quota)
     })
+}
+
+/// How long a core has been idle since the system started. With no core, the mean of ours.
+pub fn idle_time(core: Option<&Core>) -> Option<Duration> {
+    super::procfs::idle_time(&core.map_or(*allowed(), Core::as_set))
 }
 
 /// A core for each job, while free ones last. With more jobs than cores, none is pinned.

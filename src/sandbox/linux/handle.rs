@@ -12,19 +12,21 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use rustix::fs::{CWD, FileType, Mode, OFlags};
+use rustix::event::{EventfdFlags, eventfd};
+use rustix::fs::{CWD, FileType, Mode, OFlags, Timestamps};
 use rustix::net::RecvFlags;
 use rustix::path::DecInt;
 use rustix::process::WaitOptions;
 use rustix::thread::CpuSet;
 
 use super::channel::{self, Config, Exit, Report, Request, SUPERVISOR_ARGUMENT};
-use super::procfs::{Pid, Stat};
+use super::procfs::{Pid, SchedStat, Stat};
 use super::usage::signal_descendants;
 use crate::sandbox::Program;
 use crate::sandbox::unix::kill;
 
 const TIMEOUT_SECONDS: u32 = 60;
+const PIPE_BYTES: usize = 64 << 10;
 
 pub struct Handle {
     pub socket: UnixStream,
@@ -34,6 +36,9 @@ pub struct Handle {
     /// Its scratch folder, if that is on the host.
     pub scratch: Option<PathBuf>,
     cpus: Option<CpuSet>,
+    /// If the supervisor traces, it adds the CPU time of each process that ends to this counter.
+    ended_cpu: Option<OwnedFd>,
+    schedule: Option<File>,
     fifo: Option<OwnedFd>,
 }
 
@@ -42,6 +47,9 @@ impl Handle {
     pub fn open(config: &Config) -> io::Result<Handle> {
         let (socket, theirs) = UnixStream::pair()?;
         channel::send(&socket, config, &[])?;
+        let counter = || eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK);
+        let ended_cpu = config.mechanisms.ptrace.then(counter).transpose()?;
+        let stdout = ended_cpu.as_ref().map(OwnedFd::try_clone).transpose()?;
         // The second name still works after an upgrade has replaced the file.
         let kalah = std::env::current_exe().ok().filter(|path| path.exists());
         let mut starter = Command::new(kalah.unwrap_or_else(|| "/proc/self/exe".into()))
@@ -51,7 +59,7 @@ impl Handle {
             .envs(std::env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)))
             .process_group(0)
             .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
+            .stdout(stdout.map_or_else(Stdio::null, Stdio::from))
             .stderr(Stdio::null())
             .spawn()?;
         let forked = channel::receive(&socket, RecvFlags::empty());
@@ -62,7 +70,17 @@ impl Handle {
             other => return Err(unexpected(other)),
         };
         let fifo = (!config.for_builds).then(unlinked_fifo).flatten();
-        let handle = Handle { socket, pid, last_job: None, scratch: None, cpus: None, fifo };
+        let schedule = File::open(format!("/proc/{pid}/schedstat")).ok();
+        let handle = Handle {
+            socket,
+            pid,
+            last_job: None,
+            scratch: None,
+            cpus: None,
+            ended_cpu,
+            schedule,
+            fifo,
+        };
         handle.socket.set_read_timeout(Some(Duration::from_secs(1)))?;
         handle.await_done(&mut None)?;
         Ok(handle)
@@ -72,6 +90,21 @@ impl Handle {
         self.send(&Request::Probe, &[])?;
         self.await_done(&mut None)?;
         Ok(self)
+    }
+
+    /// The CPU time of the processes that have ended since this was last called. It is `None` if
+    /// the supervisor does not trace them.
+    pub fn take_ended_cpu(&self) -> Option<Duration> {
+        let mut nanos = [0; 8];
+        // An empty counter cannot be read.
+        let _ = rustix::io::read(self.ended_cpu.as_ref()?, &mut nanos);
+        Some(Duration::from_nanos(u64::from_ne_bytes(nanos)))
+    }
+
+    /// Forgets the programs that it has run, and returns what the supervisor itself has used.
+    pub fn counters(&self) -> SchedStat {
+        self.take_ended_cpu();
+        self.schedule.as_ref().and_then(SchedStat::read_from).unwrap_or_default()
     }
 
     /// The supervisor's next program inherits these.
@@ -87,8 +120,13 @@ impl Handle {
         static OWN_DESCRIPTORS: LazyLock<Option<File>> =
             LazyLock::new(|| File::open("/proc/self/fd").ok());
         let reading = self.fifo.as_ref()?;
-        // The last bot may have left output unread.
+        // The last bot may have left output unread, or a message in the pipe's size, mode or dates.
         while let Ok(1..) = rustix::io::read(reading, &mut [0; 512]) {}
+        let epoch =
+            Timestamps { last_access: Default::default(), last_modification: Default::default() };
+        rustix::pipe::fcntl_setpipe_size(reading, PIPE_BYTES).ok()?;
+        rustix::fs::fchmod(reading, Mode::RUSR | Mode::WUSR).ok()?;
+        rustix::fs::futimens(reading, &epoch).ok()?;
         let (name, flags) = (DecInt::from_fd(reading), OFlags::WRONLY | OFlags::CLOEXEC);
         let writing = rustix::fs::openat(OWN_DESCRIPTORS.as_ref()?, name, flags, Mode::empty());
         Some((reading.try_clone().ok()?, writing.ok()?))

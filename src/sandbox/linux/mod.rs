@@ -10,12 +10,13 @@ mod cores;
 mod handle;
 mod probe;
 mod procfs;
+mod rlimits;
 mod spawner;
 mod supervisor;
 mod tree;
 mod usage;
 
-pub use cores::{Core, claim_cores, physical_cores};
+pub use cores::{Core, claim_cores, idle_time, physical_cores};
 pub use procfs::ThreadWait;
 pub use spawner::Spawner;
 pub use supervisor::run_if_helper;

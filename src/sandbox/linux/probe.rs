@@ -7,7 +7,7 @@ use strum::VariantArray;
 
 use super::channel::{Config, Mechanisms, NOBODY};
 use super::handle::Handle;
-use crate::sandbox::isolation::{Available, Protection};
+use crate::sandbox::isolation::{Available, CpuCount, Protection};
 use crate::support::error::{Error, IoContext, Result};
 
 /// Switches mechanisms off, to try the fallbacks: a list of names, with commas between them.
@@ -17,35 +17,84 @@ const MIN_KERNEL: [u32; 2] = [5, 14];
 /// Version 1 forbids moving a file between folders, which compilers do.
 const MIN_LANDLOCK: i32 = 2;
 pub const LANDLOCK_WITH_TRUNCATION: i32 = 3;
-pub const LANDLOCK_WITH_SIGNALS: i32 = 6;
-pub const LANDLOCK_WITH_UNIX_SOCKETS: i32 = 9;
+const UBUNTU_RESTRICTION: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
 /// Lowers `config` to the best mechanisms that work, and returns the supervisor that proved them.
 pub fn best_mechanisms(config: &mut Config) -> Result<(Handle, Available)> {
     let mut causes = Vec::new();
     let wanted = wanted_mechanisms(&mut causes)?;
-    let mut failures = Vec::new();
-    for (namespaces, seccomp) in [(true, true), (false, true), (true, false), (false, false)] {
+    let mut handle = best_base(config, wanted, &mut causes)?;
+    let base = config.mechanisms;
+    if wanted.ptrace {
+        handle =
+            attempt(config, Mechanisms { ptrace: true, ..base }, &mut causes)?.unwrap_or(handle);
+    }
+    let is_needed = !(base.confines_signals() && base.confines_unix_sockets());
+    if wanted.notifications && is_needed && base.seccomp && (base.namespaces || base.landlock > 0) {
+        let mechanisms = Mechanisms { notifications: true, ..config.mechanisms };
+        handle = attempt(config, mechanisms, &mut causes)?.unwrap_or(handle);
+    }
+    let is_restricted = std::fs::read(UBUNTU_RESTRICTION).is_ok_and(|it| it.starts_with(b"1"));
+    if wanted.namespaces && !base.namespaces && is_restricted {
+        causes.push("Ubuntu allows them only with the AppArmor profile in docs/sandbox.md".into());
+    }
+    Ok((handle, available(config.mechanisms, causes)))
+}
+
+/// Tries namespaces and seccomp, on which the other mechanisms build.
+fn best_base(config: &mut Config, wanted: Mechanisms, causes: &mut Vec<String>) -> Result<Handle> {
+    // Without a network namespace, it is seccomp that blocks the network.
+    for (namespaces, own_network, seccomp) in [
+        (true, true, true),
+        (true, false, true),
+        (false, false, true),
+        (true, true, false),
+        (false, false, false),
+    ] {
         if namespaces && !wanted.namespaces || seccomp && !wanted.seccomp {
             continue;
         }
         // We must be able to measure its memory, which a namespace's owner always may.
         let as_nobody = wanted.as_nobody && (namespaces || has(CapabilitySet::SYS_PTRACE));
-        config.mechanisms = Mechanisms { namespaces, seccomp, as_nobody, ..wanted };
-        match Handle::open(config).and_then(Handle::probed) {
-            Ok(handle) => {
-                failures.dedup();
-                causes.append(&mut failures);
-                return Ok((handle, available(config.mechanisms, causes)));
+        let (ptrace, notifications) = (false, false);
+        let mechanisms = Mechanisms {
+            namespaces,
+            own_network,
+            seccomp,
+            as_nobody,
+            ptrace,
+            notifications,
+            ..wanted
+        };
+        if let Some(handle) = attempt(config, mechanisms, causes)? {
+            if let Some(cause) = causes.last_mut().filter(|_| namespaces && !own_network) {
+                *cause = "network namespaces are not allowed".into();
             }
-            // A host that is out of something for the moment must not weaken the whole run.
-            Err(error) if error.kind() != io::ErrorKind::Other => {
-                return Err(error).trying_to("set up the sandbox");
-            }
-            Err(error) => failures.push(error.to_string()),
+            return Ok(handle);
         }
     }
-    Err(Error::host(failures.pop().unwrap_or_default()))
+    Err(Error::host(causes.pop().unwrap_or_default()))
+}
+
+/// Takes these mechanisms if they work, and otherwise notes why they do not.
+fn attempt(
+    config: &mut Config,
+    mechanisms: Mechanisms,
+    causes: &mut Vec<String>,
+) -> Result<Option<Handle>> {
+    match Handle::open(&Config { mechanisms, ..config.clone() }).and_then(Handle::probed) {
+        Ok(handle) => {
+            config.mechanisms = mechanisms;
+            Ok(Some(handle))
+        }
+        Err(error) if error.kind() == io::ErrorKind::Other => {
+            causes.push(error.to_string());
+            causes.dedup();
+            Ok(None)
+        }
+        // A host that is out of something for the moment must not weaken the whole run.
+        Err(error) => Err(error).trying_to("set up the sandbox"),
+    }
 }
 
 fn wanted_mechanisms(causes: &mut Vec<String>) -> Result<Mechanisms> {
@@ -55,6 +104,9 @@ fn wanted_mechanisms(causes: &mut Vec<String>) -> Result<Mechanisms> {
         landlock: landlock_version(),
         seccomp: true,
         as_nobody: can_become_nobody(),
+        own_network: true,
+        ptrace: true,
+        notifications: true,
     };
     if !mechanisms.namespaces {
         causes.push("Linux is older than 5.14".into());
@@ -71,13 +123,15 @@ fn wanted_mechanisms(causes: &mut Vec<String>) -> Result<Mechanisms> {
         match (name, version) {
             ("namespaces", _) => mechanisms.namespaces = false,
             ("seccomp", _) => mechanisms.seccomp = false,
+            ("ptrace", _) => mechanisms.ptrace = false,
+            ("notifications", _) => mechanisms.notifications = false,
             ("landlock", _) => mechanisms.landlock = 0,
             (_, Some(version)) => {
                 mechanisms.landlock = mechanisms.landlock.min(i32::from(version) - 1)
             }
             _ => {
                 return Err(Error::input(format!(
-                    "{WITHOUT} names `{name}`; it takes namespaces, landlock, landlock-N and seccomp"
+                    "{WITHOUT} names `{name}`; it takes namespaces, landlock, landlock-N, seccomp, notifications and ptrace"
                 )));
             }
         }
@@ -99,7 +153,7 @@ fn available(mechanisms: Mechanisms, causes: Vec<String>) -> Available {
         }
         Protection::FileAttributes | Protection::PrivateScratch => namespaces,
         Protection::Network => namespaces || seccomp,
-        Protection::Signals => namespaces || landlock >= LANDLOCK_WITH_SIGNALS,
+        Protection::Signals => mechanisms.confines_signals() || mechanisms.notifications,
         Protection::Tracing => namespaces || landlock > 0,
         Protection::Processes => namespaces && (as_nobody || !is_root()),
         Protection::Cores => seccomp,
@@ -109,6 +163,8 @@ fn available(mechanisms: Mechanisms, causes: Vec<String>) -> Available {
         mechanisms: names.iter().filter(|(_, used)| *used).map(|&(name, _)| name).collect(),
         protections: Protection::VARIANTS.iter().copied().filter(holds).collect(),
         causes,
+        cpu_count: if mechanisms.ptrace { CpuCount::Traced } else { CpuCount::Sampled },
+        ..Available::default()
     }
 }
 
@@ -116,7 +172,7 @@ fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
 
-fn has(capabilities: CapabilitySet) -> bool {
+pub fn has(capabilities: CapabilitySet) -> bool {
     rustix::thread::capabilities(None).is_ok_and(|own| own.effective.contains(capabilities))
 }
 

@@ -6,6 +6,9 @@ use std::os::unix::fs::FileExt;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use rustix::fs::OFlags;
+use rustix::thread::CpuSet;
+
 pub type Pid = libc::pid_t;
 
 fn read(path: &str) -> Option<String> {
@@ -44,9 +47,12 @@ pub fn children(process: Pid, threads: &[Pid]) -> Vec<Pid> {
 pub struct Stat {
     pub state: char,
     pub parent: Pid,
+    pub group: Pid,
     /// The CPU time of the children that it has waited for, rounded down to clock ticks.
     pub reaped_cpu: Duration,
     pub threads: usize,
+    /// If so, the kernel forgets its children as they end, and their CPU time with them.
+    pub ignores_children: bool,
 }
 
 impl Stat {
@@ -56,16 +62,44 @@ impl Stat {
 
     fn parse(text: &str) -> Option<Stat> {
         // The name in brackets is the bot's to choose, and may hold anything.
-        let fields: Vec<_> = text.rsplit_once(") ")?.1.split(' ').take(18).collect();
+        let fields: Vec<_> = text.rsplit_once(") ")?.1.split(' ').take(31).collect();
         let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
-        let tick = 1_000_000_000 / rustix::param::clock_ticks_per_second();
         Some(Stat {
             state: fields.first()?.chars().next()?,
             parent: number(1)?.try_into().ok()?,
-            reaped_cpu: Duration::from_nanos((number(13)? + number(14)?) * tick),
+            group: number(2)?.try_into().ok()?,
+            reaped_cpu: from_ticks(number(13)? + number(14)?),
             threads: number(17)?.try_into().ok()?,
+            ignores_children: number(30).is_some_and(|set| set >> (libc::SIGCHLD - 1) & 1 == 1),
         })
     }
+}
+
+fn from_ticks(ticks: u64) -> Duration {
+    Duration::from_nanos(ticks * (1_000_000_000 / rustix::param::clock_ticks_per_second()))
+}
+
+/// The mean time for which these CPUs have had nothing to run, in whole clock ticks.
+pub fn idle_time(cpus: &CpuSet) -> Option<Duration> {
+    let idle_ticks = |line: &str| {
+        let mut fields = line.strip_prefix("cpu")?.split(' ').map(str::parse::<u64>);
+        let cpu = fields.next()?.ok()? as usize;
+        let (idle, waiting_for_disk) = (fields.nth(3)?.ok()?, fields.next()?.ok()?);
+        (cpu < CpuSet::MAX_CPU && cpus.is_set(cpu)).then_some(idle + waiting_for_disk)
+    };
+    let ticks: Vec<u64> = read("/proc/stat")?.lines().filter_map(idle_ticks).collect();
+    from_ticks(ticks.iter().sum()).checked_div(ticks.len() as u32)
+}
+
+pub fn is_traced(process: Pid) -> bool {
+    let status = read(&format!("/proc/{process}/status"));
+    status.is_some_and(|status| !status.lines().any(|line| line == "TracerPid:\t0"))
+}
+
+pub fn descriptor_flags(process: Pid, descriptor: u64) -> Option<OFlags> {
+    let text = read(&format!("/proc/{process}/fdinfo/{descriptor}"))?;
+    let octal = text.lines().find_map(|line| line.strip_prefix("flags:"))?;
+    u32::from_str_radix(octal.trim(), 8).ok().map(OFlags::from_bits_retain)
 }
 
 /// One thread's time on a CPU, and in the queue for one.
@@ -78,6 +112,13 @@ pub struct SchedStat {
 impl SchedStat {
     pub fn of(process: Pid, thread: Pid) -> Option<SchedStat> {
         SchedStat::parse(&read(&format!("/proc/{process}/task/{thread}/schedstat"))?)
+    }
+
+    /// From a `schedstat` file that is kept open.
+    pub fn read_from(file: &File) -> Option<SchedStat> {
+        let mut buffer = [0; 80];
+        let length = file.read_at(&mut buffer, 0).ok()?;
+        SchedStat::parse(std::str::from_utf8(&buffer[..length]).ok()?)
     }
 
     fn parse(text: &str) -> Option<SchedStat> {
@@ -95,10 +136,7 @@ impl ThreadWait {
     }
 
     pub fn total(&self) -> Duration {
-        let mut buffer = [0; 80];
-        let length = self.0.as_ref().and_then(|file| file.read_at(&mut buffer, 0).ok());
-        let text = std::str::from_utf8(&buffer[..length.unwrap_or(0)]).unwrap_or_default();
-        SchedStat::parse(text).unwrap_or_default().waited
+        self.0.as_ref().and_then(SchedStat::read_from).unwrap_or_default().waited
     }
 
     /// The calling thread's own CPU time.

@@ -10,7 +10,7 @@ use super::access::Policy;
 use super::channel::{Config, Job, Mechanisms, NOBODY, Report, Request};
 use super::handle::{Handle, unexpected};
 use super::usage::Meter;
-use super::{Core, Pipes, Tree, cores, probe};
+use super::{Core, Pipes, Tree, cores, probe, rlimits};
 use crate::sandbox::isolation::Available;
 use crate::sandbox::launcher::Launch;
 use crate::sandbox::settings::Quota;
@@ -41,12 +41,13 @@ impl Spawner {
         let temp_folder = std::path::absolute(std::env::temp_dir()).unwrap_or("/tmp".into()).into();
         let mut config =
             Config { mechanisms: Mechanisms::default(), quota, for_builds: false, temp_folder };
-        let (idle, available, policy) = if sandbox {
+        let (idle, mut available, policy) = if sandbox {
             let (handle, available) = probe::best_mechanisms(&mut config)?;
             (vec![handle], available, Policy::new(&shared))
         } else {
             Default::default()
         };
+        available.low_limits = rlimits::too_low(quota.max_processes);
         let spawner =
             Spawner { config, policy: Mutex::new((policy, 0)), idle: Arc::new(idle.into()) };
         Ok((spawner, available))
@@ -96,6 +97,7 @@ impl Spawner {
         launch: &Launch<'_>,
         disposal: Disposal,
     ) -> io::Result<Child> {
+        let before = handle.counters();
         handle.set_affinity(launch.core.map_or(*cores::allowed(), Core::as_set));
         let (pipes, ends) = Pipes::open(handle.stamped_pipe())?;
         let request = Request::Start(self.job_if_new(&mut handle, launch));
@@ -107,8 +109,11 @@ impl Spawner {
         };
         handle.scratch = scratch.map(PathBuf::from).or(handle.scratch.take());
         let watch = launch.quota_watch(self.config.mechanisms.enabled, handle.scratch.as_deref());
-        let meter = Meter::new(handle.pid, reaped_cpu, launch.memory);
-        Ok(Child { tree: Tree::new(handle, meter, watch, disposal)?, pipes })
+        let meter = Meter::new(handle.pid, before, reaped_cpu, launch.memory);
+        Ok(Child {
+            tree: Tree::new(handle, meter, watch, disposal, self.config.mechanisms)?,
+            pipes,
+        })
     }
 
     fn job_if_new(&self, handle: &mut Handle, launch: &Launch<'_>) -> Option<Job> {

@@ -10,7 +10,7 @@ use rustix::net::RecvFlags;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-use super::channel::{self, Exit, Report, Request};
+use super::channel::{self, Exit, Mechanisms, Report, Request};
 use super::handle::Handle;
 use super::spawner::Disposal;
 use super::usage::Meter;
@@ -27,6 +27,8 @@ pub struct Tree {
     ending: Option<Ending>,
     /// The quota that we are killing it for.
     over_quota: Option<Ending>,
+    /// How it has ended if its supervisor is gone, which a bot may have caused if it can signal that.
+    if_lost: Ending,
     paused: bool,
     cleared: bool,
 }
@@ -43,6 +45,7 @@ impl Tree {
         meter: Meter,
         watch: QuotaWatch,
         disposal: Disposal,
+        mechanisms: Mechanisms,
     ) -> io::Result<Tree> {
         // SAFETY: the handle owns its socket, and never replaces it.
         let handle = Some(unsafe { AsyncFd::register_with_interest(handle, Interest::READABLE) }?);
@@ -53,6 +56,10 @@ impl Tree {
             disposal,
             ending: None,
             over_quota: None,
+            if_lost: match mechanisms.confines_signals() || mechanisms.notifications {
+                true => Ending::SupervisorLost,
+                false => Ending::Signal(libc::SIGKILL),
+            },
             paused: false,
             cleared: false,
         })
@@ -66,7 +73,7 @@ impl Tree {
             match self.handle.as_ref().map(|handle| handle.poll_read_ready(cx)) {
                 Some(readiness) => match ready!(readiness) {
                     Ok(mut guard) => guard.clear_ready(),
-                    Err(_) => self.ending = Some(Ending::Signal(libc::SIGKILL)),
+                    Err(_) => self.ending = Some(self.if_lost),
                 },
                 None => return Poll::Pending,
             }
@@ -86,7 +93,8 @@ impl Tree {
     }
 
     pub fn usage(&mut self) -> Usage {
-        let (usage, threads) = self.meter.usage();
+        let ended = self.handle.as_ref().and_then(|handle| handle.get_ref().take_ended_cpu());
+        let (usage, threads) = self.meter.usage(ended);
         if let Some(ending) = self.watch.over_quota(threads) {
             self.over_quota = Some(ending);
             self.notify(&Request::Kill);
@@ -102,7 +110,7 @@ impl Tree {
 
     pub fn resume(&mut self) {
         if std::mem::take(&mut self.paused) {
-            self.request(&Request::Resume);
+            self.notify(&Request::Resume);
         }
     }
 
@@ -131,7 +139,7 @@ impl Tree {
     /// The main process dies with its supervisor. Outside a namespace, the rest are left to us.
     fn note_lost_supervisor(&mut self) {
         self.meter.known_processes().for_each(|pid| kill(pid, libc::SIGKILL));
-        self.ending.get_or_insert(Ending::Signal(libc::SIGKILL));
+        self.ending.get_or_insert(self.if_lost);
     }
 }
 

@@ -46,6 +46,10 @@ fn descendants(root: Pid) -> Vec<Process> {
     found
 }
 
+pub fn descendant_ids(root: Pid) -> Vec<Pid> {
+    descendants(root).iter().map(|process| process.pid).collect()
+}
+
 pub fn signal_descendants(root: Pid, signal: libc::c_int) {
     descendants(root).iter().for_each(|process| kill(process.pid, signal));
 }
@@ -67,15 +71,18 @@ pub fn stop_descendants(root: Pid) {
 #[derive(Default)]
 pub struct Meter {
     supervisor: Pid,
-    /// What the supervisor's earlier bots used.
+    /// What the supervisor had used before this program. Its work since then is the program's.
+    supervisor_before: SchedStat,
+    /// What its earlier programs used.
     reaped_before: Duration,
     memory_limit: u64,
     /// The living processes, with their CPU time when last seen.
     known: Vec<(Pid, Duration)>,
-    /// The CPU time of processes that are gone, as we last saw it and as their parents report it.
-    /// Each can miss some, so the larger counts.
+    /// The CPU time of processes that are gone. A tracer reports all of it. Without one, it is
+    /// the larger of what we last saw of them and what their parents report, as each can miss some.
     gone_as_seen: Duration,
     gone_as_reported: Duration,
+    uncounted: bool,
     cpu: Duration,
     waits: Waits,
     /// Bytes that a plain sum counts too often, because several processes share them.
@@ -84,45 +91,80 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(supervisor: Pid, reaped_before: Duration, memory_limit: Option<u64>) -> Meter {
+    pub fn new(
+        supervisor: Pid,
+        supervisor_before: SchedStat,
+        reaped_before: Duration,
+        memory_limit: Option<u64>,
+    ) -> Meter {
         let memory_limit = memory_limit.unwrap_or(u64::MAX);
-        Meter { supervisor, reaped_before, memory_limit, ..Meter::default() }
+        Meter { supervisor, supervisor_before, reaped_before, memory_limit, ..Meter::default() }
     }
 
     pub fn known_processes(&self) -> impl Iterator<Item = Pid> {
         self.known.iter().map(|&(pid, _)| pid)
     }
 
-    /// The usage, and the number of threads in all.
-    pub fn usage(&mut self) -> (Usage, usize) {
-        let processes = self.scan();
-        let samples: Vec<_> = processes.iter().flat_map(thread_samples).collect();
+    /// The usage, and the number of threads in all. `ended` is what the tracer has counted since
+    /// the last call. It must be taken first, so that a process that ends now never counts twice.
+    pub fn usage(&mut self, ended: Option<Duration>) -> (Usage, usize) {
+        let by_supervisor = Stat::of(self.supervisor, self.supervisor);
+        let processes = descendants(self.supervisor);
+        match ended {
+            Some(ended) => self.note_traced(&processes, ended),
+            None => self.note_untraced(&processes, by_supervisor.as_ref()),
+        }
+        let mut samples: Vec<_> = processes.iter().flat_map(thread_samples).collect();
+        // A traced thread may be stopped until the supervisor gets the core.
+        let (now, before) =
+            (SchedStat::of(self.supervisor, self.supervisor), self.supervisor_before);
+        let schedule = now.map_or_else(SchedStat::default, |now| SchedStat {
+            ran: now.ran.saturating_sub(before.ran),
+            waited: now.waited.saturating_sub(before.waited),
+        });
+        let runnable = by_supervisor.is_some_and(|stat| stat.state == 'R');
+        samples.push(ThreadSample { id: self.supervisor, schedule, runnable });
         // Read after the threads, so that no sibling's time is missing from it.
-        self.read_clocks();
+        let living = self.read_clocks();
+        let gone = match ended {
+            Some(_) => self.gone_as_reported,
+            None => self.gone_as_reported.max(self.gone_as_seen),
+        };
+        self.cpu = self.cpu.max(living + gone + schedule.ran);
         let usage = Usage {
             cpu: self.cpu,
             waited: self.waits.update(&samples, self.cpu),
             runnable: samples.iter().any(|sample| sample.runnable),
             memory: self.memory(&processes),
+            uncounted: self.uncounted,
         };
         (usage, processes.iter().map(|process| process.threads.len()).sum())
     }
 
+    fn note_traced(&mut self, processes: &[Process], ended: Duration) {
+        self.gone_as_reported += ended;
+        // A process that the tracer has counted stays in sight until its parent waits for it.
+        let is_counted =
+            |it: &&Process| matches!(it.stat.state, 'Z' | 'X') && !procfs::is_traced(it.pid);
+        let living = processes.iter().filter(|process| !is_counted(process));
+        self.known = living.map(|process| (process.pid, Duration::ZERO)).collect();
+    }
+
     /// Parents are read before the clocks, so a child that ends meanwhile never counts twice.
-    fn scan(&mut self) -> Vec<Process> {
-        let by_supervisor = Stat::of(self.supervisor, self.supervisor).map(|stat| stat.reaped_cpu);
-        let processes = descendants(self.supervisor);
-        let reported = by_supervisor.unwrap_or_default().saturating_sub(self.reaped_before)
+    fn note_untraced(&mut self, processes: &[Process], supervisor: Option<&Stat>) {
+        let by_supervisor = supervisor.map_or(Duration::ZERO, |stat| stat.reaped_cpu);
+        let reported = by_supervisor.saturating_sub(self.reaped_before)
             + processes.iter().map(|process| process.stat.reaped_cpu).sum::<Duration>();
         self.gone_as_reported = self.gone_as_reported.max(reported);
         self.known.extend(processes.iter().map(|process| (process.pid, Duration::ZERO)));
         self.known.sort_by_key(|&(pid, _)| pid);
         self.known.dedup_by_key(|&mut (pid, _)| pid);
-        self.read_clocks();
-        processes
+        self.uncounted |= (processes.iter().filter(|parent| parent.stat.ignores_children))
+            .any(|parent| processes.iter().any(|child| child.stat.parent == parent.pid));
     }
 
-    fn read_clocks(&mut self) {
+    /// The CPU time of the living processes.
+    fn read_clocks(&mut self) -> Duration {
         self.known.retain_mut(|(pid, seen)| {
             let now = procfs::cpu_time(*pid).filter(|now| now >= seen);
             match now {
@@ -131,8 +173,7 @@ impl Meter {
             }
             now.is_some()
         });
-        let living: Duration = self.known.iter().map(|&(_, seen)| seen).sum();
-        self.cpu = self.cpu.max(living + self.gone_as_seen.max(self.gone_as_reported));
+        self.known.iter().map(|&(_, seen)| seen).sum()
     }
 
     fn memory(&mut self, processes: &[Process]) -> u64 {

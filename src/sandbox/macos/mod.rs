@@ -16,7 +16,7 @@ pub use watchdog::run_if_helper;
 use super::Child;
 use super::isolation::Available;
 use super::launcher::Launch;
-pub use super::not_linux::{Core, ThreadWait, claim_cores, physical_cores};
+pub use super::not_linux::{Core, ThreadWait, claim_cores, idle_time, physical_cores};
 use super::scratch::Scratch;
 use super::settings::Quota;
 use super::unix::is_host_failure;

@@ -81,6 +81,7 @@ impl Tree {
             waited: self.usage.waited + queued.min(passed).saturating_sub(ran),
             runnable: self.known.values().any(|it| it.running),
             memory: self.known.values().map(|it| it.memory).sum(),
+            uncounted: false,
         };
         if let Some(ending) = self.watch.over_quota(self.known.values().map(|it| it.threads).sum())
         {

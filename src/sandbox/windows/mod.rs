@@ -25,7 +25,7 @@ use windows_sys::Win32::System::Threading::{
 use super::Child;
 use super::isolation::Available;
 use super::launcher::Launch;
-pub use super::not_linux::{Core, ThreadWait, claim_cores, physical_cores};
+pub use super::not_linux::{Core, ThreadWait, claim_cores, idle_time, physical_cores};
 use super::scratch::Scratch;
 use super::settings::Quota;
 use crate::support::error::Result;

@@ -4,19 +4,21 @@ use std::cell::Cell;
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
 use std::io;
 use std::mem::MaybeUninit;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use rustix::process::{Gid, Resource, Rlimit, Signal, Uid, WaitOptions};
-use rustix::thread::{CapabilitySet, CapabilitySets};
+use rustix::process::{DumpableBehavior, Gid, Resource, Rlimit, Signal, Uid};
+use rustix::thread::{CapabilitySet, CapabilitySets, futex};
 
 use super::super::channel::{Config, NOBODY};
 use super::super::procfs::{self, Pid};
+use super::tracer::Tracer;
 use super::{checked, failed_to};
 use crate::sandbox::program::Invocation;
-use crate::sandbox::unix::is_host_failure;
+use crate::sandbox::unix::{is_host_failure, kill};
 
 const STACK_BYTES: usize = 64 << 10;
 /// Room for the other games, where the kernel counts all of a user's processes together.
@@ -27,6 +29,13 @@ const BUSY_FILE_RETRIES: u32 = 100;
 pub struct Restrictions {
     pub ruleset: Option<OwnedFd>,
     pub filter: Option<seccompiler::BpfProgram>,
+    pub notifier: Option<seccompiler::BpfProgram>,
+}
+
+pub struct Launched {
+    pub pid: Pid,
+    /// Where the calls arrive that the notifier passes on.
+    pub listener: Option<OwnedFd>,
 }
 
 /// A program's arguments, environment and folder, as the system calls take them.
@@ -46,6 +55,9 @@ struct ChildContext<'a> {
     max_processes: Option<u64>,
     as_nobody: bool,
     capabilities: Option<CapabilitySet>,
+    /// The child waits until this is 1, so that it does nothing before it is traced.
+    may_begin: AtomicU32,
+    listener: Cell<Option<OwnedFd>>,
     failure: Cell<Option<ChildFailure>>,
 }
 
@@ -78,12 +90,18 @@ impl Exec {
         (!exec.argv.is_empty()).then_some(exec)
     }
 
+    /// Its launch goes through every step, and then finds nothing to execute.
+    pub fn of_nothing() -> Exec {
+        Exec { argv: vec![CString::default()], env: Vec::new(), folder: c"/".into() }
+    }
+
     pub fn launch(
         &self,
         config: &Config,
         restrictions: &Restrictions,
         pipes: &[OwnedFd; 3],
-    ) -> Result<Pid, LaunchError> {
+        tracer: &mut Tracer,
+    ) -> Result<Launched, LaunchError> {
         let pointers = |strings: &[CString]| {
             strings.iter().map(|it| it.as_ptr()).chain([std::ptr::null()]).collect()
         };
@@ -96,14 +114,18 @@ impl Exec {
             max_processes: process_limit(config),
             as_nobody: config.mechanisms.as_nobody,
             capabilities: config.mechanisms.enabled.then(|| kept_capabilities(config)),
+            may_begin: AtomicU32::new(0),
+            listener: Cell::new(None),
             failure: Cell::new(None),
         };
         let mut retries = 0..BUSY_FILE_RETRIES;
         loop {
-            let pid = context.spawn().map_err(failed_to("start a process"))?;
-            let Some(failure) = context.failure.take() else { return Ok(pid) };
-            rustix::process::waitpid(rustix::process::Pid::from_raw(pid), WaitOptions::empty())
-                .map_err(io::Error::from)?;
+            let pid = context.spawn(config.mechanisms.ptrace.then_some(tracer))?;
+            let listener = context.listener.take();
+            let Some(failure) = context.failure.take() else {
+                return Ok(Launched { pid, listener });
+            };
+            tracer.next_change(0)?;
             match failure {
                 // A file that was just built stays busy while a new process shares its descriptor.
                 ChildFailure::Executing(error)
@@ -121,6 +143,27 @@ impl Exec {
                 }
             }
         }
+    }
+}
+
+/// Takes the filter, leaves its listener among the supervisor's descriptors, and stops sharing those.
+fn listen(notifier: &seccompiler::BpfProgram) -> io::Result<OwnedFd> {
+    let program = libc::sock_fprog {
+        len: notifier.len() as u16,
+        filter: notifier.as_ptr().cast_mut().cast(),
+    };
+    let (mode, flags) = (libc::SECCOMP_SET_MODE_FILTER, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    // SAFETY: the program outlives the first call, which gives a new descriptor. The second closes
+    // nothing, and is used because Docker refuses `unshare`.
+    unsafe {
+        let listener = checked(libc::syscall(libc::SYS_seccomp, mode, flags, &raw const program))?;
+        checked(libc::syscall(
+            libc::SYS_close_range,
+            u32::MAX,
+            u32::MAX,
+            libc::CLOSE_RANGE_UNSHARE,
+        ))?;
+        Ok(OwnedFd::from_raw_fd(listener as c_int))
     }
 }
 
@@ -147,10 +190,14 @@ fn kept_capabilities(config: &Config) -> CapabilitySet {
 
 impl ChildContext<'_> {
     /// Returns once the child has executed the program, or has ended.
-    fn spawn(&self) -> io::Result<Pid> {
+    fn spawn(&self, tracer: Option<&mut Tracer>) -> io::Result<Pid> {
         extern "C" fn child(context: *mut c_void) -> c_int {
-            // SAFETY: the supervisor, which owns the context, is suspended meanwhile.
+            // SAFETY: the supervisor, which owns the context, only waits meanwhile.
             let context = unsafe { &*context.cast::<ChildContext<'_>>() };
+            while context.may_begin.load(Ordering::Acquire) == 0 {
+                let _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
+                let _ = futex::wait(&context.may_begin, futex::Flags::PRIVATE, 0, None);
+            }
             context.failure.set(Some(match context.confine() {
                 Ok(()) => ChildFailure::Executing(context.execute()),
                 Err(error) => ChildFailure::Confining(error),
@@ -160,13 +207,34 @@ impl ChildContext<'_> {
 
         let mut stack = [MaybeUninit::<u128>::uninit(); STACK_BYTES / size_of::<u128>()];
         let top = stack.as_mut_ptr_range().end.cast();
-        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        let mut flags = libc::CLONE_VM | libc::SIGCHLD;
+        flags |= if tracer.is_some() { 0 } else { libc::CLONE_VFORK };
+        flags |= if self.restrictions.notifier.is_some() { libc::CLONE_FILES } else { 0 };
+        self.may_begin.store(tracer.is_none().into(), Ordering::Release);
         let context = std::ptr::from_ref(self).cast_mut().cast();
         // SAFETY: the child has a stack of its own, and makes system calls only.
-        checked(unsafe { libc::clone(child, top, flags, context) }).map(|pid| pid as Pid)
+        let pid = checked(unsafe { libc::clone(child, top, flags, context) })
+            .map_err(failed_to("start a process"))? as Pid;
+        let Some(tracer) = tracer else { return Ok(pid) };
+        // An earlier child that changed its user has made the memory that we share untraceable.
+        let _ = rustix::process::set_dumpable_behavior(DumpableBehavior::Dumpable);
+        let started = tracer.attach(pid).and_then(|()| {
+            self.may_begin.store(1, Ordering::Release);
+            futex::wake(&self.may_begin, futex::Flags::PRIVATE, 1)?;
+            tracer.await_execution()
+        });
+        if started.is_err() {
+            // It must be gone before its stack is.
+            kill(pid, libc::SIGKILL);
+            while tracer.next_change(0).is_ok() {}
+        }
+        started.map(|()| pid).map_err(failed_to("follow a process with ptrace"))
     }
 
     fn confine(&self) -> io::Result<()> {
+        if let Some(notifier) = &self.restrictions.notifier {
+            self.listener.set(Some(listen(notifier)?));
+        }
         rustix::stdio::dup2_stdin(&self.pipes[0])?;
         rustix::stdio::dup2_stdout(&self.pipes[1])?;
         rustix::stdio::dup2_stderr(&self.pipes[2])?;

@@ -6,25 +6,24 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::mount::MountPropagationFlags;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::Resource;
 use rustix::thread::CapabilitiesSecureBits;
 
 use super::super::channel::{self, Config, Mechanisms, Report};
 use super::super::procfs::{self, Pid};
+use super::super::rlimits;
 use super::{checked, failed_to, seccomp};
 
-const NAMESPACES: libc::c_int = libc::CLONE_NEWUSER
-    | libc::CLONE_NEWPID
-    | libc::CLONE_NEWNS
-    | libc::CLONE_NEWIPC
-    | libc::CLONE_NEWNET;
-const MAX_DESCRIPTORS: u64 = 4096;
+const NAMESPACES: libc::c_int =
+    libc::CLONE_NEWUSER | libc::CLONE_NEWPID | libc::CLONE_NEWNS | libc::CLONE_NEWIPC;
 
 pub struct Resources {
     /// Readable when a child has ended.
     pub child_signals: OwnedFd,
     /// The mount namespace that still shows the host's files, from which each program's is made.
     pub host_mounts: Option<File>,
+    /// Sets the last process id of the namespace, where the system has that file.
+    pub last_id: Option<File>,
 }
 
 /// Returns in a new process, a child of the referee. The calling process ends, or returns an error.
@@ -34,6 +33,8 @@ pub fn become_supervisor(socket: &UnixStream, config: &Config) -> io::Result<Res
         unsafe { libc::close(leaked) };
     }
     let child_signals = block_signals()?;
+    // Root can raise a hard limit only before it enters a user namespace.
+    rlimits::fix();
     fork_sibling(socket, config.mechanisms)?;
     // Its process group keeps the terminal's signals away. A session of its own would also be a
     // scheduling group, which makes every move slower.
@@ -41,16 +42,19 @@ pub fn become_supervisor(socket: &UnixStream, config: &Config) -> io::Result<Res
     rustix::thread::set_name(c"kalah-sandbox")?;
     std::env::set_current_dir("/")?;
     let host_mounts = config.mechanisms.namespaces.then(open_host_mounts).transpose()?;
+    let open_last_id = || File::options().write(true).open("/proc/sys/kernel/ns_last_pid").ok();
+    let last_id = config.mechanisms.namespaces.then(open_last_id).flatten();
     if config.mechanisms.enabled {
         restrict(config)?;
     }
-    Ok(Resources { child_signals, host_mounts })
+    Ok(Resources { child_signals, host_mounts, last_id })
 }
 
 fn fork_sibling(socket: &UnixStream, mechanisms: Mechanisms) -> io::Result<()> {
     let (mut ready_reader, mut ready_writer) = io::pipe()?;
-    let flags =
-        libc::CLONE_PARENT | libc::SIGCHLD | if mechanisms.namespaces { NAMESPACES } else { 0 };
+    let mut flags = libc::CLONE_PARENT | libc::SIGCHLD;
+    flags |= if mechanisms.namespaces { NAMESPACES } else { 0 };
+    flags |= if mechanisms.own_network { libc::CLONE_NEWNET } else { 0 };
     // SAFETY: with no new stack this is a fork, and the process has one thread.
     let forked =
         checked(unsafe { libc::syscall(libc::SYS_clone, flags as libc::c_ulong, 0, 0, 0, 0) });
@@ -95,6 +99,9 @@ fn block_signals() -> io::Result<OwnedFd> {
             libc::sigaddset(&raw mut set, signal);
             libc::signal(signal, libc::SIG_DFL);
         }
+        for signal in libc::SIGSYS..=libc::SIGRTMAX() {
+            libc::signal(signal, libc::SIG_DFL);
+        }
         libc::sigprocmask(libc::SIG_SETMASK, &raw const set, std::ptr::null_mut());
         Ok(OwnedFd::from_raw_fd(descriptor as libc::c_int))
     }
@@ -107,15 +114,10 @@ fn open_host_mounts() -> io::Result<File> {
 }
 
 fn restrict(config: &Config) -> io::Result<()> {
-    let lower = |resource, limit: u64| {
-        let limit = Some(getrlimit(resource).maximum.map_or(limit, |most| most.min(limit)));
-        setrlimit(resource, Rlimit { current: limit, maximum: limit })
-    };
     // One byte, unlike none, also stops a core dump that would be piped to a crash reporter.
-    lower(Resource::Core, 1)?;
-    lower(Resource::Nofile, MAX_DESCRIPTORS)?;
+    rlimits::lower(Resource::Core, 1)?;
     if config.for_builds || !config.mechanisms.namespaces {
-        lower(Resource::Fsize, config.quota.scratch_bytes)?;
+        rlimits::lower(Resource::Fsize, config.quota.scratch_bytes)?;
     }
     // If memory runs out all the same, the kernel should take a bot and not the referee.
     let _ = std::fs::write("/proc/self/oom_score_adj", "800");

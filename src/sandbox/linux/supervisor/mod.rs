@@ -3,13 +3,16 @@
 mod exec;
 mod init;
 mod mounts;
+mod notifications;
 mod prepare;
 mod ruleset;
 mod seccomp;
+mod tracer;
 
 use std::fmt::Display;
 use std::io;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
@@ -21,9 +24,12 @@ use super::procfs::Pid;
 use super::usage::{signal_descendants, stop_descendants};
 use crate::sandbox::Ending;
 use crate::sandbox::unix::{is_host_failure, kill};
-use exec::LaunchError;
+use exec::{LaunchError, Launched};
 use init::Resources;
 use prepare::Prepared;
+use tracer::{Change, Tracer};
+
+const MOST_CHANGES_AT_ONCE: usize = 64;
 
 /// Becomes a supervisor and never returns, if this process was started as one.
 pub fn run_if_helper() {
@@ -34,8 +40,15 @@ pub fn run_if_helper() {
     let socket = unsafe { UnixStream::from_raw_fd(0) };
     let outcome = channel::receive(&socket, RecvFlags::empty()).and_then(|(config, _)| {
         let resources = init::become_supervisor(&socket, &config)?;
-        let mut supervisor =
-            Supervisor { config, resources, job: None, prepared: None, main: None };
+        let mut supervisor = Supervisor {
+            config,
+            resources,
+            job: None,
+            prepared: None,
+            main: None,
+            listener: None,
+            tracer: Tracer::default(),
+        };
         let served = supervisor.serve(&socket);
         supervisor.kill_all();
         served
@@ -54,6 +67,8 @@ struct Supervisor {
     prepared: Option<Prepared>,
     /// The program's first process, until it has been waited for.
     main: Option<Pid>,
+    listener: Option<OwnedFd>,
+    tracer: Tracer,
 }
 
 impl Supervisor {
@@ -62,14 +77,25 @@ impl Supervisor {
         let report = |report| channel::send(socket, &report, &[]);
         report(Report::Done)?;
         loop {
-            let sources = [socket.as_fd(), self.resources.child_signals.as_fd()];
+            // With no listener, the socket is simply watched twice.
+            let listener = self.listener.as_ref().map_or(socket.as_fd(), AsFd::as_fd);
+            let sources = [socket.as_fd(), self.resources.child_signals.as_fd(), listener];
             let mut events = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
             rustix::io::retry_on_intr(|| poll(&mut events, None))?;
-            let [has_message, child_ended] = events.map(|event| !event.revents().is_empty());
-            if child_ended && let (Some(status), any_left) = self.reap() {
+            let [message, children, calls] = events.map(|event| event.revents());
+            match (&self.listener, &self.prepared) {
+                (Some(listener), Some(prepared)) if calls.contains(PollFlags::IN) => {
+                    notifications::answer(listener, prepared.scratch());
+                }
+                _ if !calls.is_empty() => self.listener = None,
+                _ => {}
+            }
+            if !children.is_empty()
+                && let (Some(status), any_left) = self.reap()
+            {
                 report(self.exit_report(status, any_left))?;
             }
-            if !has_message {
+            if message.is_empty() {
                 continue;
             }
             match channel::receive(socket, RecvFlags::empty())? {
@@ -81,13 +107,14 @@ impl Supervisor {
                 }
                 (Request::Probe, _) => {
                     Prepared::probe(&self.config, &self.resources)?;
+                    // The first program should get the same id as all the others.
+                    let _ = self.reset_process_ids();
                     report(Report::Done)?;
                 }
+                (Request::Pause, _) if self.config.mechanisms.ptrace => self.tracer.pause(),
                 (Request::Pause, _) => self.signal_all(libc::SIGSTOP),
-                (Request::Resume, _) => {
-                    self.signal_all(libc::SIGCONT);
-                    report(Report::Done)?;
-                }
+                (Request::Resume, _) if self.config.mechanisms.ptrace => self.tracer.resume(),
+                (Request::Resume, _) => self.signal_all(libc::SIGCONT),
                 (Request::Kill, _) => {
                     if let Some(status) = self.kill_all() {
                         report(self.exit_report(status, false))?;
@@ -105,6 +132,9 @@ impl Supervisor {
     fn start(&mut self, job: Option<Job>, pipes: Vec<OwnedFd>) -> io::Result<Report> {
         let pipes = <[OwnedFd; 3]>::try_from(pipes)
             .map_err(|_| io::Error::from_raw_os_error(libc::EMFILE))?;
+        if self.config.mechanisms.namespaces && self.job.is_some() {
+            self.reset_process_ids()?;
+        }
         if job.is_some() {
             (self.job, self.prepared) = (job, None);
         }
@@ -115,8 +145,8 @@ impl Supervisor {
             empty => empty.insert(Prepared::new(&self.config, &self.resources, job, &pipes[1])?),
         };
         let reaped_cpu = reaped_cpu();
-        match prepared.launch(&self.config, &pipes) {
-            Ok(pid) => self.main = Some(pid),
+        match prepared.launch(&self.config, &pipes, &mut self.tracer) {
+            Ok(Launched { pid, listener }) => (self.main, self.listener) = (Some(pid), listener),
             Err(LaunchError::Host(error)) => return Err(error),
             Err(LaunchError::CannotRun(error)) => {
                 let _ = rustix::io::write(&pipes[2], job.invocation.cannot_run(&error).as_bytes());
@@ -126,6 +156,12 @@ impl Supervisor {
             reaped_cpu,
             scratch: prepared.host_scratch().filter(|_| is_new).map(Into::into),
         })
+    }
+
+    /// A program's id would tell it how many processes the last one started. If this fails, the
+    /// referee starts a new supervisor.
+    fn reset_process_ids(&self) -> io::Result<()> {
+        self.resources.last_id.as_ref().ok_or(io::ErrorKind::Unsupported)?.write_all_at(b"1", 0)
     }
 
     fn exit_report(&mut self, wait_status: i32, any_left: bool) -> Report {
@@ -164,6 +200,8 @@ impl Supervisor {
             if !any_left {
                 return main_status;
             }
+            // A process that is held cannot slip away by forking.
+            self.tracer.pause();
             match group.take() {
                 Some(group) => kill(-group, libc::SIGKILL),
                 None => self.signal_all(libc::SIGKILL),
@@ -179,15 +217,18 @@ impl Supervisor {
         let mut signal = [0; size_of::<libc::signalfd_siginfo>()];
         let _ = rustix::io::read(&self.resources.child_signals, &mut signal);
         let mut main_status = None;
-        loop {
-            let mut status = 0;
-            // SAFETY: `status` is a valid place for the result.
-            match unsafe { libc::waitpid(-1, &raw mut status, libc::WNOHANG | libc::__WALL) } {
-                pid @ ..=0 => return (main_status, pid == 0),
-                pid if self.main == Some(pid) => (self.main, main_status) = (None, Some(status)),
-                _ => {}
+        // A program that never stops starting threads must not keep us from the referee's requests.
+        for _ in 0..MOST_CHANGES_AT_ONCE {
+            match self.tracer.next_change(libc::WNOHANG) {
+                Ok(Some(Change::Ended(pid, status))) if self.main == Some(pid) => {
+                    (self.main, main_status) = (None, Some(status));
+                }
+                Ok(Some(_)) => {}
+                none => return (main_status, none.is_ok()),
             }
         }
+        kill(std::process::id().cast_signed(), libc::SIGCHLD);
+        (main_status, true)
     }
 }
 

@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::CWD;
+use rustix::fs::{CWD, Mode, OFlags};
 use rustix::mount::{
     FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MoveMountFlags, UnmountFlags, mount,
     mount_bind, mount_bind_recursive, unmount,
@@ -33,6 +33,7 @@ pub struct Mounts {
     host_mounts: File,
     pub scratch: PathBuf,
     untouched: Option<Fingerprint>,
+    last_inode: Option<u64>,
 }
 
 /// The free blocks and files, and the mode and change time of each writable folder.
@@ -41,23 +42,40 @@ type Fingerprint = (u64, u64, Vec<(u32, i64, i64)>);
 impl Mounts {
     pub fn enter(host_mounts: &File, access: &Access, scratch_bytes: u64) -> io::Result<Mounts> {
         let name = format!("/kalah-scratch-{:08x}", getrandom::u32().unwrap_or_default());
-        let mut mounts =
-            Mounts { host_mounts: host_mounts.try_clone()?, scratch: name.into(), untouched: None };
+        let mut mounts = Mounts {
+            host_mounts: host_mounts.try_clone()?,
+            scratch: name.into(),
+            untouched: None,
+            last_inode: None,
+        };
         start_empty_root().map_err(failed_to("mount in a user namespace"))?;
         mounts.mount_scratch(scratch_bytes).map_err(failed_to("mount a scratch folder"))?;
         fs::create_dir("proc")?;
-        mount("proc", "proc", "proc", PLAIN | MountFlags::RDONLY, None)
+        // The supervisor's counters would tell one game's bot what the last one did.
+        mount("proc", "proc", "proc", PLAIN | MountFlags::RDONLY, c"hidepid=ptraceable")
             .map_err(failed_to("mount a private /proc"))?;
         mount_entries(access)?;
         rustix::process::pivot_root(".", ".")
             .and_then(|()| unmount(".", UnmountFlags::DETACH))
             .map_err(failed_to("change the root folder"))?;
         mounts.untouched = mounts.fingerprint();
+        mounts.last_inode = mounts.new_inode();
         Ok(mounts)
     }
 
-    pub fn is_untouched(&self) -> bool {
-        self.untouched.is_some() && self.untouched == self.fingerprint()
+    pub fn is_untouched(&mut self) -> bool {
+        let expected = self.last_inode.map(|last| last + 1);
+        self.last_inode = self.new_inode();
+        self.last_inode == expected
+            && self.untouched.is_some()
+            && self.untouched == self.fingerprint()
+    }
+
+    /// A file without a name leaves no trace but the number that it took.
+    fn new_inode(&self) -> Option<u64> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = rustix::fs::open(&self.scratch, flags, Mode::empty()).ok()?;
+        Some(rustix::fs::fstat(file).ok()?.st_ino)
     }
 
     fn writable_folders(&self) -> impl Iterator<Item = &Path> {
@@ -75,7 +93,13 @@ impl Mounts {
         let store = Path::new("store");
         let options = format!("size={bytes},nr_inodes={}", (bytes / 4096).max(256));
         fs::create_dir(store)?;
-        mount("scratch", store, "tmpfs", PLAIN, CString::new(options)?.as_c_str())?;
+        mount(
+            "scratch",
+            store,
+            "tmpfs",
+            PLAIN | MountFlags::NOATIME,
+            CString::new(options)?.as_c_str(),
+        )?;
         for (number, folder) in self.writable_folders().enumerate() {
             let part = store.join(number.to_string());
             fs::create_dir(&part)?;

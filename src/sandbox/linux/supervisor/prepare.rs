@@ -7,10 +7,10 @@ use std::path::Path;
 
 use super::super::access::Access;
 use super::super::channel::{Config, Job, NOBODY};
-use super::super::procfs::Pid;
-use super::exec::{Exec, LaunchError, Restrictions};
+use super::exec::{Exec, LaunchError, Launched, Restrictions};
 use super::init::Resources;
 use super::mounts::Mounts;
+use super::tracer::Tracer;
 use super::{failed_to, ruleset, seccomp};
 use crate::sandbox::scratch::Scratch;
 
@@ -41,22 +41,37 @@ impl Prepared {
     }
 
     pub fn probe(config: &Config, resources: &Resources) -> io::Result<()> {
-        prepare(config, resources, &Access::default(), None).map(drop)
+        let (_file_system, restrictions) = prepare(config, resources, &Access::default(), None)?;
+        let pipe = OwnedFd::from(io::pipe()?.0);
+        let pipes = [pipe.try_clone()?, pipe.try_clone()?, pipe];
+        match Exec::of_nothing().launch(config, &restrictions, &pipes, &mut Tracer::default()) {
+            Err(LaunchError::Host(error)) => Err(error),
+            _ => Ok(()),
+        }
     }
 
-    pub fn launch(&self, config: &Config, pipes: &[OwnedFd; 3]) -> Result<Pid, LaunchError> {
+    pub fn launch(
+        &self,
+        config: &Config,
+        pipes: &[OwnedFd; 3],
+        tracer: &mut Tracer,
+    ) -> Result<Launched, LaunchError> {
         match &self.exec {
-            Some(exec) => exec.launch(config, &self.restrictions, pipes),
+            Some(exec) => exec.launch(config, &self.restrictions, pipes, tracer),
             None => Err(LaunchError::CannotRun(io::ErrorKind::InvalidInput.into())),
         }
+    }
+
+    pub fn scratch(&self) -> &Path {
+        self.file_system.scratch()
     }
 
     pub fn host_scratch(&self) -> Option<&Path> {
         matches!(self.file_system, FileSystem::Host(_)).then(|| self.file_system.scratch())
     }
 
-    pub fn is_untouched(&self) -> bool {
-        match &self.file_system {
+    pub fn is_untouched(&mut self) -> bool {
+        match &mut self.file_system {
             FileSystem::Private(mounts) => mounts.is_untouched(),
             FileSystem::Host(scratch) => (scratch.path().symlink_metadata())
                 .is_ok_and(|found| (found.mode(), found.mtime()) == (libc::S_IFDIR | 0o700, 0)),
@@ -89,7 +104,8 @@ fn prepare(
         .transpose()
         .map_err(io::Error::other)
         .map_err(failed_to("set up Landlock"))?;
-    Ok((file_system, Restrictions { ruleset, filter: seccomp::for_launch(config)? }))
+    let (filter, notifier) = (seccomp::for_launch(config)?, seccomp::notifier(config.mechanisms)?);
+    Ok((file_system, Restrictions { ruleset, filter, notifier }))
 }
 
 fn host_scratch(config: &Config) -> io::Result<Scratch> {

@@ -12,7 +12,7 @@ use seccompiler::{
 };
 
 use super::super::channel::{Config, Mechanisms};
-use super::super::probe::{LANDLOCK_WITH_TRUNCATION, LANDLOCK_WITH_UNIX_SOCKETS};
+use super::super::probe::LANDLOCK_WITH_TRUNCATION;
 
 /// Kernel objects that would outlive a game or escape the memory count, and kernel attack surface.
 const REFUSED: &[c_long] = &[
@@ -42,6 +42,13 @@ const TRACING: &[c_long] = &[
     libc::SYS_process_vm_readv,
     libc::SYS_process_vm_writev,
     libc::SYS_pidfd_getfd,
+];
+const SIGNALLING: &[c_long] = &[
+    libc::SYS_kill,
+    libc::SYS_tkill,
+    libc::SYS_tgkill,
+    libc::SYS_rt_sigqueueinfo,
+    libc::SYS_rt_tgsigqueueinfo,
 ];
 /// Calls that a filter cannot look into. Told that they are absent, runtimes use older ones.
 const ABSENT: &[c_long] =
@@ -94,6 +101,9 @@ const FILE_SETATTR: c_long = 469;
 
 const FS_IOC_SETFLAGS: u64 = 0x4008_6602;
 const FS_IOC_FSSETXATTR: u64 = 0x401C_5820;
+const F_SETOWN_EX: u64 = 15;
+const FIOSETOWN: u64 = 0x8901;
+const SIOCSPGRP: u64 = 0x8902;
 
 /// An argument's index, a comparison and a value.
 type Test = (u8, SeccompCmpOp, u64);
@@ -134,7 +144,7 @@ impl Calls {
 }
 
 pub fn install(config: &Config) -> io::Result<()> {
-    let Mechanisms { namespaces, landlock, .. } = config.mechanisms;
+    let mechanisms @ Mechanisms { namespaces, landlock, notifications, .. } = config.mechanisms;
     let [mut refused, mut absent, mut ignored] = <[Calls; 3]>::default();
     refused.always(REFUSED);
     absent.always(ABSENT);
@@ -145,16 +155,33 @@ pub fn install(config: &Config) -> io::Result<()> {
         refused.when(call, &[(0, MaskedEq(new_user), new_user)]);
     }
     refused.when(libc::SYS_prlimit64, &[(0, Ne, 0), (2, Ne, 0)]);
-    if namespaces || landlock >= LANDLOCK_WITH_UNIX_SOCKETS {
+    let untraced = libc::CLONE_UNTRACED as u64;
+    refused.when(libc::SYS_clone, &[(0, MaskedEq(untraced), untraced)]);
+    if mechanisms.confines_unix_sockets() || notifications {
         // Only its own Unix sockets are in reach, and Python's multiprocessing uses them.
         refused.when(libc::SYS_socket, &[(0, Ne, libc::AF_UNIX as u64)]);
     } else {
-        refused.always(&[libc::SYS_socket]);
+        // This always holds. A call with no test at all would yield to the cases below.
+        refused.when(libc::SYS_socket, &[(0, MaskedEq(0), 0)]);
+    }
+    if !mechanisms.confines_unix_sockets() {
         for can_send_anywhere in [libc::SOCK_DGRAM, libc::SOCK_RAW] {
-            refused.when(libc::SYS_socketpair, &[(1, MaskedEq(0xF), can_send_anywhere as u64)]);
+            for call in [libc::SYS_socket, libc::SYS_socketpair] {
+                refused.when(call, &[(1, MaskedEq(0xF), can_send_anywhere as u64)]);
+            }
         }
     }
-    if !namespaces {
+    if notifications && !mechanisms.confines_signals() {
+        // These would send signals that the supervisor is not asked about.
+        absent.always(&[libc::SYS_pidfd_send_signal]);
+        for command in [libc::F_SETOWN as u64, F_SETOWN_EX] {
+            refused.when(libc::SYS_fcntl, &[(1, Eq, command)]);
+        }
+        for request in [FIOSETOWN, SIOCSPGRP] {
+            refused.when(libc::SYS_ioctl, &[(1, Eq, request)]);
+        }
+    }
+    if !namespaces && landlock > 0 {
         guard_host_files(landlock, &mut refused, &mut absent);
     }
 
@@ -168,24 +195,40 @@ pub fn install(config: &Config) -> io::Result<()> {
     Ok(())
 }
 
-/// The filter that stands in for read-only mounts, if one must. It is taken at each launch,
-/// because the supervisor itself needs these calls. So does a build, to make its output executable.
+/// The filter that stands in for Landlock or for read-only mounts, if one must. It is taken at each
+/// launch, because the supervisor itself needs these calls.
 pub fn for_launch(config: &Config) -> io::Result<Option<BpfProgram>> {
     let Mechanisms { namespaces, landlock, seccomp, .. } = config.mechanisms;
-    if namespaces || landlock == 0 || !seccomp || config.for_builds {
+    let (calls, errno) = match landlock {
+        _ if namespaces || !seccomp => return Ok(None),
+        0 => (TRACING.to_vec(), libc::EPERM),
+        // A build must be able to make its output executable.
+        _ if config.for_builds => return Ok(None),
+        _ => ([FILE_ATTRIBUTES, OLD_FILE_ATTRIBUTES].concat(), 0),
+    };
+    let mut filtered = Calls::default();
+    filtered.always(&calls);
+    filtered.compile(errno).map(Some).map_err(io::Error::other)
+}
+
+/// The filter that passes calls to the supervisor, if one is in use.
+pub fn notifier(mechanisms: Mechanisms) -> io::Result<Option<BpfProgram>> {
+    if !mechanisms.notifications {
         return Ok(None);
     }
-    let mut ignored = Calls::default();
-    ignored.always(FILE_ATTRIBUTES);
-    ignored.always(OLD_FILE_ATTRIBUTES);
-    ignored.compile(0).map(Some).map_err(io::Error::other)
+    let mut passed = Calls::default();
+    passed.always(if mechanisms.confines_signals() { &[] } else { SIGNALLING });
+    passed.always(if mechanisms.confines_unix_sockets() { &[] } else { &[libc::SYS_connect] });
+    let mut program = passed.compile(0).map_err(io::Error::other)?;
+    // The compiler does not know this action.
+    for step in program.iter_mut().filter(|step| step.k == libc::SECCOMP_RET_ERRNO) {
+        step.k = libc::SECCOMP_RET_USER_NOTIF;
+    }
+    Ok(Some(program))
 }
 
 /// Stands in for the namespaces, as far as a filter can.
 fn guard_host_files(landlock: i32, refused: &mut Calls, absent: &mut Calls) {
-    if landlock == 0 {
-        return refused.always(TRACING);
-    }
     for request in [FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR] {
         refused.when(libc::SYS_ioctl, &[(1, Eq, request)]);
     }
