@@ -5,10 +5,14 @@ use std::path::Path;
 
 use mancala_referee::record::Digest;
 
+use super::grade::kept;
 use super::is_staff;
+use super::names::squashed;
+use super::roster::{Roster, Student};
 use crate::engine::planned_game::{GameSettings, PlannedGame};
 use crate::support::error::{Error, Result};
-use crate::support::{atomic, text};
+use crate::support::{atomic, layout, text};
+use crate::tournament::manifest::{Entrant, Role};
 use crate::tournament::plan::Plan;
 use crate::tournament::store::run::Run;
 
@@ -26,6 +30,7 @@ const TREES: [&str; 16] = [
 pub struct Aliases {
     /// For each entrant. The staff's bots keep their names.
     names: Vec<String>,
+    is_public: Vec<bool>,
     hashes: Vec<Digest>,
     /// The run's settings, without its seed.
     pub settings: GameSettings,
@@ -34,20 +39,25 @@ pub struct Aliases {
 impl Aliases {
     /// Makes the run's secret if it has none yet. The caller holds the run's lock.
     pub fn open(run: &Run) -> Result<Aliases> {
+        Aliases::open_for(run, &stored_students(run)?)
+    }
+
+    /// As [`Aliases::open`], for a caller that has read the roster.
+    pub fn open_for(run: &Run, students: &[Student]) -> Result<Aliases> {
         let path = run.folder().join(SECRET);
         if !path.exists() {
             create_secret(&path)?;
         }
-        Aliases::read(run, &path)
+        Aliases::read(run, &path, students)
     }
 
     /// `None` if no alias was ever handed out.
     pub fn existing(run: &Run) -> Result<Option<Aliases>> {
         let path = run.folder().join(SECRET);
-        path.exists().then(|| Aliases::read(run, &path)).transpose()
+        path.exists().then(|| Aliases::read(run, &path, &stored_students(run)?)).transpose()
     }
 
-    fn read(run: &Run, path: &Path) -> Result<Aliases> {
+    fn read(run: &Run, path: &Path, students: &[Student]) -> Result<Aliases> {
         let secret: Digest = text::read_text(path, 1024)?.trim().parse().map_err(|why| {
             Error::input(format!(
                 "{}: {why}. Restore it, or delete it for new aliases.",
@@ -55,20 +65,17 @@ impl Aliases {
             ))
         })?;
         let entrants = &run.manifest().entrants;
-        let mut taken: HashSet<String> = entrants
-            .iter()
-            .filter(|it| is_staff(run.manifest(), it))
-            .map(|it| it.name.clone())
-            .collect();
+        let is_public = public_bots(run, students);
+        let public = entrants.iter().zip(&is_public).filter(|(_, is_public)| **is_public);
+        let mut taken: HashSet<String> = public.map(|(it, _)| it.name.clone()).collect();
         let mut alias = |name: &str| {
             let digest = Digest::of(&[&secret.0, b"name", name.as_bytes()]);
             let [.., colour, tree] = digest.0.map(|byte| usize::from(byte % 16));
             let spelled = |digits| format!("{}-{}-{digest:.digits$}", COLOURS[colour], TREES[tree]);
             (4..=32).map(spelled).find(|alias| taken.insert(alias.clone())).unwrap_or_default()
         };
-        let names = entrants
-            .iter()
-            .map(|it| if is_staff(run.manifest(), it) { it.name.clone() } else { alias(&it.name) });
+        let names = (entrants.iter().zip(&is_public))
+            .map(|(it, &is_public)| if is_public { it.name.clone() } else { alias(&it.name) });
         // With the name in it, equal submissions do not show as equal.
         let hashes = entrants
             .iter()
@@ -76,12 +83,18 @@ impl Aliases {
         Ok(Aliases {
             names: names.collect(),
             hashes: hashes.collect(),
+            is_public,
             settings: GameSettings { seed: 0, ..run.manifest().settings },
         })
     }
 
     pub fn name(&self, entrant: usize) -> &str {
         &self.names[entrant]
+    }
+
+    /// Whether this bot keeps its own name.
+    pub fn is_public(&self, entrant: usize) -> bool {
+        self.is_public[entrant]
     }
 
     pub fn hash(&self, entrant: usize) -> Digest {
@@ -98,6 +111,39 @@ impl Aliases {
             ..plan.game(index)
         }
     }
+}
+
+/// For each entrant, whether students may see its name. They may see the staff's, but a bot given
+/// with `--against` is taken for a student's if it has the files or the name of one.
+pub fn public_bots(run: &Run, students: &[Student]) -> Vec<bool> {
+    let manifest = run.manifest();
+    let players = || manifest.entrants.iter().filter(|it| it.role == Role::Player);
+    let is_students = |bot: &Entrant| {
+        // A bot that is entered twice is told apart as `class/ada` or `ada#2`.
+        let name =
+            bot.name.rsplit('/').next().and_then(|it| it.split('#').next()).unwrap_or_default();
+        let people = students.iter().flat_map(|it| [&it.bot, &it.name, &it.id]);
+        let mut names = people.chain(players().map(|it| &it.name)).filter(|it| !it.is_empty());
+        bot.source["kind"] != "house" && players().any(|player| player.hash == bot.hash)
+            || names.any(|known| squashed(known) == squashed(name))
+    };
+    let is_public = |bot: &Entrant| {
+        is_staff(manifest, bot) && (bot.name.starts_with("house:") || !is_students(bot))
+    };
+    manifest.entrants.iter().map(is_public).collect()
+}
+
+/// The students of the class's roster and of the one that the run kept, if they could matter.
+fn stored_students(run: &Run) -> Result<Vec<Student>> {
+    let manifest = run.manifest();
+    let is_in_doubt = |it: &Entrant| it.role == Role::Opponent && !it.name.starts_with("house:");
+    let folders = manifest.bot_folders.iter().map(|folder| run.folder().join(folder));
+    let paths = folders.map(|it| it.join(layout::ROSTER)).chain([kept::roster_path(run.folder())]);
+    let mut students = Vec::new();
+    for path in paths.filter(|path| path.exists() && manifest.entrants.iter().any(is_in_doubt)) {
+        students.extend(Roster::read(&path)?.students);
+    }
+    Ok(students)
 }
 
 fn create_secret(path: &Path) -> Result<()> {

@@ -12,6 +12,7 @@ mod names;
 pub mod publish;
 pub mod rerun;
 mod roster;
+mod scores;
 mod sheet;
 mod student_sheet;
 mod versioned;

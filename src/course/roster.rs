@@ -73,6 +73,10 @@ impl<'a> BotsById<'a> {
 }
 
 impl Roster {
+    pub fn of(students: Vec<Student>) -> Roster {
+        Roster { students, ..Roster::default() }
+    }
+
     pub fn bots_by_id(&self) -> BotsById<'_> {
         let rows = self.students.iter().filter(|row| !row.bot.is_empty() && !row.id.is_empty());
         BotsById(rows.map(|row| (&*row.id, &*row.bot)).collect())
@@ -136,7 +140,7 @@ impl Roster {
         let rows = self.students.iter().map(|student| {
             let mut row =
                 [&student.bot, &student.name, &student.id].map(|it| text_cell(it)).to_vec();
-            row.push(student.days_late.map(sheet::format_number).unwrap_or_default());
+            row.push(student.days_late.map(|days| days.to_string()).unwrap_or_default());
             row.extend(has_emails.then(|| text_cell(&student.email)));
             row.extend(student.other_cells.iter().map(|cell| match sheet::parse_number(cell) {
                 Some(_) => cell.clone(),

@@ -80,6 +80,9 @@ fn section(Section { heading, blocks }: &Section) -> Markup {
 fn block(block: &Block) -> Markup {
     match block {
         Block::Text(text) => html! { p { (printable_lines(text)) } },
+        Block::List(items) => {
+            html! { ul { @for item in items { li { (printable_lines(item)) } } } }
+        }
         Block::Notice(text) => html! { div.notice { p { (printable_lines(text)) } } },
         Block::Output(text) => html! { pre.notice { (printable_lines(text)) } },
         Block::Figure { value, label } => html! {

@@ -9,7 +9,8 @@ const RUBRIC: &str =
     "[[part]]\nmeasure = 'rank'\npoints = 10\n[[part]]\nmeasure = 'fault-free'\npoints = 10\n";
 
 fn play_and_grade(work: &Workspace, flags: &str) -> Finished {
-    work.kalah(&format!("tournament --bots class --games 2 {PATIENT} --out run")).succeeds();
+    let play = "tournament --bots class --against house:first --games 2 --openings start";
+    work.kalah(&format!("{play} {PATIENT} --out run")).succeeds();
     work.kalah(&format!("grade run --rubric rubric.toml {flags}")).succeeds()
 }
 
@@ -37,7 +38,7 @@ fn a_replaced_bot_moves_grades_with_a_reason_and_released_ones_can_be_kept() {
     play_and_grade(&work, "")
         .says("aa (aa): 20 to 10\n    the same bot, but the run's other bots or games changed")
         .says("bb (bb): 0 to 20\n    the student's bot was replaced")
-        .says("fault-free: 0 to 10, as it made no fault in 2 of 2 games")
+        .says("fault-free: 0 to 10, as it played all 2 games without a fault")
         .says(
             "--keep-released run/earlier-grades/1.csv"
                 .replace('/', std::path::MAIN_SEPARATOR_STR)
@@ -58,8 +59,8 @@ fn a_replaced_bot_moves_grades_with_a_reason_and_released_ones_can_be_kept() {
     );
 
     let games = work.games("run");
-    let old = games[0]["id"].as_str().unwrap();
-    assert_eq!(games.len(), 4);
+    let old = games.iter().find(|game| game["reason"] == "crash").unwrap()["id"].as_str().unwrap();
+    assert_eq!(games.len(), 6);
     work.kalah(&format!("rerun run {old}")).succeeds().says("It went the same way").says("crash");
     work.kalah(&format!("rerun run {old} --replace --reason x")).exits(2).says("no longer counts");
 }
@@ -70,7 +71,9 @@ fn an_override_adds_to_a_released_grade_once() {
     let regrade = |points: u32, overrides: &[(&str, &str)], flags: &str| {
         let mut rubric = format!("[[part]]\nmeasure = 'points'\npoints = {points}\n");
         rubric.extend(overrides.iter().map(|(student, change)| {
-            format!("[[override]]\nstudent = '{student}'\n{change}\nreason = '''A, \"B\"\nC'''\n")
+            format!(
+                "[[override]]\nstudent = '{student}'\n{change}\nreason = '''A; -1, \"B\"\nC'''\n"
+            )
         }));
         work.write("rubric.toml", rubric);
         work.kalah(&format!("grade run --rubric rubric.toml {flags}")).succeeds();
@@ -79,12 +82,12 @@ fn an_override_adds_to_a_released_grade_once() {
     assert_eq!(regrade(100, &[], ""), ["100", "50", "0"]);
     for _ in 0..2 {
         let overrides = [("aa", "add = 2"), ("bb", "add = -3")];
-        assert_eq!(regrade(20, &overrides, "--keep-released"), ["102", "47", "0"]);
+        assert_eq!(regrade(60, &overrides, "--keep-released"), ["62", "47", "0"]);
     }
     for _ in 0..2 {
-        assert_eq!(regrade(20, &[("aa", "add = 2"); 2], "--keep-released")[0], "104");
+        assert_eq!(regrade(60, &[("bb", "add = -3"); 2], "--keep-released")[1], "44");
     }
-    assert_eq!(regrade(20, &[("aa", "grade = 30")], "--keep-released"), ["30", "47", "0"]);
+    assert_eq!(regrade(60, &[("bb", "grade = 30")], "--keep-released"), ["60", "30", "0"]);
 }
 
 #[test]
@@ -93,10 +96,8 @@ fn an_upheld_appeal_replaces_a_game_and_keeps_the_old_one() {
     work.write("rubric.toml", RUBRIC);
     let grade = "grade run --rubric rubric.toml --roster roster.csv";
     work.kalah(grade).succeeds();
-    let (log, id) = (
-        work.read("run/games.jsonl"),
-        work.games("run")[0]["id"].as_str().unwrap()[..8].to_owned(),
-    );
+    let forfeit = work.games("run").into_iter().find(|game| game["reason"] == "no-start").unwrap();
+    let (log, id) = (work.read("run/games.jsonl"), &forfeit["id"].as_str().unwrap()[..8]);
 
     work.kalah(&format!("rerun run {id}"))
         .succeeds()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use mancala_referee::rules::Side;
 
-use crate::runs::PATIENT;
+use crate::runs::{Ending, PATIENT, win_for};
 use crate::support::{Finished, Workspace, project};
 
 const ROSTER: &str =
@@ -28,11 +28,15 @@ fn the_real_rubric_gives_53_75_and_flags_what_luck_could_move() {
         .succeeds();
     let mut wins =
         HashMap::from([("random", 18), ("greedy", 16), ("aggressive", 14), ("alpha-beta", 11)]);
-    work.dictate(|game| {
+    work.dictate("run", |game| {
         let student = if game.south == "aa" { Side::South } else { Side::North };
         let left = wins.get_mut(game.name(student.other()).trim_start_matches("house:")).unwrap();
         *left -= 1;
-        if *left >= 0 { student } else { student.other() }
+        match *left {
+            0.. => win_for(student),
+            -1 => Ending::ForfeitBy(student),
+            _ => win_for(student.other()),
+        }
     });
     work.write("rubric.toml", example("staff-bots"));
     work.kalah("grade run --rubric rubric.toml").succeeds().says("~25.00").says("out of 90");
@@ -42,9 +46,12 @@ fn the_real_rubric_gives_53_75_and_flags_what_luck_could_move() {
          aa,,,53.75,25,12,14,2.75,0,0,0,\"random 32%, greedy 29%, aggressive 43%, alpha-beta 13%\",\n"
     );
     let page = work.read("run/feedback/aa.html");
-    for words in
-        ["53.75 of 90", "won 16 of 20 games", "at least 70% gives 15 × 0.8", "It overslept."]
-    {
+    for words in [
+        "53.75 of 90",
+        "won 16 of 20 games",
+        "At least 70% gives 15 × 16/20 = 12 points.",
+        "It overslept.",
+    ] {
         assert!(page.contains(words), "{words}");
     }
 }
@@ -58,7 +65,7 @@ fn rank_lateness_and_overrides_add_up() {
          [[override]]\nstudent = 1\nadd = -0.5\nreason = 'No README'\n\
          [[override]]\nstudent = 'c c'\ngrade = 40\nreason = '=Oral exam'\n"
     );
-    grade(&work, &rubric, "").succeeds().says("a grade of 0, for L L (5)");
+    grade(&work, &rubric, "").succeeds().says("0 for all that comes from it, for L L (5)");
     assert_eq!(
         work.columns(
             "run/grades.csv",
@@ -89,12 +96,21 @@ fn move_quality_needs_a_review_and_pages_then_show_the_worst_moves() {
     grade(&work, &example("round-robin"), "").exits(2).says("run `kalah review run` first");
     work.kalah("review run").succeeds();
     grade(&work, &example("round-robin"), "").succeeds().says("out of 100");
-    let review = work.csv("run/review.csv").into_iter().find(|row| row["bot"] == "aa").unwrap();
-    let [best, exact] =
-        ["best_moves", "exact_moves"].map(|column| review[column].parse::<f64>().unwrap());
     let quality = work.columns("run/grades.csv", &["move-quality"]);
+    let page = work.read("run/feedback/aa.html");
+    let shares = page.split("shares are ").nth(1).unwrap().split(". ").next().unwrap();
+    let (mut games, mut sum, mut best_moves) = (0.0, 0.0, 0.0);
+    for share in shares.split(", ") {
+        let numbers: Vec<f64> =
+            share.split(['/', ' ', '(']).filter_map(|it| it.parse().ok()).collect();
+        let count = numbers.get(2).unwrap_or(&1.0);
+        (games, sum) = (games + count, sum + count * numbers[0] / numbers[1]);
+        best_moves += count * numbers[0];
+    }
+    let review = work.csv("run/review.csv").into_iter().find(|row| row["bot"] == "aa").unwrap();
+    assert_eq!(review["best_moves"], best_moves.to_string());
     assert!(
-        best < exact && (quality[0].parse::<f64>().unwrap() - 30.0 * best / exact).abs() < 0.0051
+        sum < games && (quality[0].parse::<f64>().unwrap() - 30.0 * sum / games).abs() < 0.0051
     );
     assert_eq!(quality[1], "30");
     assert!(work.read("run/feedback/aa.html").contains("Your worst moves"));

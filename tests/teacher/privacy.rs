@@ -131,3 +131,43 @@ fn every_format_is_published_as_a_run_that_verifies() {
     work.kalah("publish swiss --out match").exits(2).says("holds other files");
     work.kalah("verify match").succeeds();
 }
+
+#[test]
+fn no_page_names_a_classmate_who_is_an_opponent() {
+    if !installed(&["python3"]) {
+        return;
+    }
+    let work = Workspace::new();
+    let [first, second, third, _] = NAMES;
+    work.write(&format!("class/{first}/bot.py"), python(Pick::First));
+    work.write(&format!("class/{second}/bot.py"), python(Pick::Last));
+    work.write(&format!("{third}/bot.py"), format!("{}# moved out", python(Pick::Last)));
+    work.write("staff/bot.py", format!("{}# ours", python(Pick::Last)));
+    work.write("class/roster.csv", format!("bot,id\n{first},1\n{second},2\n{third},3\n"));
+    let part = |keys: &str| format!("[[part]]\nmeasure = 'win-share'\npoints = 1\n{keys}\n");
+    let gauntlet = format!("--against best=class/{second} --against {third} --against staff");
+    for (run, bots, rubric) in [
+        ("all", "", part(&format!("against = '{second}'\nname = 'Beats {second}'"))),
+        (
+            "few",
+            &*gauntlet,
+            [
+                part("against = 'best'"),
+                part(&format!("against = '{third}'")),
+                part(&format!("against = '{second}'\nrun = 'all'")),
+                part(
+                    "against = 'staff'\n[[override]]\nstudent = 3\ngrade = 4\nreason = 'Champion'",
+                ),
+            ]
+            .concat(),
+        ),
+    ] {
+        work.kalah(&format!("tournament --bots class {bots} --games 2 {PATIENT} --out {run}"))
+            .succeeds();
+        work.write("rubric.toml", rubric);
+        work.kalah(&format!("grade {run} --rubric rubric.toml")).succeeds();
+        let page = all_text(&work, &format!("{run}/feedback/{first}.html"));
+        assert!(![second, third, "against best"].iter().any(|name| page.contains(name)), "{run}");
+        assert_eq!(page.contains("games against staff"), run == "few");
+    }
+}

@@ -1,27 +1,37 @@
 //! `kalah exam`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::cli::flags::Conditions;
 use crate::cli::terminal::review;
 use crate::cli::{output, progress};
-use crate::course::exam;
+use crate::course::exam::{self, Exam, ExamFile};
 use crate::engine::bots::{self, BotSpec};
-use crate::sandbox::{Interrupts, Launcher};
-use crate::support::error::{Exit, Result};
-use crate::tournament::seed::SeedChoice;
+use crate::sandbox::{self, Interrupts, Launcher};
+use crate::support::error::{Error, Exit, Result};
+use crate::support::text::{printable, shell_word};
+use crate::tournament::seed::{self, SeedChoice};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder, a file, house:NAME or a quoted command line; several get the same positions
-    #[arg(value_name = "BOT", required = true)]
+    #[arg(value_name = "BOT", required_unless_present = "bots")]
     examined: Vec<String>,
+    /// Examine every bot in this folder
+    #[arg(long, value_name = "FOLDER")]
+    bots: Option<PathBuf>,
+    /// Write the scores to exam.csv in this folder, for a rubric's measure "exam"
+    #[arg(long, value_name = "RUN")]
+    out: Option<PathBuf>,
     /// How many positions to ask
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..=10_000))]
     positions: u16,
-    /// Chooses the positions; `secret` draws a new seed
+    /// Chooses the positions; `secret` draws a seed, or takes the secret one that exam.csv has
     #[arg(long, value_name = "N|secret", default_value = "1")]
     seed: SeedChoice,
+    /// Bots to examine at once [default: the physical cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
     /// Print JSON, one line for each bot
     #[arg(long)]
     json: bool,
@@ -30,24 +40,58 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let rules = args.conditions.rules.resolve()?;
-    let settings = args.conditions.settings(rules, args.seed.draw()?)?;
     let specs = args.examined.iter().map(|text| BotSpec::parse(text, Path::new("")));
-    let specs = specs.collect::<Result<Vec<_>>>()?;
+    let mut specs = specs.collect::<Result<Vec<_>>>()?;
+    // A teacher's file may name the class's folder, which a student does not have.
+    let class =
+        args.bots.as_ref().filter(|_| specs.is_empty() || args.conditions.file.config.is_none());
+    specs.extend(class.map(|folder| bots::in_folder(folder)).transpose()?.unwrap_or_default());
+    let rules = args.conditions.rules.resolve()?;
+    let mut file = args.out.as_deref().map(ExamFile::open).transpose()?;
+    let seed = match (args.seed, file.as_ref().and_then(ExamFile::seed)) {
+        (SeedChoice::Secret, Some(stored)) if seed::is_secret(stored) => stored,
+        (choice, _) => choice.draw()?,
+    };
+    let settings = args.conditions.settings(rules, seed)?;
     let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;
+    if class.is_some() {
+        launcher.require_isolation()?;
+        file.iter_mut().for_each(ExamFile::clear);
+    }
+    class.into_iter().chain(&args.out).for_each(|private| launcher.hide(private));
+    let _awake = sandbox::KeepAwake::start();
     let bots = bots::prepare(&specs, &launcher, &progress::show)?;
+    let count = args.positions.into();
+    file.iter().try_for_each(|file| file.check(&bots, &settings, count))?;
 
     let interrupts = Interrupts::install();
-    let count = args.positions.into();
-    let questions =
-        exam::choose_questions(&rules, settings.seed, count, interrupts, &progress::show)?;
-    let attempt =
-        |bot| exam::attempt(&launcher, bot, &settings, &questions, interrupts, &progress::show);
-    let results = bots.iter().map(attempt).collect::<Result<Vec<_>>>()?;
+    let questions = exam::choose_questions(&rules, seed, count, interrupts, &progress::show)?;
+    let exam = Exam { launcher: &launcher, settings: &settings, questions: &questions, interrupts };
+    let jobs = args.jobs.map_or_else(sandbox::physical_cores, usize::from);
+    let attempts = exam.sit(&bots, jobs, &progress::show)?;
+    file.map(|file| file.write(&bots, &attempts, &settings, count)).transpose()?;
+    let mut results = Vec::new();
+    for (bot, attempt) in bots.iter().zip(attempts) {
+        match attempt {
+            Ok(result) => results.push(result),
+            Err(why) if class.is_none() => {
+                return Err(Error::input(format!("{}: {why}.", bot.name)));
+            }
+            Err(why) => log::warn!("{} has no score: {why}.", printable(&bot.name)),
+        }
+    }
     if args.json {
         results.iter().try_for_each(output::json)?;
     } else {
-        outln!("{}", review::exam(&results));
+        outln!("{}", review::exam(&results, class.is_none()));
+    }
+    if let Some(folder) = &args.out {
+        noteln!("Wrote {}", shell_word(&folder.join(exam::SCORES.name).to_string_lossy()));
+        if seed == seed::DEFAULT_SEED {
+            log::warn!(
+                "this exam has the default seed, so any student can see its positions beforehand. For grades, add --seed secret."
+            );
+        }
     }
     Ok(Exit::Done)
 }

@@ -16,13 +16,20 @@ const NOTE_CHARACTERS: usize = 60;
 const EXAMPLE: &str = r#"A small rubric; docs/grading.md has every key:
 
   [[part]]
-  measure = "win-share"    # or points, rank, fault-free, move-quality
+  measure = "win-share"    # or points, rank, fault-free, move-quality, exam
   against = "house:random"
   tiers = [{ at-least = 0.9, points = 25 }, { at-least = 0.7, times = 15 }]
 
   [[part]]
   measure = "fault-free"
   points = 10
+
+  [[part]]
+  measure = "marks"        # a column of your own sheet, matched by id
+  file = "reports.xlsx"
+  column = "Report"
+  out-of = 20
+  points = 30
 
   [late]
   percent-per-day = 10
@@ -37,9 +44,9 @@ const EXAMPLE: &str = r#"A small rubric; docs/grading.md has every key:
 pub struct Args {
     /// The run folder
     run: PathBuf,
-    /// How points are earned, in TOML
+    /// How points are earned, in TOML [default: the rubric and marks of the last grading]
     #[arg(long, value_name = "FILE")]
-    rubric: PathBuf,
+    rubric: Option<PathBuf>,
     /// Whose each bot is [default: roster.csv in the run's --bots folder]
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
@@ -72,7 +79,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let (column, out) = (args.column.as_deref(), args.gradebook_out.as_deref());
     let options = grade::GradeOptions {
-        rubric: &args.rubric,
+        rubric: args.rubric.as_deref(),
         roster: args.roster.as_deref(),
         gradebook: args.gradebook.as_deref().map(|path| GradebookOptions { path, column, out }),
         released: args.keep_released.map(|file| file.unwrap_or_else(|| args.run.join(GRADES))),

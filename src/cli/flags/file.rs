@@ -67,7 +67,9 @@ pub fn with_settings_file(
     settings.sort_by_key(|(key, _)| key.span().start);
 
     let mut flags = vec![joined("config", path.as_os_str())];
-    let (mut seen, mut destination, mut borrowed) = (Vec::new(), Vec::new(), false);
+    // A file's `out` is a tournament's folder, which a student's exam must not write to.
+    let mut borrowed = command.get_name() == "exam";
+    let (mut seen, mut destination) = (Vec::new(), Vec::new());
     for (key, value) in &settings {
         let refusal = |problem: String| {
             let line = text[..key.span().start].matches('\n').count() + 1;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT};
-use crate::course::grade::{Measure, Rubric, opponent_of};
+use crate::course::grade::{Part, Rubric, opponent_of};
 use crate::course::versioned;
 use crate::engine::bots::{self, Bot, BotSpec, Language};
 use crate::engine::planned_game::GameSettings;
@@ -53,9 +53,9 @@ pub struct Bundle {
 
 pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Result<Bundle> {
     let rubric = Rubric::read(options.rubric)?;
-    let needs_class = |measure| matches!(measure, Measure::Rank | Measure::MoveQuality);
-    if let Some(part) = rubric.parts.iter().find(|part| needs_class(part.as_ref().measure)) {
-        let why = "an autograder sees one submission and has no time for a review; use \"win-share\", \"points\" or \"fault-free\"";
+    let needs_more = |part: &Part| !part.measure.takes_against() || part.run.is_some();
+    if let Some(part) = rubric.parts.iter().find(|part| needs_more(part.as_ref())) {
+        let why = "an autograder sees one submission, and only the games that it plays itself; use \"win-share\", \"points\" or \"fault-free\", with no `run`";
         return Err(rubric.error_at(part, why));
     }
     let is_zip = options.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));

@@ -10,11 +10,10 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use mancala_referee::record::{GameRecord, GameResult};
-use mancala_referee::rules::BySide;
 use serde_json::Value;
 
 use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT, results};
-use crate::course::grade::{Rubric, RunResults, compute_grades};
+use crate::course::grade::{Round, Rubric, RunResults, compute_grades};
 use crate::course::import::{self, Status};
 use crate::course::{roster, versioned};
 use crate::engine::bots::{self, Bot, BotSpec};
@@ -89,10 +88,25 @@ pub fn score(submission: &Path, bundle: &Path, on_progress: OnProgress<'static>)
         }
     }
     let run = run_from_games(manifest, &games, time_limit, &mut remarks)?;
-    let results = RunResults::new(&run, None, &HashSet::from([0]));
+    let results = RunResults::new(&run, &HashSet::from([0]));
+    let shown_name = &|bot| results.entrant(bot).name.clone();
+    let round = Round {
+        folder: bundle,
+        number: 0,
+        results: Some(&results),
+        shown_name,
+        bots: vec![STUDENT],
+    };
+    let measured = (0..rubric.parts.len()).map(|part| round.measure(&rubric, part));
     let student = roster::Student { bot: STUDENT.into(), ..roster::Student::default() };
-    let grades = compute_grades(&rubric, &results, &[student])?;
-    Ok(results::of(&grades[0], &games, &remarks))
+    let grades = measured
+        .collect::<Result<Vec<_>>>()
+        .and_then(|measured| compute_grades(&rubric, &results, &[student], &measured));
+    Ok(match grades {
+        Ok(grades) => results::of(&rubric, &grades[0], &games, &remarks),
+        // The bundle's rubric was checked, so only the staff's bot can be the cause.
+        Err(why) => results::staff_failure(&why.to_string()),
+    })
 }
 
 /// A run in which the student has won only the games that it was seen to win on the board.
@@ -115,7 +129,8 @@ fn run_from_games(
     let unplayed: Vec<usize> = run.missing().collect();
     for &index in &unplayed {
         let blank = Outcome::of(&run.plan().game(index).blank_record(), 0);
-        run.count(Outcome { forfeited: BySide::new(true, true), ..blank });
+        let forfeited = run.plan().slot(index).players.map(|entrant| entrant == 0);
+        run.count(Outcome { forfeited, ..blank });
     }
     if could_play && !unplayed.is_empty() {
         let (games, limit) = (counted(unplayed.len(), "game"), format_duration(time_limit));

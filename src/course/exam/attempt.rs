@@ -5,15 +5,13 @@ use mancala_referee::record::{Fault, Reason};
 use mancala_referee::rules::{Game, Move, Position};
 use serde::Serialize;
 
+use super::Exam;
 use super::questions::Question;
 use crate::engine::bots::Bot;
 use crate::engine::driver::Event;
-use crate::engine::planned_game::GameSettings;
 use crate::engine::player::{Monitor, MonitorOptions};
 use crate::engine::runner;
-use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Error, Result};
-use crate::support::progress::{OnProgress, Progress};
 use crate::tournament::review::{BadMove, Blunder, keep_if_worst};
 
 /// A bot that fails to start this many times in a row is not started again.
@@ -47,23 +45,9 @@ struct ScoredAnswer {
     fault: Option<Reason>,
 }
 
-pub fn attempt(
-    launcher: &Launcher,
-    bot: &Bot,
-    settings: &GameSettings,
-    questions: &[Question],
-    interrupts: Interrupts,
-    on_progress: OnProgress<'_>,
-) -> Result<ExamResult> {
-    if !bot.protocol.is_stateless() {
-        return Err(Error::input(format!(
-            "{}'s protocol cannot be given a position, so it cannot sit an exam. Play a match, and run `kalah review` on that.",
-            bot.name
-        )));
-    }
-    runner::admit([bot], &settings.rules, &[], on_progress)?;
+pub fn attempt(exam: &Exam, bot: &Bot, on_answer: &dyn Fn()) -> Result<ExamResult> {
+    let Exam { launcher, settings, questions, interrupts } = *exam;
     let monitor = Monitor::alone(launcher, MonitorOptions::default())?;
-    let (task, total) = (&format!("Examining {}", bot.name), questions.len() as u64);
     let mut result = ExamResult { bot: bot.name.clone(), ..ExamResult::default() };
     let (mut failed_starts, mut answer) = (0, Ok(Move::Swap));
     for question in questions {
@@ -86,7 +70,7 @@ pub fn attempt(
             answer = record.faults.pop().map_or_else(|| Ok(record.moves[0]), Err);
         }
         result.add(question, &answer);
-        on_progress(Progress { task, done: result.positions, total });
+        on_answer();
     }
     let kept = result.stones_at_stake - result.stones_lost;
     result.score = (kept * 1000 / result.stones_at_stake.max(1)) as f64 / 10.0;
@@ -94,6 +78,10 @@ pub fn attempt(
 }
 
 impl ExamResult {
+    pub fn first_fault_reason(&self) -> Option<Reason> {
+        self.answers.iter().find_map(|answer| answer.fault)
+    }
+
     fn add(
         &mut self,
         &Question { position, ref values, .. }: &Question,

@@ -1,7 +1,9 @@
-//! The exam: one bot at a time on a seeded set of solved positions.
+//! The exam: every bot gets the same seeded set of solved positions.
 
 mod attempt;
+mod class;
 mod questions;
 
-pub use attempt::{ExamResult, attempt};
+pub use attempt::ExamResult;
+pub use class::{Exam, ExamFile, SCORES};
 pub use questions::choose_questions;

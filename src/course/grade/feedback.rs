@@ -1,40 +1,48 @@
 //! What each student's page says. It holds nobody else's name, source or output.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use mancala_referee::record::{Digest, GameRecord, Reason};
 use mancala_referee::rules::Side;
 
-use super::measures::RunResults;
+use super::explanation::Explainer;
+use super::measures::{LeftOut, RunResults};
 use super::page::{Block, Cell, Feedback, OwnGame, PageFormat, Section};
+use super::parts::MeasuredPart;
 use super::points::Grade;
 use super::rubric::Rubric;
 use crate::course::aliases::Aliases;
-use crate::course::is_staff;
-use crate::course::sheet::format_number;
 use crate::support::atomic;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::{self, counted};
-use crate::tournament::review::{BadMove, move_name};
+use crate::tournament::manifest::BuildStatus;
+use crate::tournament::review::{BadMove, Reviews, move_name};
 use crate::tournament::store::reader::LogReader;
 
 pub const FEEDBACK: &str = "feedback";
 const MOST_GAMES: usize = 400;
 /// A bot may crash in a thousand games, with a traceback for each.
 const MOST_FAULTS_IN_FULL: usize = 5;
+/// How many games of one kind that are left out get a link each.
+const MOST_LEFT_OUT: usize = 50;
+
+/// All that the pages of one grading are made from.
+pub struct Pages<'a> {
+    pub rubric: &'a Rubric,
+    pub measured: &'a [MeasuredPart],
+    pub results: &'a RunResults<'a>,
+    pub reviews: Option<&'a Reviews>,
+    pub aliases: &'a Aliases,
+}
 
 /// Writes one page for each grade, and gives their paths.
-pub fn write_pages(
-    rubric: &Rubric,
-    results: &RunResults,
-    grades: &[Grade],
-    format: &PageFormat,
-) -> Result<Vec<PathBuf>> {
+pub fn write_pages(pages: &Pages, grades: &[Grade], format: &PageFormat) -> Result<Vec<PathBuf>> {
+    let Pages { rubric, measured, results, reviews, aliases } = *pages;
     let folder = results.run.folder().join(FEEDBACK);
     fs::create_dir_all(&folder).writing(&folder)?;
-    let aliases = Aliases::open(results.run)?;
+    let explainer = Explainer::new(rubric, measured, results.run, aliases, grades);
     let mut taken = HashSet::new();
     let mut paths = Vec::new();
     for grade in grades {
@@ -42,29 +50,29 @@ pub fn write_pages(
         // A group's bot may be named after one of its members.
         let own = if is_shared || grade.bot.is_empty() { grade.label() } else { grade.bot.clone() };
         let path = folder.join(page_name(&own, &mut taken));
-        let bot =
-            results.run.manifest().entrant_named(&grade.bot).filter(|_| grade.problem.is_none());
-        let mut sections = vec![summary(rubric, grade)];
-        let mut games = Vec::new();
-        if let Some(entrant) = results.run.manifest().entrant_named(&grade.bot) {
-            let alias = aliases.name(entrant);
-            let text = format!("If the results are published, your bot appears there as {alias}.");
-            sections[0].blocks.push(Block::Text(text));
-        }
+        let bot = results.run.manifest().entrant_named(&grade.bot);
+        let (mut sections, mut games) = (explainer.sections(grade), Vec::new());
         if let Some(bot) = bot {
-            let mut own_games = OwnGames { results, aliases: &aliases, bot, log: None };
+            let alias = aliases.name(bot);
+            sections[0].blocks.push(Block::Text(format!(
+                "Classmates' bots have made-up names on this page. To them, and in any published results, yours is {alias}."
+            )));
+        }
+        if let Some(bot) = bot.filter(|&bot| results.entrant(bot).build == BuildStatus::Ok) {
+            let mut own_games = OwnGames { results, reviews, aliases, bot, log: None };
+            sections.extend(own_games.left_out(measured));
             sections.extend(own_games.faults()?);
             sections.extend(own_games.worst_moves());
             games = own_games.replays(&mut sections)?;
         }
         let feedback = Feedback {
-            title: rubric.title.clone().unwrap_or_else(|| "Feedback on your bot".into()),
+            title: explainer.title.clone(),
             subtitle: grade.label(),
             bot: "Your bot".into(),
             sections,
             games,
         };
-        let page = (format.render)(&feedback, results.reviews)?;
+        let page = (format.render)(&feedback, reviews)?;
         if fs::read(&path).ok().as_ref() != Some(&page) {
             atomic::write(&path, &page)?;
         }
@@ -95,52 +103,9 @@ fn remove_others(folder: &Path, current: &HashSet<String>, format: &PageFormat) 
     Ok(())
 }
 
-fn table(columns: &[&str], rows: Vec<Vec<Cell>>) -> Block {
-    Block::Table { columns: columns.iter().map(|&column| column.into()).collect(), rows }
-}
-
-fn summary(rubric: &Rubric, grade: &Grade) -> Section {
-    let value = format!("{} of {}", format_number(grade.grade), format_number(rubric.out_of()));
-    let mut blocks = vec![Block::Figure { value, label: "Your grade".into() }];
-    if let Some(problem) = &grade.problem {
-        let (reason, output) = problem.split_once('\n').unwrap_or((problem, ""));
-        blocks.push(Block::Notice(format!("Your bot could not play: {reason}")));
-        blocks.extend((!output.trim().is_empty()).then(|| Block::Output(output.into())));
-    }
-    let row = |name: &str, points: f64, out_of: Option<f64>, how: String| {
-        let out_of = out_of.map(format_number).unwrap_or_default();
-        vec![
-            Cell::Text(name.into()),
-            Cell::Number(format_number(points)),
-            Cell::Number(out_of),
-            Cell::Text(how),
-        ]
-    };
-    let mut rows: Vec<_> = (grade.parts.iter())
-        .map(|it| {
-            row(
-                &it.name,
-                it.points,
-                Some(it.out_of),
-                format!("Your bot {}; {}.", it.measured, it.rule),
-            )
-        })
-        .collect();
-    if grade.late_penalty > 0.0 {
-        let days = format_number(grade.days_late);
-        let how =
-            format!("It was handed in {days} {} late.", if days == "1" { "day" } else { "days" });
-        rows.push(row("late", -grade.late_penalty, None, how));
-    }
-    rows.extend(
-        grade.adjustments.iter().map(|it| row("adjustment", it.points, None, it.reason.clone())),
-    );
-    blocks.push(table(&["Part", "Points", "Out of", "How"], rows));
-    Section { heading: String::new(), blocks }
-}
-
 struct OwnGames<'a> {
     results: &'a RunResults<'a>,
+    reviews: Option<&'a Reviews>,
     aliases: &'a Aliases,
     bot: usize,
     log: Option<LogReader>,
@@ -163,10 +128,7 @@ impl OwnGames<'_> {
     /// A real id is a hash over both names, so a game against a classmate shows its published one.
     fn shown_id(&self, index: usize, seat: Side) -> Digest {
         let plan = self.results.run.plan();
-        match is_staff(
-            self.results.run.manifest(),
-            self.results.entrant(self.opponent(index, seat)),
-        ) {
+        match self.aliases.is_public(self.opponent(index, seat)) {
             true => plan.game(index).id(),
             false => self.aliases.planned_game(plan, index).id(),
         }
@@ -185,21 +147,67 @@ impl OwnGames<'_> {
         games.sort_by_cached_key(|&(index, seat)| {
             let (opponent, slot) =
                 (self.opponent(index, seat), self.results.run.plan().slot(index));
-            (
-                !is_staff(self.results.run.manifest(), self.results.entrant(opponent)),
-                self.aliases.name(opponent),
-                slot.pair,
-                seat,
-            )
+            (!self.aliases.is_public(opponent), self.aliases.name(opponent), slot.pair, seat)
         });
         games
     }
 
     fn is_faulty(&self, index: usize, seat: Side) -> bool {
-        self.results
-            .run
-            .outcome(index)
-            .is_some_and(|it| it.forfeited[seat] || it.substituted[seat] > 0)
+        self.results.game(index, seat).is_some_and(|game| game.has_own_fault())
+    }
+
+    /// The bots and games of this run that some part does not count.
+    fn left_out(&self, measured: &[MeasuredPart]) -> Option<Section> {
+        let parts = measured.iter().map(|part| &part.origin).filter(|it| it.is_from_own_games());
+        let mut kinds = BTreeMap::<LeftOut, Vec<(usize, Side)>>::new();
+        for (index, seat) in self.sorted_games() {
+            let game = self.results.game(index, seat)?;
+            let name = self.aliases.name(game.opponent);
+            let parts = parts.clone().filter(|it| it.opponent.as_ref().is_none_or(|it| it == name));
+            let reasons = parts.filter_map(|it| self.results.left_out(it.measure, &game));
+            for why in reasons.collect::<BTreeSet<_>>() {
+                kinds.entry(why).or_default().push((index, seat));
+            }
+        }
+        let mut blocks = Vec::new();
+        for (why, games) in kinds.into_iter().filter(|_| !self.results.is_broken(self.bot)) {
+            let (text, table) = match why {
+                LeftOut::BrokenOpponent => (
+                    "These bots do not work, so games against them count for nobody.".into(),
+                    self.broken_opponents(&games),
+                ),
+                LeftOut::OpponentForfeited | LeftOut::NothingJudged => {
+                    let what = if why == LeftOut::NothingJudged {
+                        "move quality"
+                    } else {
+                        "playing without faults"
+                    };
+                    let mut text =
+                        format!("These games do not count for {what}, because {}.", why.reason());
+                    if games.len() > MOST_LEFT_OUT {
+                        text += &format!(" Here are {MOST_LEFT_OUT} of the {}.", games.len());
+                    }
+                    let links = games.iter().map(|&(index, seat)| vec![self.link(index, seat, 0)]);
+                    (text, Block::table(&["Game"], links.take(MOST_LEFT_OUT).collect()))
+                }
+            };
+            blocks.extend([Block::Text(text), table]);
+        }
+        (!blocks.is_empty()).then(|| Section { heading: "What was left out".into(), blocks })
+    }
+
+    /// `games` are sorted by opponent.
+    fn broken_opponents(&self, games: &[(usize, Side)]) -> Block {
+        let opponents: Vec<usize> =
+            games.iter().map(|&(at, seat)| self.opponent(at, seat)).collect();
+        let row = |games: &[usize]| {
+            vec![
+                Cell::Text(self.aliases.name(games[0]).into()),
+                Cell::Number(games.len().to_string()),
+                Cell::Text(format!("It {}.", self.results.why_broken(games[0]))),
+            ]
+        };
+        Block::table(&["Bot", "Games", "Why"], opponents.chunk_by(|a, b| a == b).map(row).collect())
     }
 
     fn faults(&mut self) -> Result<Option<Section>> {
@@ -210,7 +218,8 @@ impl OwnGames<'_> {
             for fault in record.iter().flat_map(|it| &it.faults).filter(|it| it.player == seat) {
                 *counts.entry(fault.reason.name()).or_default() += 1;
                 let (sentence, more) = fault.detail.split_once('\n').unwrap_or((&fault.detail, ""));
-                let result = if fault.substituted { "A random move stood in" } else { "Forfeit" };
+                let result =
+                    if fault.substituted { "A random move stood in" } else { "Lost by forfeit" };
                 rows.push(vec![
                     self.link(index, seat, fault.turn.saturating_sub(1)),
                     Cell::Number(if fault.turn == 0 {
@@ -229,19 +238,19 @@ impl OwnGames<'_> {
         let kinds: Vec<String> =
             counts.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
         let mut blocks = vec![Block::Text(format!(
-            "Your bot made {} ({}).",
+            "Your bot had {} ({}). Follow a link to see the board just before one. `kalah check` finds most faults on your own machine.",
             counted(rows.len(), "fault"),
             kinds.join(", ")
         ))];
         blocks.extend(in_full.into_iter().map(|(_, detail)| Block::Output(detail)));
-        blocks.push(table(&["Game", "Turn", "What happened"], rows));
+        blocks.push(Block::table(&["Game", "Turn", "What happened"], rows));
         Ok((!counts.is_empty()).then(|| Section { heading: "Faults".into(), blocks }))
     }
 
     /// Each with its game's place in the plan, and the bot's seat.
     fn bad_moves(&self) -> impl Iterator<Item = (&BadMove, usize, Side)> {
         let name = &self.results.entrant(self.bot).name;
-        let review = self.results.reviews.and_then(|reviews| reviews.bot(name));
+        let review = self.reviews.and_then(|reviews| reviews.bot(name));
         review.into_iter().flat_map(|review| &review.worst).filter_map(|bad| {
             let index = self.results.run.index_of(bad.game?)?;
             let &(_, seat) = self.results.games[self.bot].iter().find(|game| game.0 == index)?;
@@ -265,7 +274,7 @@ impl OwnGames<'_> {
             heading: "Your worst moves".into(),
             blocks: vec![
                 Block::Text("Each is measured against perfect play from that position on.".into()),
-                table(&["Game", "Turn", "Played", "Best", "Cost"], rows),
+                Block::table(&["Game", "Turn", "Played", "Best", "Cost"], rows),
             ],
         })
     }

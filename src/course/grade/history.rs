@@ -4,26 +4,42 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use mancala_referee::record::Digest;
 use serde::{Deserialize, Serialize};
 
-use super::points::Grade;
+use super::parts::Origin;
+use super::points::{Grade, PartScore};
 use crate::course::names::id_key;
-use crate::course::sheet::{self, Sheet, format_number, parse_number, round_cents, text_cell};
+use crate::course::sheet::{self, format_number, text_cell};
 use crate::course::versioned;
 use crate::support::atomic;
-use crate::support::error::{Error, IoContext, Result};
-use crate::support::text::printable;
+use crate::support::error::{IoContext, Result};
 use crate::tournament::store::run::Run;
 
 pub const GRADES: &str = "grades.csv";
 const DETAILS: &str = "grades.json";
 const EARLIER: &str = "earlier-grades";
+/// Raised when a release corrects a measure. The first release's files have none, which reads as 0.
+const MEASURES_VERSION: u32 = 1;
+const CORRECTED: &str = "this release of kalah corrects the measures of the version that graded before: \
+    no fault earns points, and games against broken bots do not count";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Grading {
     pub grades: Vec<Grade>,
     /// How many times each bot's games were replaced on appeal.
     pub replacements: BTreeMap<String, u32>,
+    #[serde(default)]
+    measures_version: u32,
+    /// For each part of the rubric.
+    #[serde(default)]
+    pub origins: Vec<Origin>,
+    /// Whether `--roster` stood in for the class's own.
+    #[serde(default)]
+    pub roster_was_given: bool,
+    /// For the hash of each `grades.csv` that the run has had, that of its rubric.
+    #[serde(default)]
+    pub rubrics: BTreeMap<Digest, Digest>,
 }
 
 #[derive(Debug, Serialize)]
@@ -40,7 +56,7 @@ pub struct GradeChange {
 
 /// Finds a student's row among others: by id, or else by bot and name, or else by bot alone.
 /// A key that several rows share finds none.
-struct StudentIndex(HashMap<[String; 2], Option<usize>>);
+pub struct StudentIndex(HashMap<[String; 2], Option<usize>>);
 
 impl StudentIndex {
     fn keys([bot, student, id]: [&str; 3]) -> impl Iterator<Item = [String; 2]> {
@@ -48,7 +64,7 @@ impl StudentIndex {
         by_id.into_iter().chain([[bot.into(), format!(" {student}")], [bot.into(), String::new()]])
     }
 
-    fn of<'a>(rows: impl Iterator<Item = [&'a str; 3]>) -> StudentIndex {
+    pub fn of<'a>(rows: impl Iterator<Item = [&'a str; 3]>) -> StudentIndex {
         let mut places = HashMap::new();
         for (at, row) in rows.enumerate() {
             for key in StudentIndex::keys(row) {
@@ -58,8 +74,12 @@ impl StudentIndex {
         StudentIndex(places)
     }
 
-    fn find(&self, grade: &Grade) -> Option<usize> {
-        StudentIndex::keys(identity(grade)).find_map(|key| *self.0.get(&key)?)
+    pub fn find(&self, grade: &Grade) -> Option<usize> {
+        self.find_row(identity(grade))
+    }
+
+    pub fn find_row(&self, row: [&str; 3]) -> Option<usize> {
+        StudentIndex::keys(row).find_map(|key| *self.0.get(&key)?)
     }
 }
 
@@ -76,11 +96,18 @@ impl Grading {
                 *replacements.entry(name).or_default() += outcome.attempt - 1;
             }
         }
-        Grading { grades, replacements }
+        Grading { grades, replacements, measures_version: MEASURES_VERSION, ..Grading::default() }
     }
 
     pub fn last(run_folder: &Path) -> Result<Option<Grading>> {
         versioned::read(&run_folder.join(DETAILS), "Delete it to grade with no comparison")
+    }
+
+    /// Notes which rubric these grades follow, and carries over the same for the earlier ones.
+    pub fn note_rubric(&mut self, rubric: Digest, last: Option<&Grading>) -> Result<()> {
+        self.rubrics = last.map(|last| last.rubrics.clone()).unwrap_or_default();
+        self.rubrics.insert(Digest::of(&[&self.to_csv()?]), rubric);
+        Ok(())
     }
 
     /// Writes the grades. A `grades.csv` that differs is moved aside first, to the path returned.
@@ -135,14 +162,8 @@ impl Grading {
                 None => changes.push(of(now, None, Some(now.grade), vec!["newly graded".into()])),
                 Some(then) if then.grade == now.grade => {}
                 Some(then) => {
-                    let appealed =
-                        self.replacements.get(&now.bot) > earlier.replacements.get(&now.bot);
-                    changes.push(of(
-                        now,
-                        Some(then.grade),
-                        Some(now.grade),
-                        causes(then, now, appealed),
-                    ));
+                    let why = self.causes(earlier, then, now);
+                    changes.push(of(now, Some(then.grade), Some(now.grade), why));
                 }
             }
         }
@@ -152,37 +173,70 @@ impl Grading {
         );
         changes
     }
+
+    fn causes(&self, earlier: &Grading, then: &Grade, now: &Grade) -> Vec<String> {
+        let is_corrected = earlier.measures_version < MEASURES_VERSION;
+        let is_redefined = |name: &str| {
+            let digest = |grading: &Grading, grade: &Grade| {
+                let place = grade.parts.iter().position(|part| part.name == name)?;
+                grading.origins.get(place).map(|origin| origin.digest)
+            };
+            digest(earlier, then).is_some_and(|old| Some(old) != digest(self, now))
+        };
+        let differs = |old: &PartScore, new: &PartScore| match is_corrected {
+            _ if is_redefined(&new.name) => false,
+            // Those files hold only the words, which have changed, but which end with the share.
+            true if new.found.standing.is_none() => {
+                let share = |it: &PartScore| it.found.measured.rsplit('(').next().map(String::from);
+                share(old) != share(new)
+            }
+            true => old.found.measured != new.found.measured,
+            false => (old.found.score, old.found.possible) != (new.found.score, new.found.possible),
+        };
+        let has_moved = |new: &PartScore| {
+            let old = then.parts.iter().find(|old| old.name == new.name);
+            old.is_some_and(|old| old.points != new.points && differs(old, new))
+        };
+        let is_remeasured = (now.parts.iter().zip(&self.origins))
+            .any(|(score, origin)| origin.is_from_own_games() && has_moved(score));
+        let mut why = Vec::new();
+        if then.bot_hash.is_some() && now.bot_hash.is_none() {
+            why.push("the student's bot is no longer in the run".into());
+        } else if then.bot_hash != now.bot_hash {
+            why.push("the student's bot was replaced".into());
+        } else if self.replacements.get(&now.bot) > earlier.replacements.get(&now.bot) {
+            why.push("a game was replaced on appeal".into());
+        } else if is_remeasured && is_corrected {
+            why.push(CORRECTED.into());
+        } else if is_remeasured {
+            why.push("the same bot, but the run's other bots or games changed".into());
+        }
+        for score in &now.parts {
+            let (name, points) = (&score.name, format_number(score.points));
+            match then.parts.iter().find(|old| old.name == score.name) {
+                None => why.push(format!("{name}: {points}, from a new part of the rubric")),
+                Some(old) if old.points == score.points => {}
+                Some(old) => {
+                    let (before, after) = (&old.found.measured, &score.found.measured);
+                    let cause = match differs(old, score) {
+                        true => format!("it {after}, and before it {before}"),
+                        false => "the rubric changed".into(),
+                    };
+                    why.push(format!(
+                        "{name}: {} to {points}, as {cause}",
+                        format_number(old.points)
+                    ));
+                }
+            }
+        }
+        why.extend(other_causes(then, now));
+        why
+    }
 }
 
-fn causes(then: &Grade, now: &Grade, appealed: bool) -> Vec<String> {
+/// The causes that are not a part's points.
+fn other_causes(then: &Grade, now: &Grade) -> Vec<String> {
     let mut why = Vec::new();
-    let remeasured = |it: &super::points::PartScore| {
-        then.parts.iter().any(|old| old.name == it.name && old.measured != it.measured)
-    };
-    if then.bot_hash.is_some() && now.bot_hash.is_none() {
-        why.push("the student's bot is no longer in the run".into());
-    } else if then.bot_hash != now.bot_hash {
-        why.push("the student's bot was replaced".into());
-    } else if appealed {
-        why.push("a game was replaced on appeal".into());
-    } else if now.parts.iter().any(remeasured) {
-        why.push("the same bot, but the run's other bots or games changed".into());
-    }
-    for score in &now.parts {
-        let (name, points) = (&score.name, format_number(score.points));
-        match then.parts.iter().find(|old| old.name == score.name) {
-            None => why.push(format!("{name}: {points}, from a new part of the rubric")),
-            Some(old) if old.points == score.points => {}
-            Some(old) => why.push(format!(
-                "{name}: {} to {points}, as {}",
-                format_number(old.points),
-                match old.measured == score.measured {
-                    true => "the rubric changed".into(),
-                    false => format!("it {}, and before it {}", score.measured, old.measured),
-                }
-            )),
-        }
-    }
     let dropped = then.parts.iter().filter(|old| now.parts.iter().all(|it| it.name != old.name));
     why.extend(dropped.map(|old| format!("{}: no longer in the rubric", old.name)));
     if then.late_penalty != now.late_penalty {
@@ -209,50 +263,4 @@ fn changes_csv(changes: &[GradeChange]) -> Result<Vec<u8>> {
         row
     });
     sheet::to_csv(std::iter::once(header).chain(rows))
-}
-
-/// Raises each grade to the one in an earlier `grades.csv`, unless an override has set it.
-/// An override that is new since then adds to the released grade.
-pub fn keep_released(grades: &mut [Grade], released: &Path) -> Result<()> {
-    if !released.exists() && released.ends_with(GRADES) {
-        return Err(Error::input(format!(
-            "--keep-released needs earlier grades, and {} does not exist",
-            released.display()
-        )));
-    }
-    let expected = "released grades need the columns bot and grade, as in grades.csv";
-    let has = |row: sheet::Row, heading| row.column(&[heading]).is_some();
-    let sheet = Sheet::read(released, expected, |row, _| has(row, "bot") && has(row, "grade"))?;
-    let columns =
-        ["bot", "student", "id", "grade"].map(|heading| sheet.header().column(&[heading]));
-    let cells = |at: usize| columns.map(|column| column.map_or("", |it| sheet.row(at).text(it)));
-    let index = StudentIndex::of(
-        (0..sheet.rows().count()).map(cells).map(|[bot, name, id, _]| [bot, name, id]),
-    );
-    let notes = sheet.header().column(&["note"]);
-    for grade in grades.iter_mut().filter(|grade| !grade.is_set_by_override) {
-        let Some(at) = index.find(grade) else { continue };
-        let [.., text] = cells(at);
-        let not_a_grade = || sheet.error_at(sheet.row(at), format!("`{text}` is not a grade"));
-        let added = added_since(grade, notes.map_or("", |column| sheet.row(at).text(column)));
-        let floor = round_cents(parse_number(text).ok_or_else(not_a_grade)? + added);
-        if floor > grade.grade {
-            grade.adjust_to(floor, "kept at the grade that was released".into());
-        }
-    }
-    Ok(())
-}
-
-/// The points of the overrides whose reasons a released row's note does not list.
-fn added_since(grade: &Grade, note: &str) -> f64 {
-    let mut listed = format!("; {note}; ");
-    let mut added = 0.0;
-    for adjustment in &grade.adjustments {
-        let entry = format!("; {}; ", printable(&adjustment.reason));
-        match listed.contains(&entry) {
-            true => listed = listed.replacen(&entry, "; ", 1),
-            false => added += adjustment.points,
-        }
-    }
-    added
 }

@@ -29,6 +29,7 @@ pub struct Section {
 
 pub enum Block {
     Text(String),
+    List(Vec<String>),
     /// Set apart in a box.
     Notice(String),
     /// A program's words, in a fixed-width font.
@@ -42,6 +43,12 @@ pub enum Block {
         columns: Vec<String>,
         rows: Vec<Vec<Cell>>,
     },
+}
+
+impl Block {
+    pub fn table(columns: &[&str], rows: Vec<Vec<Cell>>) -> Block {
+        Block::Table { columns: columns.iter().map(|&column| column.into()).collect(), rows }
+    }
 }
 
 pub enum Cell {

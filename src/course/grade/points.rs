@@ -3,9 +3,13 @@
 use mancala_referee::record::Digest;
 use serde::{Deserialize, Serialize};
 
-use super::measures::{Measurement, RunResults, opponent_of, percent};
-use super::rubric::{Part, Rubric, Tier};
+use super::lateness::{self, LatePenalty};
+use super::measurement::{Measurement, amount, percent};
+use super::measures::RunResults;
+use super::parts::MeasuredPart;
+use super::rubric::{Measure, Part, Rubric, Tier};
 use super::uncertainty::{self, TOLERANCE};
+use crate::course::names::listed;
 use crate::course::roster::{Student, students_called};
 use crate::course::sheet::{format_number, round_cents};
 use crate::support::error::Result;
@@ -24,11 +28,13 @@ pub struct Grade {
     pub parts: Vec<PartScore>,
     pub days_late: f64,
     pub late_penalty: f64,
+    #[serde(skip)]
+    pub lateness: Vec<LatePenalty>,
     pub adjustments: Vec<Adjustment>,
     /// Whether an override has set the grade outright.
     #[serde(skip)]
     pub is_set_by_override: bool,
-    /// Why the bot played no game.
+    /// Why the bot earns nothing from this run's games.
     pub problem: Option<String>,
     pub bot_hash: Option<Digest>,
 }
@@ -39,9 +45,9 @@ pub struct PartScore {
     pub name: String,
     pub points: f64,
     pub out_of: f64,
-    /// What the bot did.
-    pub measured: String,
-    /// What the rubric gives for that.
+    #[serde(flatten)]
+    pub found: Measurement,
+    /// A sentence that says what the rubric gives for that.
     pub rule: String,
     /// The chance that another run would give another tier, if it is high enough to flag.
     pub luck: Option<f64>,
@@ -51,6 +57,19 @@ pub struct PartScore {
 pub struct Adjustment {
     pub points: f64,
     pub reason: String,
+}
+
+impl PartScore {
+    /// `Your bot won 16 of 20 games (80%). That gives 30 × 16/20 = 24 points.`
+    pub fn explanation(&self, measure: Measure) -> String {
+        let subject = if measure == Measure::Marks { "work" } else { "bot" };
+        format!("Your {subject} {}. {}", self.found.measured, self.rule)
+    }
+
+    /// The further sentences that a student needs to work the points out.
+    pub fn details(&self, part: &Part) -> Vec<String> {
+        self.found.notes.iter().cloned().chain(scale(part)).collect()
+    }
 }
 
 impl Grade {
@@ -83,35 +102,33 @@ impl Grade {
     }
 }
 
-/// One grade for each student, in the same order.
+/// One grade for each student, in the same order. `results` are those of the run being graded.
 pub fn compute_grades(
     rubric: &Rubric,
     results: &RunResults,
     students: &[Student],
+    measured: &[MeasuredPart],
 ) -> Result<Vec<Grade>> {
-    let manifest = results.run.manifest();
-    let opponents: Vec<Option<usize>> = (0..rubric.parts.len())
-        .map(|part| opponent_of(rubric, part, &manifest.entrants))
-        .collect::<Result<_>>()?;
-    let grade_of = |student: &Student| {
-        let bot = manifest.entrant_named(&student.bot);
-        let problem = match bot.map(|bot| results.entrant(bot)) {
+    let grade_of = |(at, student): (usize, &Student)| {
+        let bot = results.run.manifest().entrant_named(&student.bot);
+        let problem = match bot.map(|bot| (bot, results.entrant(bot))) {
             None => Some("no bot of this student's is in the run".into()),
-            Some(entrant) if entrant.build == BuildStatus::Failed => {
+            Some((_, entrant)) if entrant.build != BuildStatus::Ok => {
                 Some(entrant.build_detail.clone().unwrap_or_else(|| "it did not build".into()))
             }
-            Some(_) => None,
+            Some((bot, _)) => {
+                results.is_broken(bot).then(|| format!("it {}", results.why_broken(bot)))
+            }
         };
-        let playing = bot.filter(|_| problem.is_none());
-        let parts = rubric.parts.iter().zip(&opponents);
-        let parts: Vec<PartScore> = parts
-            .map(|(part, &opponent)| score_part(part.as_ref(), results, playing, opponent))
-            .collect();
+        let parts = rubric.parts.iter().zip(measured);
+        let parts: Vec<PartScore> =
+            parts.map(|(part, measured)| score_part(part.as_ref(), &measured.found, at)).collect();
         // The sum of what the student sees, so that it can be checked by hand.
         let earned = round_cents(parts.iter().map(|score| score.points).sum());
-        let days_late = student.days_late.unwrap_or(0.0);
-        let penalty = rubric.late.as_ref().map(|late| late.as_ref().penalty(days_late, earned));
-        let late_penalty = round_cents(penalty.unwrap_or(0.0));
+        let own_days = student.days_late.unwrap_or(0.0);
+        let lateness = lateness::penalties(rubric, measured, &parts, own_days);
+        let days_late = lateness.iter().map(|late| late.days).sum();
+        let late_penalty = round_cents(lateness.iter().map(|late| late.points).sum());
         Grade {
             bot: student.bot.clone(),
             student: student.name.clone(),
@@ -121,15 +138,40 @@ pub fn compute_grades(
             parts,
             days_late,
             late_penalty,
+            lateness,
             adjustments: Vec::new(),
             is_set_by_override: false,
             problem,
             bot_hash: bot.map(|bot| results.entrant(bot).hash),
         }
     };
-    let mut grades: Vec<Grade> = students.iter().map(grade_of).collect();
+    let mut grades: Vec<Grade> = students.iter().enumerate().map(grade_of).collect();
     apply_overrides(rubric, students, &mut grades)?;
+    refuse_doubts(rubric, &grades)?;
     Ok(grades)
+}
+
+/// A share that is in doubt never becomes a zero, unless an override sets the whole grade.
+fn refuse_doubts(rubric: &Rubric, grades: &[Grade]) -> Result<()> {
+    for (at, part) in rubric.parts.iter().enumerate() {
+        let open = grades.iter().filter(|grade| !grade.is_set_by_override);
+        let doubts: Vec<(&Grade, &String)> =
+            open.filter_map(|it| Some((it, it.parts[at].found.doubt.as_ref()?))).collect();
+        let Some(&(_, first)) = doubts.first() else { continue };
+        let alike = doubts.iter().filter(|(_, doubt)| *doubt == first);
+        let who: Vec<String> = alike.map(|(grade, _)| grade.label()).collect();
+        let mut why = format!(
+            "`{}` cannot be graded for {}: {first}, or set the grade with an [[override]].",
+            part.as_ref().name(),
+            listed(&who, 10)
+        );
+        let others = doubts.iter().filter(|(_, doubt)| *doubt != first).take(10);
+        why.extend(
+            others.map(|(grade, doubt)| format!("\n  Also for {}: {doubt}.", grade.label())),
+        );
+        return Err(rubric.error_at(part, why));
+    }
+    Ok(())
 }
 
 fn apply_overrides(rubric: &Rubric, students: &[Student], grades: &mut [Grade]) -> Result<()> {
@@ -158,78 +200,101 @@ fn apply_overrides(rubric: &Rubric, students: &[Student], grades: &mut [Grade]) 
     Ok(())
 }
 
-fn score_part(
-    part: &Part,
-    results: &RunResults,
-    bot: Option<usize>,
-    opponent: Option<usize>,
-) -> PartScore {
+/// `class` has what the part found for every student.
+fn score_part(part: &Part, class: &[Measurement], student: usize) -> PartScore {
+    let (found, out_of) = (&class[student], round_cents(part.out_of()));
     let mut score =
-        PartScore { name: part.name(), out_of: round_cents(part.out_of()), ..PartScore::default() };
-    let Some(bot) = bot else {
-        return PartScore {
-            measured: "could not play".into(),
-            rule: "that gives 0".into(),
-            ..score
-        };
-    };
-    let measured = results.measure(part, bot, opponent);
+        PartScore { name: part.name(), out_of, found: found.clone(), ..PartScore::default() };
+    if found.possible <= 0.0 {
+        score.rule = format!("That gives 0 of this part's {}.", amount(out_of, "point"));
+        return score;
+    }
     let is_reached = |tier: &Tier| {
-        tier.at_least.is_none_or(|least| measured.share + TOLERANCE >= least)
-            && tier.top.is_none_or(|top| measured.rank.is_some_and(|rank| rank <= top))
+        tier.at_least.is_none_or(|least| found.share() + TOLERANCE >= least)
+            && tier.top.is_none_or(|top| found.standing.is_some_and(|it| it.rank <= top))
     };
     let place = part.tiers.iter().position(is_reached).unwrap_or(part.tiers.len());
     let (tier, above) = (part.tiers.get(place), place.checked_sub(1).map(|at| &part.tiers[at]));
     let linear = Tier { at_least: None, top: None, points: None, times: part.points };
     let formula = tier.unwrap_or(&linear);
-    score.points = round_cents(formula.value(measured.share));
-    score.rule = rule(formula, above, measured.share);
-    let chance = match measured.rank {
-        Some(_) => rank_uncertainty(results, bot, tier, above),
-        None => share_uncertainty(&measured, tier, above),
+    score.points = round_cents(formula.value(found.share()));
+    let points = amount(score.points, "point");
+    let gives = match formula.times {
+        Some(_) if found.score > 0.0 => {
+            format!("{} = {points}", arithmetic(formula, &found.fraction()))
+        }
+        _ if score.points > 0.0 => points,
+        _ => format!("0 of this part's {}", amount(out_of, "point")),
+    };
+    score.rule = format!("{} gives {gives}.", condition(formula, above));
+    let chance = match found.standing {
+        Some(_) => rank_uncertainty(class, found, tier, above),
+        None => share_uncertainty(found, tier, above),
     };
     score.luck = (chance >= uncertainty::FLAGGED_CHANCE).then(|| round_cents(chance));
-    PartScore { measured: measured.description, ..score }
+    score
 }
 
-/// `at least 70% gives 15 × 0.8`.
-fn rule(tier: &Tier, above: Option<&Tier>, share: f64) -> String {
-    let share = (share * 1e4).round() / 1e4;
-    let condition = match (tier, above) {
-        (Tier { top: Some(top), .. }, _) => format!("the top {top}"),
-        (Tier { at_least: Some(least), .. }, _) if *least > 0.0 => {
-            format!("at least {}", percent(*least))
-        }
-        (_, Some(Tier { top: Some(top), .. })) => format!("below the top {top}"),
-        (_, Some(Tier { at_least: Some(least), .. })) => format!("less than {}", percent(*least)),
-        _ => "that".into(),
+/// Every tier of a part, so that a student can see what the next one needed.
+fn scale(part: &Part) -> Option<String> {
+    let last = part.tiers.last()?;
+    let has_condition = last.top.is_some() || last.at_least > Some(0.0);
+    let nothing =
+        has_condition.then_some(Tier { at_least: None, top: None, points: None, times: None });
+    let share =
+        if part.measure == Measure::Rank { "your share of the others" } else { "your share" };
+    let step = |(at, tier): (usize, &Tier)| {
+        let above = at.checked_sub(1).map(|at| &part.tiers[at]);
+        format!("{} gives {}", condition(tier, above).to_lowercase(), arithmetic(tier, share))
     };
-    let gives = match (tier.points.map(format_number), tier.times.map(format_number)) {
+    let steps: Vec<String> = part.tiers.iter().chain(&nothing).enumerate().map(step).collect();
+    (steps.len() > 1).then(|| format!("The first step that fits counts: {}.", steps.join("; ")))
+}
+
+/// What puts a bot into a tier, such as `At least 70%`. It begins a sentence.
+fn condition(tier: &Tier, above: Option<&Tier>) -> String {
+    match (tier, above) {
+        (Tier { top: Some(1), .. }, _) => "Rank 1".into(),
+        (Tier { top: Some(top), .. }, _) => format!("A rank in the top {top}"),
+        (Tier { at_least: Some(least), .. }, _) if *least > 0.0 => {
+            format!("At least {}", percent(*least))
+        }
+        (_, Some(Tier { top: Some(top), .. })) => format!("A rank outside the top {top}"),
+        (_, Some(Tier { at_least: Some(least), .. })) => format!("Less than {}", percent(*least)),
+        _ => "That".into(),
+    }
+}
+
+/// What a tier gives, such as `2 + 10 × 16/20`.
+fn arithmetic(tier: &Tier, share: &str) -> String {
+    match (tier.points.map(format_number), tier.times.map(format_number)) {
         (Some(points), Some(times)) => format!("{points} + {times} × {share}"),
         (None, Some(times)) => format!("{times} × {share}"),
         (points, None) => points.unwrap_or_else(|| "0".into()),
-    };
-    format!("{condition} gives {gives}")
+    }
 }
 
-fn share_uncertainty(measured: &Measurement, tier: Option<&Tier>, above: Option<&Tier>) -> f64 {
+fn share_uncertainty(found: &Measurement, tier: Option<&Tier>, above: Option<&Tier>) -> f64 {
     let [low, high] = [tier, above].map(|tier| tier.and_then(|tier| tier.at_least));
-    uncertainty::chance_of_other_tier(measured.share, measured.samples, low.unwrap_or(0.0), high)
+    let samples = found.samples.unwrap_or(0);
+    uncertainty::chance_of_other_tier(found.share(), samples, low.unwrap_or(0.0), high)
 }
 
 /// The chance of changing places with the nearest bot across either end of the tier.
 fn rank_uncertainty(
-    results: &RunResults,
-    bot: usize,
+    class: &[Measurement],
+    own: &Measurement,
     tier: Option<&Tier>,
     above: Option<&Tier>,
 ) -> f64 {
-    let own = results.table_points(bot);
+    let ranked = |found: &Measurement| {
+        Some((found.standing?.rank, (found.standing?.point_share, found.samples?)))
+    };
+    let Some((_, own)) = ranked(own) else { return 0.0 };
+    let ranking = || class.iter().filter_map(ranked);
     let [last, last_above] = [tier, above].map(|tier| tier.and_then(|tier| tier.top));
-    let below = last.and_then(|last| results.ranking().find(|&(rank, _)| rank > last));
-    let over =
-        last_above.and_then(|last| results.ranking().take_while(|&(rank, _)| rank <= last).last());
-    let chance =
-        |(_, rival)| uncertainty::chance_of_changing_places([(own.share, own.samples), rival]);
+    let below = last.and_then(|last| ranking().filter(|it| it.0 > last).min_by_key(|it| it.0));
+    let over = last_above.and_then(|it| ranking().filter(|at| at.0 <= it).max_by_key(|at| at.0));
+    let chance = |(_, rival)| uncertainty::chance_of_changing_places([own, rival]);
     below.into_iter().chain(over).map(chance).sum::<f64>().min(1.0)
 }

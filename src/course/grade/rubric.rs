@@ -2,10 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use mancala_referee::record::Digest;
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::uncertainty::TOLERANCE;
+use crate::course::exam;
 use crate::course::names::squashed;
+use crate::course::scores::ScoreFile;
+use crate::course::sheet::round_cents;
 use crate::support::error::{Error, Result};
 use crate::support::text;
 
@@ -28,9 +33,9 @@ pub struct Rubric {
     #[serde(default, rename = "override")]
     pub overrides: Vec<Spanned<Override>>,
     #[serde(skip)]
-    path: PathBuf,
+    pub path: PathBuf,
     #[serde(skip)]
-    text: String,
+    pub text: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -41,20 +46,46 @@ pub struct Part {
     pub against: Option<String>,
     /// What a draw counts for in a win share.
     pub draw: Option<f64>,
+    /// The run that it is measured in, if that is not the one being graded.
+    pub run: Option<PathBuf>,
+    /// The teacher's sheet of marks, the heading of their column, and the highest mark.
+    pub file: Option<PathBuf>,
+    pub column: Option<String>,
+    #[serde(rename = "out-of", alias = "out_of")]
+    pub top_mark: Option<f64>,
     /// Without tiers, the part gives this times its share.
     pub points: Option<f64>,
     #[serde(default)]
     pub tiers: Vec<Tier>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Measure {
     WinShare,
     Points,
     Rank,
     FaultFree,
     MoveQuality,
+    Exam,
+    Marks,
+}
+
+impl Measure {
+    /// The file of a run folder that has each bot's score, for a measure that reads one.
+    pub fn score_file(self) -> Option<&'static ScoreFile> {
+        (self == Measure::Exam).then_some(&exam::SCORES)
+    }
+
+    pub fn is_from_games(self) -> bool {
+        self != Measure::Marks && self.score_file().is_none()
+    }
+
+    /// Whether the measure can be taken against one opponent, and needs nothing but those games.
+    pub fn takes_against(self) -> bool {
+        matches!(self, Measure::WinShare | Measure::Points | Measure::FaultFree)
+    }
 }
 
 /// A tier gives `points + times * share`. The first tier that a bot reaches counts.
@@ -80,6 +111,9 @@ pub struct Late {
     pub free_days: f64,
     #[serde(alias = "zero_after_days")]
     pub zero_after_days: Option<f64>,
+    /// Whether each run's days late cost only the parts from that run.
+    #[serde(default, alias = "per_run")]
+    pub per_run: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -110,12 +144,15 @@ impl StudentRef {
 
 impl Rubric {
     pub fn read(path: &Path) -> Result<Rubric> {
+        Rubric::parse(path, text::read_text(path, MAX_BYTES)?)
+    }
+
+    pub fn parse(path: &Path, text: String) -> Result<Rubric> {
         #[derive(Deserialize)]
         struct Version {
             version: Option<u32>,
         }
 
-        let text = text::read_text(path, MAX_BYTES)?;
         let Version { version } = text::parse_toml(path, &text)?;
         let refusal = |why: &str| Err(Error::input(format!("{}: {why}", path.display())));
         if version > Some(FORMAT_VERSION) {
@@ -137,6 +174,10 @@ impl Rubric {
                 return Err(rubric.error_at(part, why));
             }
             names.push(squashed(&name));
+            if part.as_ref().rewards_less() {
+                let why = "a lower tier of this part can give more points than a higher one, so a bot may gain by losing or by a fault";
+                log::warn!("{}", rubric.error_at(part, why));
+            }
         }
         if let Some(late) = &rubric.late {
             late.as_ref().check().map_err(|why| rubric.error_at(late, why))?;
@@ -159,27 +200,56 @@ impl Rubric {
         toml::to_string(&table).map_err(Error::host)
     }
 
+    /// Equal for two rubrics that differ only in their layout, comments, title and overrides.
+    pub fn digest(&self) -> Result<Digest> {
+        let mut table: toml::Table = text::parse_toml(&self.path, &self.text)?;
+        table.retain(|key, _| matches!(key, "part" | "late"));
+        let mut rules = serde_json::to_value(table).map_err(Error::host)?;
+        rules.sort_all_objects();
+        Ok(Digest::of(&[rules.to_string().as_bytes()]))
+    }
+
+    /// Where a path that the rubric gives leads.
+    pub fn beside(&self, path: &Path) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
     pub fn out_of(&self) -> f64 {
-        self.parts.iter().map(|part| part.as_ref().out_of()).sum()
+        round_cents(self.parts.iter().map(|part| round_cents(part.as_ref().out_of())).sum())
     }
 }
 
 impl Part {
     /// Its column in `grades.csv`.
     pub fn name(&self) -> String {
-        let measure = match self.measure {
-            Measure::WinShare => "wins",
-            Measure::Points => "points",
-            Measure::Rank => "rank",
-            Measure::FaultFree => "fault-free",
-            Measure::MoveQuality => "move-quality",
+        let measure = match (self.measure, &self.against, &self.column) {
+            (Measure::WinShare, Some(against), _) => against.clone(),
+            (Measure::WinShare, None, _) => "wins".into(),
+            (measure, Some(against), _) => format!("{measure} {against}"),
+            (_, _, Some(column)) if !RESERVED.contains(&&*squashed(column)) => column.clone(),
+            (measure, ..) => measure.to_string(),
         };
-        match (&self.name, &self.against) {
+        match (&self.name, self.run.as_deref().and_then(Path::file_name)) {
             (Some(name), _) => name.trim().to_owned(),
-            (None, Some(against)) if self.measure == Measure::WinShare => against.clone(),
-            (None, Some(against)) => format!("{measure} {against}"),
-            (None, None) => measure.to_owned(),
+            (None, Some(run)) if *run != *measure => format!("{} {measure}", run.display()),
+            (None, _) => measure,
         }
+    }
+
+    /// Equal for two parts that measure the same thing, whatever points they give for it.
+    pub fn digest(&self) -> Digest {
+        let Part { measure, against, draw, run, file, column, top_mark, .. } = self;
+        let keys = serde_json::json!([measure, against, draw, run, file, column, top_mark]);
+        Digest::of(&[keys.to_string().as_bytes()])
+    }
+
+    /// Whether a share just below a tier gives more than one that reaches it.
+    fn rewards_less(&self) -> bool {
+        self.tiers.windows(2).any(|pair| {
+            // Where a rank's tier ends depends on the size of the class, so it may be anywhere.
+            let edge = pair[0].at_least.unwrap_or(0.0);
+            pair[1].value(edge) > pair[0].value(edge) + TOLERANCE
+        })
     }
 
     pub fn out_of(&self) -> f64 {
@@ -196,8 +266,22 @@ impl Part {
         if self.points.is_some() != self.tiers.is_empty() {
             return Err("a part needs either `points` or `tiers`".into());
         }
-        if self.against.is_some() && (is_rank || self.measure == Measure::MoveQuality) {
-            return Err("this measure counts all games, so it takes no `against`".into());
+        if self.against.is_some() && !self.measure.takes_against() {
+            return Err(format!("the measure \"{}\" takes no `against`", self.measure));
+        }
+        let sheet_keys = [self.file.is_some(), self.column.is_some(), self.top_mark.is_some()];
+        match self.measure {
+            Measure::Marks if sheet_keys.contains(&false) => {
+                return Err("the measure \"marks\" needs `file`, `column` and `out-of`, as in file = \"reports.xlsx\", column = \"Report\" and out-of = 20".into());
+            }
+            Measure::Marks if self.run.is_some() => {
+                return Err("marks come from their `file`, so this part takes no `run`".into());
+            }
+            Measure::Marks => within("out-of", self.top_mark, 0.01, MAX_POINTS)?,
+            _ if sheet_keys.contains(&true) => {
+                return Err("`file`, `column` and `out-of` belong to the measure \"marks\"".into());
+            }
+            _ => {}
         }
         if self.draw.is_some() && self.measure != Measure::WinShare {
             return Err("`draw` belongs to the measure \"win-share\"".into());
@@ -241,14 +325,6 @@ impl Tier {
 }
 
 impl Late {
-    pub fn penalty(&self, days_late: f64, earned: f64) -> f64 {
-        if self.zero_after_days.is_some_and(|last| days_late > last) {
-            return earned;
-        }
-        let per_day = self.points_per_day + earned * self.percent_per_day / 100.0;
-        ((days_late - self.free_days).max(0.0) * per_day).min(earned)
-    }
-
     fn check(&self) -> Result<(), String> {
         within("points-per-day", Some(self.points_per_day), 0.0, MAX_POINTS)?;
         within("percent-per-day", Some(self.percent_per_day), 0.0, 100.0)?;

@@ -22,13 +22,20 @@ pub fn escape_json(json: &str) -> Cow<'_, str> {
 }
 
 /// A CSV cell that no spreadsheet takes for a formula. It is for text, not for numbers.
+///
+/// Where the comma is the decimal mark, a spreadsheet splits the line at each semicolon instead.
 pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
+    let is_formula = |piece: &str| {
+        piece
+            .trim_start_matches(|it: char| it.is_whitespace() || it == '"')
+            .starts_with(['=', '+', '-', '@'])
+    };
     let text = printable(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        Cow::Owned(format!("'{text}"))
-    } else {
-        text
+    if !text.split(';').any(is_formula) {
+        return text;
     }
+    let guarded = |piece| if is_formula(piece) { format!("'{piece}") } else { piece.to_owned() };
+    Cow::Owned(text.split(';').map(guarded).collect::<Vec<_>>().join(";"))
 }
 
 /// A file name for this text that is valid on every system, stays inside its folder, and differs
@@ -103,7 +110,8 @@ mod tests {
     fn formulas_become_text() {
         assert_eq!(spreadsheet_cell("=1+1"), "'=1+1");
         assert_eq!(spreadsheet_cell(" @sum"), "' @sum");
-        assert_eq!(spreadsheet_cell("ada"), "ada");
+        assert_eq!(spreadsheet_cell("ada; bo"), "ada; bo");
+        assert_eq!(spreadsheet_cell("x;=2+5; \"@a;"), "x;'=2+5;' \"@a;");
     }
 
     #[test]

@@ -8,6 +8,7 @@ use csv::ByteRecord;
 use super::sheets::Sheet;
 use crate::support::atomic;
 use crate::support::error::{IoContext, Result};
+use crate::support::text::spreadsheet_cell;
 use crate::tournament::scoring::Standings;
 use crate::tournament::store::run::Run;
 
@@ -94,7 +95,13 @@ impl StoredSheet {
             self.header = shared.map(|&heading| heading.to_owned()).collect();
         }
         let stored = |column: usize| self.row.get(column).unwrap_or_default();
-        let column = (0..self.header.len()).find(|&at| stored(at) != cells[at].as_bytes())?;
+        // The first release did not guard against a formula after a semicolon.
+        let differs = |&at: &usize| {
+            stored(at) != cells[at].as_bytes()
+                && !(cells[at].contains(';')
+                    && spreadsheet_cell(&String::from_utf8_lossy(stored(at))) == cells[at])
+        };
+        let column = (0..self.header.len()).find(differs)?;
         let found: String = String::from_utf8_lossy(stored(column)).chars().take(80).collect();
         Some(match self.rows_read {
             1 => format!("column {} is `{found}`, not `{}`", column + 1, cells[column]),

@@ -21,4 +21,4 @@ pub use points::Points;
 pub use ratings::Rating;
 pub use sprt::{Decision, SprtState};
 pub use standings::{Row, Standings};
-pub use tally::Tally;
+pub use tally::{Tally, placings};

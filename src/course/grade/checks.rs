@@ -1,0 +1,146 @@
+//! Opening a run for grading: what is refused, and what the teacher is warned of.
+
+use std::path::Path;
+
+use super::GradeOptions;
+use super::measures::RunResults;
+use super::parts::MeasuredPart;
+use super::rubric::{Measure, Rubric};
+use crate::course::is_staff;
+use crate::course::names::listed;
+use crate::course::roster::Student;
+use crate::engine::bots;
+use crate::support::error::{Error, Result};
+use crate::support::text::{counted, shell_word};
+use crate::tournament::review::Reviews;
+use crate::tournament::store::run::Run;
+use crate::tournament::verify::verify;
+
+pub fn open_verified(folder: &Path, options: &GradeOptions) -> Result<Run> {
+    let verification = verify(folder)?;
+    let run = Run::open(folder)?;
+    let shown = shell_word(&folder.to_string_lossy());
+    if !run.is_finished() {
+        let state = format!("{} of {}", run.played(), counted(run.plan().game_count(), "game"));
+        if !options.allow_unfinished {
+            return Err(Error::input(format!(
+                "{shown} is unfinished ({state}). Repeat its `kalah tournament` command to finish it, or add --allow-unfinished."
+            )));
+        }
+        log::warn!("the run is unfinished ({state}), so these grades may still change");
+    }
+    // An unfinished run has one finding for each missing game, or one for its missing rounds.
+    let expected = if run.is_finished() { 0 } else { verification.missing.max(1) };
+    let faults = verification.finding_count.saturating_sub(expected);
+    if faults > 0 {
+        let found = format!("`kalah verify {shown}` finds {}", counted(faults, "fault"));
+        if !options.allow_unverified {
+            let is_cause =
+                |it: &&crate::tournament::verify::Finding| it.line.is_some() || it.game.is_none();
+            let first = verification.findings.iter().find(is_cause).map(|it| format!(":\n  {it}"));
+            return Err(Error::input(format!(
+                "{found}{}\nMend that, or add --allow-unverified.",
+                first.unwrap_or_default()
+            )));
+        }
+        log::warn!("{found}, so these grades may not stand");
+    }
+    Ok(run)
+}
+
+/// The run's review, which must be complete if one of these parts is move quality.
+pub fn reviews_for(rubric: &Rubric, parts: &[usize], run: &Run) -> Result<Option<Reviews>> {
+    let reviews = Reviews::load(run)?;
+    match first_of_move_quality(rubric, parts) {
+        Some(at) if reviews.as_ref().is_none_or(|reviews| reviews.unreviewed() > 0) => {
+            let folder = shell_word(&run.folder().to_string_lossy());
+            let why = format!(
+                "move quality needs a review of every game; run `kalah review {folder}` first"
+            );
+            Err(rubric.error_at(&rubric.parts[at], why))
+        }
+        _ => Ok(reviews),
+    }
+}
+
+fn first_of_move_quality(rubric: &Rubric, parts: &[usize]) -> Option<usize> {
+    parts.iter().copied().find(|&at| rubric.parts[at].as_ref().measure == Measure::MoveQuality)
+}
+
+/// What these parts of the rubric need of a run.
+pub fn results_of<'a>(
+    run: &'a Run,
+    students: &[Student],
+    rubric: &Rubric,
+    parts: &[usize],
+    reviews: Option<&Reviews>,
+) -> Result<RunResults<'a>> {
+    let bots = students.iter().filter_map(|student| run.manifest().entrant_named(&student.bot));
+    let mut results = RunResults::new(run, &bots.collect());
+    if let Some(reviews) = reviews.filter(|_| first_of_move_quality(rubric, parts).is_some()) {
+        results.judge(reviews)?;
+    }
+    warn_of_staff_faults(&results, students);
+    Ok(results)
+}
+
+pub fn warn_of_unused_lateness(rubric: &Rubric, students: &[Student], measured: &[MeasuredPart]) {
+    let own: Vec<f64> = students.iter().filter_map(|student| student.days_late).collect();
+    let others = measured.iter().flat_map(|part| &part.found).filter_map(|found| found.days_late);
+    let others: Vec<f64> = others.collect();
+    let any_late = |days: &[f64]| days.iter().any(|&days| days > 0.0);
+    match rubric.late.as_ref().map(|late| late.as_ref().per_run) {
+        None if any_late(&own) || any_late(&others) => log::warn!(
+            "some students were late, and the rubric has no [late] table, so nothing is taken off"
+        ),
+        Some(false) if any_late(&others) => log::warn!(
+            "some students were late in another run, and only this run's days late count. To charge each run's own, put per-run = true under [late]."
+        ),
+        Some(_) if own.is_empty() && others.is_empty() => log::warn!(
+            "the rubric has a [late] table, but no roster has a filled days_late column, so nothing is taken off"
+        ),
+        _ => {}
+    }
+}
+
+/// A staff bot that forfeits hands out wins that nobody earned.
+fn warn_of_staff_faults(results: &RunResults, students: &[Student]) {
+    let (manifest, folder) = (results.run.manifest(), results.run.folder().display());
+    for (bot, entrant) in manifest.entrants.iter().enumerate() {
+        let name = &entrant.name;
+        if !is_staff(manifest, entrant) || students.iter().any(|student| student.bot == *name) {
+            continue;
+        }
+        let games = results.games_of(bot).filter(|game| !results.is_broken(game.opponent));
+        let forfeits = games.filter(|game| game.outcome.forfeited[game.seat]).count();
+        if results.is_broken(bot) {
+            let why = results.why_broken(bot);
+            log::warn!(
+                "the staff's bot {name} {why}, so games against it in {folder} count for nobody"
+            );
+        } else if forfeits > 0 {
+            let games = counted(forfeits, "game");
+            log::warn!(
+                "the staff's bot {name} forfeited {games} in {folder}, which count as the students' wins"
+            );
+        }
+    }
+}
+
+/// A teacher who has mended or replaced a bot may have forgotten to play its games.
+pub fn warn_of_changed_bots(run: &Run) {
+    let manifest = run.manifest();
+    let folders = manifest.bot_folders.iter().map(|folder| run.folder().join(folder));
+    // The class folder may be gone, or its languages not installed here, and neither matters.
+    let present = folders.filter_map(|it| bots::identify(&bots::in_folder(&it).ok()?).ok());
+    let has_changed = |bot: &bots::Identified| {
+        manifest.entrant_named(&bot.name).is_some_and(|at| manifest.entrants[at].hash != bot.hash)
+    };
+    let changed: Vec<String> = present.flatten().filter(has_changed).map(|bot| bot.name).collect();
+    if !changed.is_empty() {
+        log::warn!(
+            "graded as they were in the run, although they have changed since: {}. To grade the new ones, repeat the tournament's command.",
+            listed(&changed, 10)
+        );
+    }
+}

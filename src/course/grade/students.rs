@@ -1,0 +1,106 @@
+//! Who is graded: a run's roster, and the bots that no roster names.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::kept;
+use super::measures::opponent_of;
+use super::rubric::Rubric;
+use crate::course::is_staff;
+use crate::course::names::listed;
+use crate::course::roster::{Roster, Student};
+use crate::course::sheet::text_cell;
+use crate::support::error::{Error, Result};
+use crate::support::layout::ROSTER;
+use crate::tournament::manifest::{Entrant, Role};
+use crate::tournament::store::run::Run;
+
+/// The students of the roster that is `given`, or else of the class's own, or else of the one
+/// that the run kept. Each has the name that their bot has in the run.
+pub fn roster_of(run: &Run, given: Option<&Path>, prefer_kept: bool) -> Result<Vec<Student>> {
+    let folders = || run.manifest().bot_folders.iter().map(|folder| run.folder().join(folder));
+    let mut paths: Vec<_> = folders().map(|it| it.join(ROSTER)).filter(|it| it.exists()).collect();
+    let gone: Vec<_> = folders().filter(|folder| !folder.exists()).collect();
+    let is_incomplete = paths.is_empty() || !gone.is_empty();
+    if let Some(path) = given {
+        paths = vec![path.into()];
+    } else if kept::has_roster(run.folder()) && (prefer_kept || is_incomplete) {
+        paths = vec![kept::roster_path(run.folder())];
+        log::info!("The roster is {}, from the last grading.", paths[0].display());
+    } else if !kept::rubric_path(run.folder()).exists() {
+        for folder in gone {
+            log::warn!("{} is gone; if it had a roster, give it with --roster", folder.display());
+        }
+    }
+    let mut students = Vec::new();
+    for path in paths {
+        students.extend(Roster::read(&path)?.students);
+    }
+    for student in &mut students {
+        // A roster with no bot column names each bot by its student's id or name.
+        let wanted = if student.bot.is_empty() {
+            vec![&student.id, &student.name]
+        } else {
+            vec![&student.bot]
+        };
+        let exact = players(run).find(|it| wanted.contains(&&it.name));
+        let near = || {
+            let plain = |name: &str| text_cell(name).to_lowercase();
+            players(run).find(|it| wanted.iter().any(|name| plain(name) == plain(&it.name)))
+        };
+        if let Some(entrant) = exact.or_else(near) {
+            student.bot = entrant.name.clone();
+        }
+    }
+    Ok(students)
+}
+
+fn players(run: &Run) -> impl Iterator<Item = &Entrant> {
+    run.manifest().entrants.iter().filter(|entrant| entrant.role == Role::Player)
+}
+
+/// The roster's students, and then one for each bot that is not theirs, the staff's, or the
+/// opponent in one of these parts.
+pub fn with_unclaimed(
+    run: &Run,
+    mut students: Vec<Student>,
+    rubric: &Rubric,
+    parts: &[usize],
+) -> Result<Vec<Student>> {
+    let (entrants, mut named) = (&run.manifest().entrants, HashSet::new());
+    for &part in parts {
+        named.extend(opponent_of(rubric, part, entrants)?.map(|at| &entrants[at].name));
+    }
+    let mut unclaimed: Vec<&str> = players(run)
+        .filter(|it| !(named.contains(&it.name) || is_staff(run.manifest(), it)))
+        .filter(|it| students.iter().all(|student| student.bot != it.name))
+        .map(|it| it.name.as_str())
+        .collect();
+    unclaimed.sort_unstable();
+    students.extend(unclaimed.iter().map(|&bot| Student { bot: bot.into(), ..Student::default() }));
+    Ok(students)
+}
+
+/// Says who is on one side only: a student with no bot, or a bot with no student.
+pub fn account_for(run: &Run, roster: &[Student], unclaimed: &[Student]) -> Result<()> {
+    let absent = roster.iter().filter(|it| run.manifest().entrant_named(&it.bot).is_none());
+    let absent: Vec<String> = absent.map(Student::label).collect();
+    if !absent.is_empty() {
+        log::warn!(
+            "no bot in the run, and so 0 for all that comes from it, for {}. If they have been imported since, repeat the tournament's command.",
+            listed(&absent, 10)
+        );
+    }
+    match (roster, unclaimed) {
+        ([], []) => {
+            let why = "there is nobody to grade: the rubric names every bot as an opponent";
+            return Err(Error::input(why));
+        }
+        ([], _) | (_, []) => {}
+        _ => log::warn!(
+            "not in the roster, and graded under the bot's name: {}",
+            listed(&unclaimed.iter().map(Student::label).collect::<Vec<_>>(), 10)
+        ),
+    }
+    Ok(())
+}
