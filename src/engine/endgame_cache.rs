@@ -23,7 +23,7 @@ pub fn folder() -> Result<PathBuf> {
     Ok(layout::cache_folder()?.join("tables"))
 }
 
-fn path(rules: &Rules) -> Result<PathBuf> {
+pub fn path(rules: &Rules) -> Result<PathBuf> {
     let name = format!("endgame-1-{}-{}-{}.bin", rules.pits(), rules.capture, rules.leftovers);
     Ok(folder()?.join(name))
 }

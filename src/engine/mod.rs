@@ -5,6 +5,7 @@ pub mod dialect;
 pub mod driver;
 pub mod endgame_cache;
 pub mod hint;
+pub mod host_check;
 pub mod house;
 pub mod lookahead;
 pub mod planned_game;

@@ -8,6 +8,7 @@ use mancala_referee::rules::{BySide, Game, Position, Rules, Side};
 use super::bots::Bot;
 use super::dialect::Protocol;
 use super::driver::{Driver, Event, overloaded};
+use super::host_check::check_host;
 use super::house;
 use super::planned_game::{GameSettings, PlannedGame};
 use super::player::{BotPlayer, Monitor, MonitorOptions, Player};
@@ -55,6 +56,11 @@ impl GameRunner {
             }
         }
         let (mut record, mut players) = driver.finish();
+        for side in Side::BOTH {
+            let faults = record.faults.iter().filter(|fault| fault.player == side);
+            let details: Vec<&str> = faults.map(|fault| &*fault.detail).collect();
+            check_host(&self.monitor.launcher, bots[side], &details)?;
+        }
         if bots.south.protocol != Protocol::Json || bots.north.protocol != Protocol::Json {
             record.protocols = Some(bots.map(|bot| bot.protocol.name().to_owned()));
         }
@@ -63,7 +69,8 @@ impl GameRunner {
         record.host.clone_from(&self.host);
         let log_of = |side: Side| players[side].as_mut().map(BotPlayer::take_log);
         let output = BySide::from_fn(log_of).map(|log| log.unwrap_or_default().into_bytes());
-        self.kept.extend(players.south.into_iter().chain(players.north));
+        let players = players.south.into_iter().chain(players.north);
+        self.kept.extend(players.filter(Player::is_reusable));
         Ok(Try::Played(Box::new(Played { record, output })))
     }
 
@@ -140,7 +147,7 @@ pub fn admit<'a>(
     on_progress: OnProgress<'_>,
 ) -> Result<()> {
     let mut needs_table = false;
-    for bot in bots {
+    for bot in bots.into_iter().filter(|bot| bot.build_failure().is_none()) {
         if let Some(refusal) = bot.protocol.refusal(rules, openings) {
             return Err(Error::input(format!("{} {refusal}", bot.name)));
         }

@@ -6,5 +6,6 @@ pub mod error;
 pub mod layout;
 pub mod parallel;
 pub mod progress;
+pub mod room;
 pub mod text;
 pub mod tree;

@@ -55,6 +55,9 @@ pub struct Entrant {
     /// The compiler's words, or why there is nothing to run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub build_detail: Option<String>,
+    /// The build failed for something that the machine lacked, so the bot can have no grade yet.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub host_lacks: bool,
     /// What the bot was made from, for `bots::restore`.
     pub source: serde_json::Value,
 }
@@ -93,6 +96,7 @@ impl Entrant {
             seed_stream: Some(if is_staff { SeedStream::Staff } else { SeedStream::Player }),
             build: BuildStatus::Ok,
             build_detail: None,
+            host_lacks: false,
             source,
         }
     }
@@ -142,7 +146,8 @@ impl Manifest {
     /// The earliest version of the format that can say all this. A release that knows only an
     /// earlier one would misread the run, and so must refuse it.
     pub fn needed_version(&self) -> u32 {
-        if self.has_seeds_from_names() { 1 } else { FORMAT_VERSION }
+        let host_lacks = self.entrants.iter().any(|entrant| entrant.host_lacks);
+        if self.has_seeds_from_names() && !host_lacks { 1 } else { FORMAT_VERSION }
     }
 
     /// The games in the whole run, those of rounds not yet paired included.

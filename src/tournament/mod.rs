@@ -12,10 +12,12 @@ mod runner;
 pub mod scoring;
 pub mod seed;
 mod settings;
+mod starts;
 pub mod store;
 pub mod verify;
 mod workers;
 
 pub use runner::{Runner, preview};
 pub use settings::{Bots, Settings, Shard, Split};
+pub use starts::Starts;
 pub use workers::{Event, PlayOptions, Workers};

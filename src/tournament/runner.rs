@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::manifest::{BuildStatus, Manifest};
+use super::manifest::{BuildStatus, Entrant, Manifest};
 use super::plan::Plan;
+use super::starts::Starts;
 use super::store::folder::{self, RunLock};
 use super::store::run::{Run, read_plan, write_plan};
 use super::workers::{OnEvent, Workers};
@@ -14,6 +15,8 @@ use crate::support::error::{Error, Result};
 use crate::support::layout;
 use crate::support::progress::OnProgress;
 use crate::support::text::printable;
+
+const BUILT_BEFORE: &str = "the same files were built for this run before, but now: ";
 
 /// A run whose bots are built, and whose folder is locked for as long as this lives.
 pub struct Runner<'a> {
@@ -53,6 +56,11 @@ impl Runner<'_> {
         for (entrant, bot) in manifest.entrants.iter_mut().zip(&bots) {
             if let Some(why) = bot.build_failure() {
                 (entrant.build, entrant.build_detail) = (BuildStatus::Failed, Some(why.to_owned()));
+                entrant.host_lacks = bot.host_lacks();
+                if stored.as_ref().is_some_and(|stored| was_built(stored, entrant)) {
+                    entrant.host_lacks = true;
+                    entrant.build_detail = Some(format!("{BUILT_BEFORE}{why}"));
+                }
             }
         }
         manifest.isolation = Some(launcher.isolation().clone());
@@ -74,8 +82,8 @@ impl Runner<'_> {
     /// were finished, and the caller can write their results.
     pub fn play(&mut self, interrupts: Interrupts, on_event: OnEvent<'_>) -> Result<()> {
         let Runner { run, settings, bots, launcher, on_progress, .. } = self;
-        let workers =
-            Workers { bots, launcher, options: settings.options, interrupts, on_progress };
+        let (options, starts) = (settings.options, Starts::default());
+        let workers = Workers { bots, launcher, options, interrupts, on_progress, starts };
         loop {
             match (&settings.split, run.manifest().format.stop_rule()) {
                 (Some(Split::Slurm(slurm)), _) => {
@@ -109,6 +117,13 @@ fn resume_stored(run_folder: &Path, manifest: &mut Manifest) -> Result<Option<Ma
         log::info!("{}", printable(&change));
     }
     Ok(Some(stored))
+}
+
+/// Whether this very bot has been built for the run. If it now fails, the machine has changed.
+fn was_built(stored: &Manifest, entrant: &Entrant) -> bool {
+    let failed_since = |it: &Entrant| it.build_detail.iter().any(|it| it.starts_with(BUILT_BEFORE));
+    let mut same = stored.entrants.iter().filter(|earlier| earlier.hash == entrant.hash);
+    same.any(|earlier| earlier.build == BuildStatus::Ok || failed_since(earlier))
 }
 
 /// Says what a resumed run outdates, and claims no sandbox for it that no game had.

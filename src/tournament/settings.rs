@@ -10,7 +10,7 @@ use super::openings::Openings;
 use super::plan::Plan;
 use super::seed::{self, SeedChoice};
 use super::store::run::read_plan;
-use crate::engine::bots::{self, BotSpec, Identified};
+use crate::engine::bots::{self, BotSpec, Failure, Identified};
 use crate::engine::planned_game::GameSettings;
 use crate::sandbox::SandboxSettings;
 use crate::support::error::{Error, Result};
@@ -105,7 +105,7 @@ impl Settings {
         self.check()?;
         let game = GameSettings { seed: self.seed()?, ..self.game };
         let Bots { players, opponents, .. } = &self.bots;
-        let bots = bots::identify(&[&players[..], opponents].concat())?;
+        let mut bots = bots::identify(&[&players[..], opponents].concat())?;
         if bots.iter().any(|bot| bot.is_read_from(&self.folder)) {
             return Err(Error::input(format!(
                 "--out {} is one of the bots; give the run a folder of its own",
@@ -118,11 +118,7 @@ impl Settings {
         });
         let Settings { games, ref format, ref openings, .. } = *self;
         let manifest = Manifest::new(game, format.clone(), games, openings, entrants.collect())?;
-        for bot in &bots {
-            if let Some(refusal) = bot.protocol.refusal(&game.rules, &manifest.openings) {
-                return Err(Error::input(format!("{} {refusal}", bot.name)));
-            }
-        }
+        check_protocols(&mut bots, &manifest)?;
         if manifest.openings.len() < games.div_ceil(2) as usize && *openings != Openings::Start {
             log::warn!(
                 "only {} for {} per pairing, so the openings repeat, and deterministic bots will repeat their games",
@@ -133,6 +129,25 @@ impl Settings {
         Plan::new(manifest.clone()).map_err(Error::input)?;
         Ok((bots, manifest))
     }
+}
+
+/// A submission whose protocol cannot express the games fails alone. But if most of a class is like
+/// that, the settings are the likelier mistake, and nobody is blamed.
+fn check_protocols(bots: &mut [Identified], manifest: &Manifest) -> Result<()> {
+    let refusal =
+        |bot: &Identified| bot.protocol.refusal(&manifest.settings.rules, &manifest.openings);
+    let class = || bots.iter().filter(|bot| bot.is_submission);
+    let (refused, all) = (class().filter_map(refusal).count(), class().count());
+    for bot in bots {
+        match refusal(bot) {
+            Some(why) if bot.is_submission && refused < all => {
+                bot.fail(Failure { why: format!("it {why}"), host_lacks: 2 * refused > all });
+            }
+            Some(why) => return Err(Error::input(format!("{} {why}", bot.name))),
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 /// One of several equal parts of a plan.

@@ -4,9 +4,10 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mancala_referee::record::{GameRecord, Stall};
+use mancala_referee::rules::{BySide, Side};
 
 use crate::engine::bots::Bot;
 use crate::engine::player::{Monitor, MonitorOptions};
@@ -16,6 +17,7 @@ use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
 use crate::support::text::counted;
 use crate::tournament::plan::Plan;
+use crate::tournament::starts::{self, HANGS_TO_GIVE_UP, HANGS_TO_WAIT, Starts};
 use crate::tournament::store::artifacts;
 use crate::tournament::store::run::Run;
 use crate::tournament::store::writer::LogWriter;
@@ -58,6 +60,7 @@ pub struct Workers<'a> {
     pub interrupts: Interrupts,
     /// For what must be prepared before the first game.
     pub on_progress: OnProgress<'a>,
+    pub starts: Starts,
 }
 
 /// A game to play, and the tries at it that the host has spoiled.
@@ -69,6 +72,8 @@ struct Shared<'a> {
     plan: Plan,
     folder: PathBuf,
     log: Mutex<Log<'a>>,
+    /// The games of bots that have hung at every start so far.
+    waiting: Mutex<Vec<usize>>,
     stalled: Mutex<Vec<Pending>>,
     halted: AtomicBool,
 }
@@ -100,6 +105,7 @@ impl Workers<'_> {
             return Ok(());
         }
         runner::admit(self.bots, &manifest.settings.rules, &manifest.openings, self.on_progress)?;
+        self.starts.note_finished(run);
         sandbox::raise_descriptor_limit();
         let _awake = KeepAwake::start();
 
@@ -117,19 +123,29 @@ impl Workers<'_> {
         let largest_share = if stop_rule.is_some() { 1 } else { 64 };
         let queue = Mutex::new(shares(&wanted, manifest.games as usize, jobs, largest_share));
         let log = Mutex::new(Log { run, writer, stop_rule, unsynced: Vec::new(), done, total });
-        let (stalled, halted) = Default::default();
-        let shared = Shared { workers: self, plan, folder, log, stalled, halted };
+        let (waiting, stalled, halted) = Default::default();
+        let shared = Shared { workers: self, plan, folder, log, waiting, stalled, halted };
 
         let cores = sandbox::claim_cores(jobs);
         shared.supervise(&cores, on_event, &sync, |runner| {
             let games = std::iter::from_fn(|| locked(&queue).next()).flatten();
-            shared.play_all(runner, games.map(|&game| (game, Vec::new())), TRIES - 1)
+            let games = games.filter(|&&game| !shared.put_off(game));
+            shared.play_all(runner, games.map(|&game| (game, Vec::new())), TRIES - 1, HANGS_TO_WAIT)
         })?;
+        let mut waiting = std::mem::take(&mut *locked(&shared.waiting));
+        if !waiting.is_empty() && !shared.is_ending() {
+            waiting.sort_unstable();
+            let queue = Mutex::new(waiting.into_iter().map(|game| (game, Vec::new())));
+            shared.supervise(&cores, on_event, &sync, |runner| {
+                let games = std::iter::from_fn(|| locked(&queue).next());
+                shared.play_all(runner, games, TRIES - 1, HANGS_TO_GIVE_UP)
+            })?;
+        }
         let last_tries = std::mem::take(&mut *locked(&shared.stalled));
         if !last_tries.is_empty() && !shared.is_ending() {
             on_event(Event::Retrying(last_tries.len()));
             shared.supervise(&cores[..1], on_event, &sync, |runner| {
-                shared.play_all(runner, last_tries.iter().cloned(), TRIES)
+                shared.play_all(runner, last_tries.iter().cloned(), TRIES, HANGS_TO_GIVE_UP)
             })?;
         }
         shared.conclude()
@@ -206,18 +222,19 @@ impl Shared<'_> {
         runner: &mut GameRunner,
         games: impl Iterator<Item = Pending>,
         most_tries: usize,
+        most_hangs: usize,
     ) -> Result<()> {
         for (game, mut stalls) in games.take_while(|_| !self.is_ending()) {
-            let (planned, players) = (self.plan.game(game), self.plan.slot(game).players);
             loop {
-                match runner.play(players.map(|entrant| &self.workers.bots[entrant]), &planned)? {
+                match self.try_game(runner, game, most_hangs)? {
                     Try::Played(mut played) => {
                         played.record.stalls = stalls;
                         self.save(game, *played)?;
                         break;
                     }
                     Try::Stalled(stall) => {
-                        artifacts::save_stall(&self.folder, &planned.blank_record(), &stall)?;
+                        let blank = self.plan.game(game).blank_record();
+                        artifacts::save_stall(&self.folder, &blank, &stall)?;
                         stalls.push(stall);
                     }
                 }
@@ -228,6 +245,39 @@ impl Shared<'_> {
             }
         }
         Ok(())
+    }
+
+    fn bots_of(&self, game: usize) -> BySide<&Bot> {
+        self.plan.slot(game).players.map(|entrant| &self.workers.bots[entrant])
+    }
+
+    /// Leaves a game for the end if one of its bots has only hung so far, and says whether it did.
+    fn put_off(&self, game: usize) -> bool {
+        let (bots, starts) = (self.bots_of(game), &self.workers.starts);
+        let hangs = Side::BOTH.iter().any(|&side| starts.has_only_hung(bots[side], HANGS_TO_WAIT));
+        if hangs {
+            locked(&self.waiting).push(game);
+        }
+        hangs
+    }
+
+    fn try_game(&self, runner: &mut GameRunner, game: usize, most_hangs: usize) -> Result<Try> {
+        let (bots, starts) = (self.bots_of(game), &self.workers.starts);
+        let stand_ins = bots.map(|bot| starts.stand_in(bot));
+        let seated = BySide::from_fn(|side| stand_ins[side].as_ref().unwrap_or(bots[side]));
+        let began = Instant::now();
+        let mut outcome = runner.play(seated, &self.plan.game(game))?;
+        if let Try::Played(played) = &mut outcome {
+            for side in Side::BOTH {
+                match stand_ins[side] {
+                    Some(_) => starts::rule_no_start(&mut played.record, side),
+                    None => {
+                        starts.note(bots[side], side, &played.record, began.elapsed(), most_hangs)
+                    }
+                }
+            }
+        }
+        Ok(outcome)
     }
 
     fn save(&self, game: usize, mut played: Played) -> Result<()> {

@@ -174,6 +174,12 @@ impl Played {
         }
     }
 
+    /// The bots that are marked as having failed for the host's lack.
+    #[cfg(target_os = "linux")]
+    pub fn host_lacks(&self) -> Vec<&str> {
+        self.names().into_iter().filter(|&name| self.entrants[name]["host_lacks"] == true).collect()
+    }
+
     /// Asserts that the bot lost its games by a failed build, for a reason that has these words.
     #[track_caller]
     pub fn fails_to_build(&self, name: &str, words: &str) {

@@ -8,9 +8,13 @@ mod cache;
 mod command_lines;
 mod compiled;
 mod hashes;
+#[cfg(target_os = "linux")]
+mod host_failures;
 mod kits;
 mod made;
 mod names;
+#[cfg(target_os = "linux")]
+mod odd_submissions;
 mod scripted;
 mod settings;
 mod toolchains;

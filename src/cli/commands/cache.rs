@@ -20,7 +20,7 @@ enum Action {
     /// Say where the cache is and how large
     #[default]
     Show,
-    /// Delete its builds and tables; wait until no run is playing
+    /// Delete its builds and tables, unless a run is using them
     #[value(alias = "clean")]
     Clear,
 }

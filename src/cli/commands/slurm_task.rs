@@ -9,7 +9,7 @@ use crate::sandbox::{self, Interrupts, Launcher};
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable};
 use crate::tournament::cluster::Task;
-use crate::tournament::{PlayOptions, Workers};
+use crate::tournament::{PlayOptions, Starts, Workers};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +43,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let options =
         PlayOptions { jobs: task.jobs, fresh_processes: args.fresh_processes, trace: false };
     let interrupts = Interrupts::install();
-    let workers = Workers { bots: &bots, launcher: &launcher, options, interrupts, on_progress };
+    let (launcher, starts) = (&launcher, Starts::default());
+    let workers = Workers { bots: &bots, launcher, options, interrupts, on_progress, starts };
     let mut print = messages::event_printer(task.part.folder(), false);
     workers.play(&mut task.part, task.games, None, &mut print)?;
     Ok(Exit::Done)

@@ -16,6 +16,8 @@ pub struct Report {
     pub limits: Limits,
     /// Whether no check found something that loses games.
     pub passed: bool,
+    /// It could not be checked, for something that this machine lacks.
+    pub host_lacks: bool,
     pub slowest_move: Option<SlowestMove>,
     pub checks: Vec<Check>,
 }

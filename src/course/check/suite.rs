@@ -12,6 +12,7 @@ use super::scenarios::{Scenario, Situation};
 use super::trial::{self, TimedMove, Trial};
 use super::warnings;
 use crate::engine::bots::Bot;
+use crate::engine::host_check::check_host;
 use crate::engine::referee::advice::{self, Mistake};
 use crate::support::error::Result;
 use crate::support::text::{counted, format_duration};
@@ -46,13 +47,16 @@ pub fn check_bot(
         blocked: false,
     };
     suite.run()?;
+    let problems = suite.checks.iter().filter_map(|check| check.problem.as_ref());
+    check_host(&setup.launcher, bot, &Vec::from_iter(problems.map(|it| &*it.detail)))?;
     Ok(Report {
         bot: bot.name.clone(),
         language: bot.traits().language,
         protocol: bot.protocol.name(),
         rules: setup.settings.rules,
         limits: setup.settings.limits,
-        passed: !suite.checks.iter().any(|check| check.status.is_fault()),
+        passed: !bot.host_lacks() && !suite.checks.iter().any(|check| check.status.is_fault()),
+        host_lacks: bot.host_lacks(),
         slowest_move: suite.slowest,
         checks: suite.checks,
     })
@@ -124,8 +128,11 @@ impl Suite<'_> {
             return self.add(Check::new(BUILD, Status::Ok, ""));
         };
         self.blocked = true;
-        let reason = bot.build_failure().map(|_| Reason::BuildFailed);
-        let summary = reason.map_or("it cannot play these rules", Reason::name).to_owned();
+        let (status, summary, reason) = match bot.build_failure() {
+            Some(_) if bot.host_lacks() => (Status::Skipped, "this machine cannot build it", None),
+            Some(_) => (Status::Wrong, Reason::BuildFailed.name(), Some(Reason::BuildFailed)),
+            None => (Status::Wrong, "it cannot play these rules", None),
+        };
         let problem = Problem {
             reason,
             detail,
@@ -134,7 +141,7 @@ impl Suite<'_> {
             cause: None,
             fix: Vec::new(),
         };
-        self.add(Check { name: BUILD, status: Status::Wrong, summary, problem: Some(problem) });
+        self.add(Check { name: BUILD, status, summary: summary.into(), problem: Some(problem) });
     }
 
     /// One process serves both, since a bot may be slow to start.

@@ -1,11 +1,13 @@
 //! A bot that is ready to play, or that failed to build.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mancala_referee::record::{Digest, Limits};
 
+use super::cache::Cache;
 use super::content::{Content, File};
+use super::footprint::Footprint;
 use super::identify::Identified;
 use super::launch::Launch;
 use super::origin::Origin;
@@ -27,25 +29,50 @@ pub struct Bot {
     runner: Runner,
 }
 
+/// Why a bot cannot play.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// One line that says what failed, then the compiler's words if there are any.
+    pub why: String,
+    /// It may play once this machine has what it needs, so its author is not to blame.
+    pub host_lacks: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum Runner {
     /// With the path of our own executable.
-    House(house::Kind, PathBuf),
-    Built(Arc<Launch>),
-    Failed(Arc<str>),
+    House(house::Kind, PathBuf, Arc<Footprint>),
+    Built(Arc<Launch>, Arc<Footprint>),
+    Failed(Arc<Failure>),
+}
+
+impl Failure {
+    pub fn of_bot(why: String) -> Failure {
+        Failure { why, host_lacks: false }
+    }
+
+    pub fn of_host(why: String) -> Failure {
+        Failure { why, host_lacks: true }
+    }
 }
 
 impl Runner {
     pub(super) fn house(kind: house::Kind) -> Result<Runner> {
         let executable = std::env::current_exe().and_then(dunce::canonicalize);
-        Ok(Runner::House(kind, executable.trying_to("find kalah's own executable")?))
+        let executable = executable.trying_to("find kalah's own executable")?;
+        if kind == house::Kind::Perfect {
+            // An open cache cannot be cleared, which keeps this bot's table too.
+            let _ = Cache::open();
+        }
+        let footprint = Footprint::take(None, [executable.clone()]);
+        Ok(Runner::House(kind, executable, footprint.into()))
     }
 }
 
 impl Bot {
     pub(super) fn new(runner: Runner, bot: Identified) -> Bot {
         let language = match &runner {
-            Runner::Built(launch) => launch.language,
+            Runner::Built(launch, _) => launch.language,
             _ => bot.job().and_then(|job| job.recipe.language),
         };
         let Identified { name, hash, protocol, origin, content, .. } = bot;
@@ -61,7 +88,7 @@ impl Bot {
     /// What to start for one process of this bot, or why its build failed.
     pub fn program(&self, limits: &Limits) -> Result<Program, &str> {
         match &self.runner {
-            Runner::House(kind, executable) => {
+            Runner::House(kind, executable, _) => {
                 Ok(Program {
                     argv: vec![executable.into(), "house".into(), kind.to_string().into()],
                     // It has no folder of its own, and the executable's may hold anything.
@@ -71,22 +98,42 @@ impl Bot {
                     writable: Vec::new(),
                 })
             }
-            Runner::Built(launch) => Ok(launch.program(limits)),
-            Runner::Failed(why) => Err(why),
+            Runner::Built(launch, _) => Ok(launch.program(limits)),
+            Runner::Failed(failure) => Err(&failure.why),
         }
     }
 
     /// One line that says what failed, then the compiler's words if there are any.
     pub fn build_failure(&self) -> Option<&str> {
         match &self.runner {
-            Runner::Failed(why) => Some(why),
+            Runner::Failed(failure) => Some(&failure.why),
             _ => None,
+        }
+    }
+
+    /// Whether it failed for something that this machine lacks, and so has no fault of its own.
+    pub fn host_lacks(&self) -> bool {
+        matches!(&self.runner, Runner::Failed(failure) if failure.host_lacks)
+    }
+
+    /// The same bot, which forfeits without being launched.
+    pub fn failing(&self, failure: Failure) -> Bot {
+        Bot { runner: Runner::Failed(failure.into()), ..self.clone() }
+    }
+
+    /// A file that it needs, and that was deleted or changed after its build.
+    pub fn damaged_file(&self, after_fault: bool, is_read_only: bool) -> Option<&Path> {
+        match &self.runner {
+            Runner::House(.., footprint) | Runner::Built(_, footprint) => {
+                footprint.damage(after_fault, is_read_only)
+            }
+            Runner::Failed(_) => None,
         }
     }
 
     pub fn house(&self) -> Option<house::Kind> {
         match self.runner {
-            Runner::House(kind, _) => Some(kind),
+            Runner::House(kind, ..) => Some(kind),
             _ => None,
         }
     }

@@ -14,7 +14,7 @@ use super::names::{self, Candidates, Priority};
 use super::origin::Origin;
 use super::settings::{self, Settings};
 use super::spec::{BotSpec, Form, folder_of};
-use super::{Protocol, paths};
+use super::{Failure, Protocol, paths};
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
 use crate::support::text::{counted, printable};
@@ -25,6 +25,8 @@ pub struct Identified {
     pub name: String,
     pub hash: Digest,
     pub protocol: Protocol,
+    /// It came from `--bots`: whatever keeps it from playing costs only its own games.
+    pub is_submission: bool,
     pub(super) origin: Origin,
     pub(super) content: Arc<Content>,
     pub(super) preparation: Preparation,
@@ -36,8 +38,8 @@ pub struct Identified {
 struct Found {
     bot: Identified,
     chosen_name: Option<String>,
-    /// What the host lacks for it.
-    missing: Option<String>,
+    /// Whether the host lacks something for it, without which no bot is to play.
+    stops_run: bool,
 }
 
 impl Identified {
@@ -48,6 +50,13 @@ impl Identified {
 
     pub fn is_read_from(&self, path: &Path) -> bool {
         self.place.as_ref().is_some_and(|it| same_file::is_same_file(it, path).unwrap_or(false))
+    }
+
+    /// Keeps it from being built, unless it has failed already.
+    pub fn fail(&mut self, failure: Failure) {
+        if !matches!(self.preparation, Preparation::Failed(_)) {
+            self.preparation = Preparation::Failed(failure);
+        }
     }
 
     pub(super) fn job(&self) -> Option<&BuildJob> {
@@ -66,12 +75,16 @@ pub fn identify(specs: &[BotSpec]) -> Result<Vec<Identified>> {
         .map(|(spec, it)| candidates(spec, it.chosen_name.clone()))
         .collect();
     let mut missing: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let stops = found.iter().any(|it| it.stops_run);
     let mut bots = Vec::new();
     for (((found, name), candidates), spec) in
         found.into_iter().zip(names::assign(&candidates)?).zip(&candidates).zip(specs)
     {
-        if let Some(why) = found.missing {
-            missing.entry(why).or_default().push(name.clone());
+        // Whoever must install one language now may as well hear of all.
+        if let Preparation::Failed(Failure { why, host_lacks: true }) = &found.bot.preparation
+            && stops
+        {
+            missing.entry(why.clone()).or_default().push(name.clone());
         }
         let wanted = &candidates.names[0].0;
         if spec.is_submission && wanted.to_lowercase() != name.to_lowercase() {
@@ -91,7 +104,10 @@ pub fn identify(specs: &[BotSpec]) -> Result<Vec<Identified>> {
 
 /// What this host lacks to play the bot, if anything.
 pub fn missing_language(spec: &BotSpec) -> Result<Option<String>> {
-    Ok(find(spec)?.missing)
+    Ok(match find(spec)?.bot.preparation {
+        Preparation::Failed(Failure { why, host_lacks: true }) => Some(why),
+        _ => None,
+    })
 }
 
 fn needed_by((why, names): (&String, &Vec<String>)) -> String {
@@ -138,14 +154,21 @@ fn find(spec: &BotSpec) -> Result<Found> {
     }
     let (chosen_name, protocol) = (detection.settings.name.clone(), detection.settings.protocol);
     let is_ambiguous = matches!(detection.recipe, Err(DetectError::Ambiguous(_)));
-    let (preparation, missing) = match detection.preparation(&origin, &content) {
-        Ok(preparation) => (preparation, None),
-        Err(BuildError::Bot(why)) if spec.is_submission => (Preparation::Failed(why), None),
+    let (preparation, stops_run) = match detection.preparation(&origin, &content) {
+        Ok(preparation) => (preparation, false),
+        Err(BuildError::Bot(why)) if spec.is_submission => {
+            (Preparation::Failed(Failure::of_bot(why)), false)
+        }
+        Err(BuildError::Lack(why)) if spec.is_submission => {
+            (Preparation::Failed(Failure::of_host(why)), false)
+        }
         Err(BuildError::Bot(why)) if is_ambiguous => {
             return Err(about(&format!("{why}\nA folder of several bots is given with --bots.")));
         }
         Err(BuildError::Bot(why)) => return Err(about(&why)),
-        Err(BuildError::Run(Error::Input(why))) => (Preparation::Failed(why.clone()), Some(why)),
+        Err(BuildError::Lack(why) | BuildError::Run(Error::Input(why))) => {
+            (Preparation::Failed(Failure::of_host(why)), true)
+        }
         Err(BuildError::Run(error)) => return Err(error),
     };
     let (hash, content) = (origin.hash(&content), Arc::new(content));
@@ -158,13 +181,14 @@ fn find(spec: &BotSpec) -> Result<Found> {
             name: String::new(),
             hash,
             protocol,
+            is_submission: spec.is_submission,
             origin,
             content,
             preparation,
             place,
         },
         chosen_name,
-        missing,
+        stops_run,
     })
 }
 

@@ -10,7 +10,7 @@ use super::detect::{self, DetectError, Recipe};
 use super::origin::Origin;
 use super::settings::Settings;
 use super::toolchain::{self, Tool};
-use super::{Language, paths};
+use super::{Failure, Language, own_program, paths};
 use crate::engine::house;
 use crate::support::error::Error;
 use crate::support::layout::NOT_IMPORTED;
@@ -19,7 +19,7 @@ use crate::support::layout::NOT_IMPORTED;
 pub enum Preparation {
     House(house::Kind),
     Build(Box<BuildJob>),
-    Failed(String),
+    Failed(Failure),
 }
 
 #[derive(Debug)]
@@ -41,6 +41,9 @@ pub struct BuildJob {
 pub enum BuildError {
     /// The bot cannot be built or run. It costs that bot alone.
     Bot(String),
+    /// It needs a program that this host lacks, other than one of the main languages. That costs
+    /// a submission alone, and is no fault of its author's.
+    Lack(String),
     /// The host or the command is at fault, so no bot is blamed.
     Run(Error),
 }
@@ -97,7 +100,7 @@ impl Detection {
         }
     }
 
-    /// Finds the tools. A missing language is the run's problem; all else is the bot's.
+    /// Finds the tools. A missing main language is the run's problem; all else is this bot's.
     pub fn preparation(
         self,
         origin: &Origin,
@@ -150,11 +153,21 @@ fn tools_for(recipe: &Recipe, tree: &Tree, is_typed: bool) -> Result<Vec<Arc<Too
         // Only the build can tell which files there will be.
         let may_be_built = is_run && !recipe.steps.is_empty();
         let own = paths::inside(&words[0]).and_then(|name| tree.get(&name));
+        if !is_typed && own_program::starts_house_bot(words, |name| tree.get(name).is_some()) {
+            return Err(own_program::refusal());
+        }
         let tool = host_tool(&words[0], is_typed, |name| {
             tree.get(name).is_some()
                 || may_be_built
                     && !toolchain::is_language(name)
                     && toolchain::on_path(name).is_none()
+        });
+        let tool = tool.map_err(|error| match error {
+            // An interpreter is given something to run, so this is the bot's own program.
+            BuildError::Lack(why) if words.len() == 1 && !toolchain::is_language(&words[0]) => {
+                BuildError::Bot(why)
+            }
+            other => other,
         })?;
         let tool = match (tool, own) {
             (None, Some(file)) if !may_be_built => {
@@ -230,9 +243,21 @@ pub fn host_tool(
         }
         _ => return Ok(None),
     };
-    found
-        .map(Some)
-        .map_err(|why| if is_language { Error::Input(why).into() } else { BuildError::Bot(why) })
+    match found {
+        Ok(tool) if !is_typed && own_program::is_installed_kalah(&tool.program) => {
+            Err(own_program::refusal())
+        }
+        Ok(tool) => Ok(Some(tool)),
+        Err(why) => Err(missing_program(name, why)),
+    }
+}
+
+fn missing_program(name: &str, why: String) -> BuildError {
+    match Language::of_program(name) {
+        Some(language) if toolchain::find(language.program()).is_err() => Error::Input(why).into(),
+        _ if toolchain::is_misspelled(name) => BuildError::Bot(why),
+        _ => BuildError::Lack(why),
+    }
 }
 
 pub fn no_such_file(name: &str) -> BuildError {

@@ -11,7 +11,7 @@ use super::content::File;
 use super::detect::{self, HERE};
 use super::job::{BuildError, BuildJob, host_tool, no_such_file};
 use super::toolchain::{self, Tool};
-use super::{Language, paths};
+use super::{Language, own_program, paths};
 use crate::sandbox::{Program, SCRATCH_PLACEHOLDER};
 
 /// A built bot, ready to be started any number of times.
@@ -35,6 +35,9 @@ pub fn program(words: &[String], copy: &Path, job: &BuildJob) -> Result<Program,
     let mut path = PathBuf::new();
     if tool.is_none() {
         path = own(&words[0]).ok_or_else(|| no_such_file(&words[0]))?;
+        if !job.is_typed && own_program::is_ours(&path) {
+            return Err(own_program::refusal());
+        }
         let name = paths::inside(&words[0]).unwrap_or_default();
         let interpreter =
             detect::interpreter(&File::on_disk(&name, &path)?).map_err(BuildError::Bot)?;
@@ -100,6 +103,14 @@ impl Launch {
         let runtime = Language::of_program(&program.argv[0].to_string_lossy());
         let may_start_java = program.env.iter().any(|(name, _)| name == "JAVA_HOME");
         Ok(Launch { language: built.language.or(runtime), program, may_start_java })
+    }
+
+    /// The host's files and folders that it needs.
+    pub fn tools(&self, job: &BuildJob) -> Vec<PathBuf> {
+        let parts = job.tools.iter().flat_map(|tool| &tool.readable).filter(|it| it.exists());
+        let program = Some(PathBuf::from(&self.program.argv[0]));
+        let program = program.filter(|it| !it.starts_with(&self.program.folder));
+        parts.cloned().chain(program).collect()
     }
 
     /// Garbage-collected runtimes are told the memory limit. Left alone, they would size their heap

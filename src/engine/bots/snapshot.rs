@@ -12,7 +12,7 @@ use super::content::{self, Content, Skip};
 use super::identify::Identified;
 use super::job::{BuildError, Detection, Preparation};
 use super::origin::Origin;
-use super::{Bot, build, paths};
+use super::{Bot, Failure, build, paths};
 use crate::sandbox::Launcher;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
@@ -48,6 +48,10 @@ fn places(run_folder: &Path, hash: Digest) -> (PathBuf, PathBuf) {
 
 /// Does nothing if the run has this bot already. Large files are linked where that is possible.
 pub fn keep_copy(bot: &Bot, run_folder: &Path) -> Result<()> {
+    // There may be no room for its files. They are copied when it plays.
+    if bot.host_lacks() {
+        return Ok(());
+    }
     let (description, files) = places(run_folder, bot.hash);
     let parent = run_folder.join(layout::BOTS);
     fs::create_dir_all(&parent).writing(&parent)?;
@@ -102,9 +106,16 @@ fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
     let StoredBot { name, hash, source, build_failure } = *bot;
     let source = source.and_then(|source| Origin::deserialize(source).ok());
     if let (Some(why), Some(origin)) = (build_failure, source.clone()) {
-        let (name, preparation) = (name.to_owned(), Preparation::Failed(why.to_owned()));
-        let (protocol, content, place) = Default::default();
-        return Ok(Identified { name, hash, protocol, origin, content, preparation, place });
+        return Ok(Identified {
+            name: name.to_owned(),
+            hash,
+            protocol: Default::default(),
+            is_submission: false,
+            origin,
+            content: Arc::default(),
+            preparation: Preparation::Failed(Failure::of_bot(why.to_owned())),
+            place: None,
+        });
     }
     let (description, files) = places(run_folder, hash);
     let lost = |how: &str| {
@@ -141,10 +152,14 @@ fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
     let protocol = detection.settings.protocol;
     let preparation = match detection.preparation(&origin, &content) {
         Ok(preparation) => preparation,
-        Err(BuildError::Bot(why)) => Preparation::Failed(why),
+        Err(BuildError::Bot(why)) => Preparation::Failed(Failure::of_bot(why)),
+        Err(BuildError::Lack(why)) => {
+            return Err(Error::input(format!("cannot run {name}. {why}")));
+        }
         Err(BuildError::Run(error)) => return Err(error.after(format!("cannot run {name}. "))),
     };
     let (name, content) = (name.to_owned(), Arc::new(content));
     let place = Some(run_folder.join(layout::BOTS));
-    Ok(Identified { name, hash, protocol, origin, content, preparation, place })
+    let is_submission = false;
+    Ok(Identified { name, hash, protocol, is_submission, origin, content, preparation, place })
 }

@@ -21,6 +21,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Left unused, for the reply and for a late start.
 const RESERVE: Duration = Duration::from_millis(5);
 
+/// The file of the table that was last prepared, if it has one.
+static TABLE: Mutex<Option<PathBuf>> = Mutex::new(None);
+
 /// Gets the endgame table ready, outside the sandbox, before games under these rules. The bot
 /// plays without one if it must.
 pub fn prepare(rules: &Rules, on_progress: OnProgress<'_>) -> Result<()> {
@@ -35,7 +38,14 @@ pub fn prepare(rules: &Rules, on_progress: OnProgress<'_>) -> Result<()> {
         let threads = crate::sandbox::physical_cores();
         endgame_cache::obtain(rules, stones, threads, &|| false, on_progress)?;
     }
+    *TABLE.lock().unwrap_or_else(PoisonError::into_inner) =
+        endgame_cache::path(rules).ok().filter(|file| file.exists());
     Ok(())
+}
+
+/// The prepared table, if it has been deleted since. The bot would play on, but more weakly.
+pub fn lost_table() -> Option<PathBuf> {
+    TABLE.lock().unwrap_or_else(PoisonError::into_inner).clone().filter(|file| !file.exists())
 }
 
 /// What the bot must be able to read.

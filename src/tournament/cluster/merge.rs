@@ -80,8 +80,10 @@ fn join_manifest<'a>(
     }
     for entrant in &mut earlier.1.entrants {
         let other = this.1.entrant_named(&entrant.name).map(|index| &this.1.entrants[index]);
-        if other.is_some_and(|other| other.build != entrant.build) {
-            (entrant.build, entrant.build_detail) = (BuildStatus::Ok, None);
+        // The part that came furthest with a bot knows most about it.
+        let progress = |it: &Entrant| (it.build == BuildStatus::Ok, !it.host_lacks);
+        if let Some(other) = other.filter(|other| progress(other) > progress(entrant)) {
+            entrant.clone_from(other);
         }
     }
     Ok(())

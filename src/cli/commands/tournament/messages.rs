@@ -41,7 +41,14 @@ pub fn announce(run: &Run, settings: &Settings) {
     for entrant in &run.manifest().entrants {
         if let Some(why) = &entrant.build_detail {
             let (name, why) = (printable(&entrant.name), printable_lines(why));
-            noteln!("{name} forfeits its games (build-failed): {}", why.replace('\n', "\n  "));
+            let why = why.replace('\n', "\n  ");
+            if entrant.host_lacks {
+                log::warn!(
+                    "{name} cannot play here, and gets no grade until it has: {why}\n  Once that is mended, the same command plays its games."
+                );
+            } else {
+                noteln!("{name} forfeits its games (build-failed): {why}");
+            }
         }
     }
     let workload = workload(run, settings);

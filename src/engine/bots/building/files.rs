@@ -87,6 +87,11 @@ impl BuildFiles {
         large.map(|(_, object)| object.clone()).collect()
     }
 
+    /// Whether the cache still holds every file that the copy was made from.
+    pub fn are_stored(&self) -> bool {
+        self.placed.values().all(|(_, object)| object.exists())
+    }
+
     /// Whether the build made or changed this file of the copy.
     pub fn is_new(&self, relative: &Path) -> bool {
         let place = self.copy.join(relative);

@@ -7,21 +7,22 @@ mod steps;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 
-use super::bot::{Bot, Runner};
-use super::cache::{Built, Cache};
+use super::bot::{Bot, Failure, Runner};
+use super::cache::{Attempt, Built, Cache};
 use super::content::{self, Content, File, Skip};
+use super::footprint::Footprint;
 use super::identify::Identified;
 use super::job::{BuildError, BuildJob, Preparation};
 use super::launch::Launch;
 use super::{Language, detect};
 use crate::sandbox::Launcher;
 use crate::support::error::{Error, Result};
-use crate::support::parallel;
 use crate::support::progress::{OnProgress, Progress};
 use crate::support::text::counted;
+use crate::support::{parallel, room};
 use files::BuildFiles;
 use steps::Steps;
 
@@ -32,43 +33,94 @@ pub fn build(
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
     bots.iter().flat_map(|bot| &bot.place).for_each(|place| launcher.hide(place));
+    // Of equal bots, one that was named stands for all, since a failure of the host's stops its run.
     let mut distinct = BTreeMap::new();
     for (bot, job) in bots.iter().filter_map(|bot| Some((bot, bot.job()?))) {
-        distinct.entry(job.key).or_insert((bot, job));
+        let chosen = distinct.entry(job.key).or_insert((bot, job));
+        if chosen.0.is_submission && !bot.is_submission {
+            *chosen = (bot, job);
+        }
     }
     let distinct = Vec::from_iter(distinct.into_values());
     // Nothing is reported unless something has to be compiled.
     let (task, done) = (OnceLock::new(), AtomicU64::new(0));
-    let runners = parallel::try_map(&distinct, |&(bot, job)| {
-        let cache = Cache::open()?;
-        launcher.hide(cache.folder());
-        let made = cache.find(job.key).map(Ok).unwrap_or_else(|| {
-            if !job.recipe.steps.is_empty() {
-                task.get_or_init(|| {
-                    let task = format!("Building {}", counted(distinct.len(), "bot"));
-                    log::info!("{task}...");
-                    task
-                });
-            }
-            make(&cache, &bot.content.below(&job.folder), job, launcher)
+    let announce = || {
+        task.get_or_init(|| {
+            let task = format!("Building {}", counted(distinct.len(), "bot"));
+            log::info!("{task}...");
+            task
         });
+    };
+    let tries = parallel::try_map(&distinct, |&(bot, job)| {
+        let outcome = find_or_make(bot, job, launcher, &announce);
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         if let Some(task) = task.get() {
             on_progress(Progress { task, done, total: distinct.len() as u64 });
         }
-        match made.and_then(|(copy, built)| Launch::new(&copy, &built, job)) {
-            Ok(launch) => Ok(Runner::Built(Arc::new(launch))),
-            Err(BuildError::Bot(why)) => Ok(Runner::Failed(why.into())),
-            Err(BuildError::Run(error)) => Err(error.after(format!("bot {}: ", bot.name))),
-        }
+        Ok(outcome)
     })?;
-    let runners: BTreeMap<_, _> = distinct.iter().map(|(_, job)| job.key).zip(runners).collect();
+    // One build that takes the whole disk or all memory makes others fail too.
+    let were_crowded = tries.iter().any(|it| it.as_ref().is_err_and(speaks_of_shortage));
+    let mut runners = BTreeMap::new();
+    for (&(bot, job), mut outcome) in distinct.iter().zip(tries) {
+        if outcome.is_err() && were_crowded && distinct.len() > 1 {
+            outcome = find_or_make(bot, job, launcher, &announce);
+        }
+        let failed = |error| failure(bot, error).map(|it| Runner::Failed(it.into()));
+        runners.insert(job.key, outcome.or_else(failed)?);
+    }
     let runner = |bot: &Identified| match &bot.preparation {
         Preparation::House(kind) => Runner::house(*kind),
-        Preparation::Failed(why) => Ok(Runner::Failed(why.as_str().into())),
+        Preparation::Failed(failure) => Ok(Runner::Failed(failure.clone().into())),
         Preparation::Build(job) => Ok(runners[&job.key].clone()),
     };
     bots.into_iter().map(|bot| Ok(Bot::new(runner(&bot)?, bot))).collect()
+}
+
+fn find_or_make(
+    bot: &Identified,
+    job: &BuildJob,
+    launcher: &Launcher,
+    announce: &(dyn Fn() + Sync),
+) -> Result<Runner, BuildError> {
+    let cache = Cache::open()?;
+    launcher.hide(cache.folder());
+    let (copy, built) = cache.find(job.key).map(Ok).unwrap_or_else(|| {
+        if !job.recipe.steps.is_empty() {
+            announce();
+        }
+        make(&cache, &bot.content.below(&job.folder), job, launcher)
+    })?;
+    let launch = Launch::new(&copy, &built, job)?;
+    let footprint = Footprint::take(Some(&copy), launch.tools(job));
+    Ok(Runner::Built(launch.into(), footprint.into()))
+}
+
+fn speaks_of_shortage(error: &BuildError) -> bool {
+    const SIGNS: [&str; 4] =
+        ["SIGKILL", "Killed", "Cannot allocate memory", "Resource temporarily unavailable"];
+    match error {
+        BuildError::Bot(why) => {
+            room::speaks_of_full_disk(why) || SIGNS.iter().any(|sign| why.contains(sign))
+        }
+        BuildError::Lack(_) => false,
+        BuildError::Run(_) => true,
+    }
+}
+
+/// What a failed build costs: that bot's games, or else the whole command.
+fn failure(bot: &Identified, error: BuildError) -> Result<Failure> {
+    let error = match error {
+        BuildError::Bot(why) => return Ok(Failure::of_bot(why)),
+        BuildError::Lack(why) => Error::Input(why),
+        BuildError::Run(error) => error,
+    };
+    if !bot.is_submission || matches!(error, Error::Interrupted) {
+        return Err(error.after(format!("bot {}: ", bot.name)));
+    }
+    // What the build wrote is deleted by now, so a disk that is still full is full for all.
+    room::check(Cache::open()?.folder(), room::LEAST)?;
+    Ok(Failure::of_host(error.to_string()))
 }
 
 fn make(
@@ -78,9 +130,23 @@ fn make(
     launcher: &Launcher,
 ) -> Result<(PathBuf, Built), BuildError> {
     let attempt = cache.begin(job.key)?;
+    let files = BuildFiles::create(cache, content, &job.recipe, &attempt.copy())?;
+    let built = run_recipe(&attempt, &files, content, job, launcher);
+    if !attempt.exists() || !files.are_stored() {
+        return Err(Error::host("its files were deleted from the cache during its build").into());
+    }
+    Ok(attempt.finish(built?)?)
+}
+
+fn run_recipe(
+    attempt: &Attempt,
+    files: &BuildFiles,
+    content: &Content,
+    job: &BuildJob,
+    launcher: &Launcher,
+) -> Result<Built, BuildError> {
     let copy = attempt.copy();
-    let files = BuildFiles::create(cache, content, &job.recipe, &copy)?;
-    let mut steps = Steps::new(launcher, &attempt, job);
+    let mut steps = Steps::new(launcher, attempt, job);
     let mut recipe = job.recipe.clone();
     steps.use_go_library()?;
     if recipe.writes_anywhere {
@@ -121,5 +187,5 @@ fn make(
     };
     // A build that made nothing to run is a failed one.
     Launch::new(&copy, &built, job)?;
-    Ok(attempt.finish(built)?)
+    Ok(built)
 }

@@ -12,8 +12,9 @@ use crate::engine::bots::content::junk::PRODUCTS;
 use crate::engine::bots::detect::{self, Recipe};
 use crate::engine::bots::job::{BuildError, BuildJob};
 use crate::engine::bots::{Language, launch, paths, toolchain};
-use crate::sandbox::{Launcher, Program};
+use crate::sandbox::{Ending, Launcher, Program};
 use crate::support::error::{Error, IoContext};
+use crate::support::room;
 use crate::support::text::format_duration;
 
 const GO_CACHE: &str = "go-cache";
@@ -63,10 +64,18 @@ impl<'a> Steps<'a> {
             self.used += began.elapsed();
             let output = excerpt(&completed.output, &self.attempt.copy());
             let command = paths::file_name(&words[0]);
+            if !matches!(completed.ending, Some(Ending::ScratchFull(_))) {
+                self.check_disk(&completed.output)?;
+            }
             let summary = match completed.ending {
                 Some(ending) if ending.success() => continue,
                 Some(ending) => {
-                    self.check_disk(&completed.output)?;
+                    let mut tools = self.job.tools.iter().map(|tool| &tool.program);
+                    let removed = tools.find(|it| !it.exists()).and_then(|it| it.to_str());
+                    if let Some(name) = removed.or_else(|| missing_tool(&completed.output)) {
+                        let why = toolchain::not_found(paths::file_name(name));
+                        return Err(BuildError::Lack(why));
+                    }
                     let denial = self.launcher.likely_denial(&ending, &completed.output);
                     let cause = denial
                         .map(|it| format!(" ({})", it.trim_end_matches('.')))
@@ -118,19 +127,28 @@ impl<'a> Steps<'a> {
         Ok(program)
     }
 
-    /// A full disk is the host's failure. A bot can print those words too, so we try for ourselves.
+    /// A build has a right to its whole quota, so a full disk is the host's lack, even if the build
+    /// succeeds. A bot can print the words for it too, so we try for ourselves.
     fn check_disk(&self, output: &str) -> Result<(), Error> {
-        let signs = ["No space left", "quota exceeded", "not enough space"];
-        if !signs.iter().any(|sign| output.contains(sign)) {
-            return Ok(());
-        }
         let copy = self.attempt.copy();
-        let folder = copy.parent().unwrap_or(&copy);
-        let mut probe = tempfile::tempfile_in(folder).writing(folder)?;
-        std::io::copy(&mut std::io::Read::take(std::io::repeat(1), 32 << 20), &mut probe)
-            .map(drop)
-            .writing(folder)
+        let bytes = if room::speaks_of_full_disk(output) { room::AMPLE } else { room::LEAST };
+        room::check(copy.parent().unwrap_or(&copy), bytes).map_err(|error| {
+            Error::host(format!(
+                "the disk became full during its build ({error}). Make room, or set KALAH_CACHE to a folder on another disk."
+            ))
+        })
     }
+}
+
+/// A compiler or an interpreter that a Makefile or a script did not find, and that is indeed missing.
+fn missing_tool(output: &str) -> Option<&str> {
+    let complaints = ["not found", "command not found", "No such file or directory"];
+    output.lines().find_map(|line| {
+        let mut parts = line.rsplit(": ");
+        let (complaint, name) = (parts.next()?, paths::file_name(parts.next()?));
+        let is_missing = || toolchain::is_language(name) && toolchain::on_path(name).is_none();
+        (complaints.contains(&complaint.trim()) && is_missing()).then_some(name)
+    })
 }
 
 fn hint(words: &[String]) -> &'static str {

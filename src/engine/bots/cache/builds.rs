@@ -28,7 +28,7 @@ pub struct Built {
 #[derive(Serialize, Deserialize)]
 struct Record {
     built: Built,
-    /// Of the copy's names, sizes and times. Without a sandbox, a bot can change its copy.
+    /// Of the copy's names, sizes, times and permissions. Without a sandbox, a bot can change its copy.
     fingerprint: Digest,
 }
 
@@ -84,6 +84,10 @@ impl Attempt {
         copy_in(self.folder.path())
     }
 
+    pub fn exists(&self) -> bool {
+        self.folder.path().exists()
+    }
+
     /// For what a toolchain needs only while it builds.
     pub fn temporary(&self) -> PathBuf {
         self.folder.path().join("temporary")
@@ -107,7 +111,8 @@ fn copy_in(attempt: &Path) -> PathBuf {
 fn fingerprint(copy: &Path) -> Digest {
     let entries = walkdir::WalkDir::new(copy).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| !entry.file_type().is_dir()).fold(Digest::default(), |so_far, entry| {
-        let metadata = entry.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        let metadata =
+            entry.metadata().ok().map(|it| (it.len(), it.modified().ok(), it.permissions()));
         let name = entry.path().strip_prefix(copy).unwrap_or(entry.path());
         Digest::of(&[&so_far.0, format!("{name:?} {metadata:?}").as_bytes()])
     })

@@ -1,11 +1,13 @@
-//! The cache of bots' files and builds. Any of it may be deleted between runs.
+//! The cache of bots' files and builds. Any of it may be deleted between runs, and a lock keeps
+//! `kalah cache clear` from doing so during one.
 
 mod builds;
 pub mod objects;
 pub mod usage;
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub use builds::{Attempt, Built};
 
@@ -17,11 +19,14 @@ const FOLDER: &str = "builds";
 /// Backup tools pass over a folder with this file: <https://bford.info/cachedir/>.
 const TAG: &str = "CACHEDIR.TAG";
 const TAG_TEXT: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# Bots built by kalah.\n";
+/// Each process that uses the cache holds a shared lock on this file until it ends.
+const LOCK: &str = "lock";
 
 pub struct Cache(PathBuf);
 
 impl Cache {
     pub fn open() -> Result<Cache> {
+        static IN_USE: OnceLock<Option<File>> = OnceLock::new();
         let folder = layout::cache_folder()?.join(FOLDER);
         let create = || {
             fs::create_dir_all(folder.parent().unwrap_or(&folder))?;
@@ -31,6 +36,8 @@ impl Cache {
             std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
             private.recursive(true).create(&folder)?;
             let cache = Cache(dunce::canonicalize(&folder)?);
+            // Where the file system has no locks, each bot's footprint still shows what is lost.
+            IN_USE.get_or_init(|| cache.lock_file().ok().filter(|file| file.lock_shared().is_ok()));
             if !cache.0.join(TAG).exists() {
                 fs::write(cache.0.join(TAG), TAG_TEXT)?;
             }
@@ -49,6 +56,10 @@ impl Cache {
     fn existing() -> Result<Option<Cache>> {
         let folder = layout::cache_folder()?.join(FOLDER);
         Ok(folder.join(TAG).is_file().then_some(Cache(folder)))
+    }
+
+    fn lock_file(&self) -> std::io::Result<File> {
+        File::options().create(true).append(true).read(true).open(self.0.join(LOCK))
     }
 
     /// Its own two folders, and nothing else that may lie beside them.

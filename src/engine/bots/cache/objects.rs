@@ -26,7 +26,7 @@ pub fn is_untouched(path: &Path, file: &File) -> bool {
         metadata.is_file()
             && metadata.len() == file.size
             && metadata.modified().ok() == Some(stamp(file))
-    })
+    }) && fs::File::open(path).is_ok()
 }
 
 impl Cache {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Cache, entries};
 use crate::engine::endgame_cache;
-use crate::support::error::{IoContext, Result};
+use crate::support::error::{Error, IoContext, Result};
 use crate::support::layout;
 
 #[derive(Serialize)]
@@ -39,7 +39,14 @@ impl Usage {
 
 /// Removes our own files alone, since `KALAH_CACHE` may name a folder that holds others.
 pub fn clear() -> Result<()> {
-    for folder in Cache::existing()?.iter().flat_map(Cache::folders).filter(|it| it.exists()) {
+    let cache = Cache::existing()?;
+    let lock = cache.as_ref().and_then(|cache| cache.lock_file().ok());
+    if let Some(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(fs::File::try_lock) {
+        return Err(Error::input(
+            "another kalah is playing bots from the cache, so nothing was deleted. Try again when it has finished.",
+        ));
+    }
+    for folder in cache.iter().flat_map(Cache::folders).filter(|it| it.exists()) {
         remove(&folder).writing(&folder)?;
     }
     tables()?.iter().try_for_each(|file| fs::remove_file(file).writing(file))

@@ -24,6 +24,8 @@ const OTHER_LANGUAGES: &[&str] = &[
     "zig", "zsh",
 ];
 
+const COMMON_PROGRAMS: [&str; 6] = ["python3", "java", "javac", "node", "make", "cargo"];
+
 pub fn interpreter_for(extension: &str) -> Option<&'static str> {
     INTERPRETERS.iter().find(|(known, _)| *known == extension).map(|(_, program)| *program)
 }
@@ -36,26 +38,34 @@ pub fn is_language(program: &str) -> bool {
         || INTERPRETERS.iter().any(|(_, known)| known.eq_ignore_ascii_case(&family))
 }
 
+/// Whether this is no language's name, but nearly that of a common one.
+pub fn is_misspelled(program: &str) -> bool {
+    !is_language(program) && !did_you_mean(program, COMMON_PROGRAMS).is_empty()
+}
+
 /// Says that a program is missing, with the fix.
 pub fn not_found(program: &str) -> String {
     if !is_language(program) {
-        let nearest = did_you_mean(program, ["python3", "java", "javac", "node", "make", "cargo"]);
+        let nearest = did_you_mean(program, COMMON_PROGRAMS);
         return format!("There is no program `{program}` on PATH.{nearest}");
     }
-    let what = Language::of_program(program).map_or(format!("`{program}`"), |it| it.to_string());
+    let language = Language::of_program(program).filter(|_| !is_other_python(program));
+    let what = language.map_or(format!("`{program}`"), |it| it.to_string());
     format!(
         "{what} is not installed: no working `{program}` is on PATH. {}",
         how_to_install(program)
     )
 }
 
+fn is_other_python(program: &str) -> bool {
+    program.starts_with("pypy") || program.starts_with("python2")
+}
+
 pub fn how_to_install(program: &str) -> String {
     const XCODE: &str = "xcode-select --install";
     const MINGW: &str = "winget install BrechtSanders.WinLibs.POSIX.UCRT";
     let [linux, macos, windows] = match Language::of_program(program) {
-        Some(Language::Python)
-            if !program.starts_with("pypy") && !program.starts_with("python2") =>
-        {
+        Some(Language::Python) if !is_other_python(program) => {
             ["sudo apt install python3", "brew install python", "winget install Python.Python.3.13"]
         }
         Some(Language::Java) => [

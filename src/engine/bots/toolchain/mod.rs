@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use advice::{interpreter_for, is_language, not_found};
+pub use advice::{interpreter_for, is_language, is_misspelled, not_found};
 
 use super::{Language, paths};
 
