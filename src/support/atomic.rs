@@ -3,8 +3,12 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use crate::support::error::{IoContext, Result};
+
+/// The pauses between tries at a rename double from 10 ms, and come to about 10 s in all.
+const RETRIES: u32 = if cfg!(windows) { 10 } else { 0 };
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes).writing(path))
@@ -23,12 +27,68 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
     fill(&mut draft)?;
     let draft = draft.into_inner().map_err(io::IntoInnerError::into_error).writing(path)?;
     draft.as_file().sync_all().writing(path)?;
-    draft.persist(path).map_err(|failure| failure.error).writing(path)?;
+    persist(draft, path).writing(path)?;
     sync_folder(folder);
     Ok(())
+}
+
+/// Gives a finished temporary file its name.
+pub fn persist(draft: tempfile::NamedTempFile, path: &Path) -> io::Result<File> {
+    let mut draft = Some(draft);
+    while_held(RETRIES, || {
+        draft.take().ok_or(io::ErrorKind::NotFound)?.persist(path).map_err(|failure| {
+            draft = Some(failure.file);
+            failure.error
+        })
+    })
+}
+
+/// Use it in place of `fs::rename`.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    while_held(RETRIES, || std::fs::rename(from, to))
+}
+
+/// On Windows a virus scanner opens each fresh file, which cannot be renamed until it has done.
+fn while_held<T>(retries: u32, mut rename: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |error: &io::Error| {
+        error.kind() == io::ErrorKind::PermissionDenied
+            || error.raw_os_error() == Some(SHARING_VIOLATION)
+    };
+    for retry in 0..retries {
+        match rename() {
+            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(10 << retry)),
+            outcome => return outcome,
+        }
+    }
+    rename()
 }
 
 /// Makes a new name in this folder durable, where the system can. Windows cannot open a folder.
 pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+#[cfg(test)]
+mod tests {
+    use io::ErrorKind::{NotFound, PermissionDenied};
+
+    use super::*;
+
+    /// Whether a rename that first fails so many times comes off, and how often it is tried.
+    fn outcome(kind: io::ErrorKind, failures: u32) -> (bool, u32) {
+        let mut tries = 0;
+        let renamed = while_held(3, || {
+            tries += 1;
+            if tries > failures { Ok(()) } else { Err(kind.into()) }
+        });
+        (renamed.is_ok(), tries)
+    }
+
+    #[test]
+    fn only_a_rename_that_is_denied_is_tried_again_and_not_for_ever() {
+        assert_eq!(outcome(PermissionDenied, 3), (true, 4));
+        assert_eq!(outcome(PermissionDenied, 9), (false, 4));
+        assert_eq!(outcome(NotFound, 1), (false, 1));
+    }
 }

@@ -197,6 +197,67 @@ fn a_task_that_cannot_play_blames_no_bot_and_its_words_are_shown() {
     assert!(run.0.csv("run/games.csv").is_empty());
 }
 
+/// A second cluster needs Slurm's database, so these stand in front of the real commands. They pass
+/// our one cluster off as `far`, and show the local queue as empty.
+const FAR_CLUSTER: [(&str, &str); 2] = [
+    (
+        "sbatch",
+        r#"[ "$SBATCH_CLUSTERS" = near,far ] || { echo "error: No cluster known" >&2; exit 1; }
+        echo "$(env -u SBATCH_CLUSTERS PATH="${PATH#*:}" sbatch "$@");far""#,
+    ),
+    (
+        "squeue",
+        r#"for word; do
+            shift
+            case $word in --clusters=*) cluster=${word#*=} ;; *) set -- "$@" "$word" ;; esac
+        done
+        case $cluster in
+            far) echo "CLUSTER: far"; PATH=${PATH#*:} squeue "$@" ;;
+            ?*) exit 1 ;;
+        esac"#,
+    ),
+];
+
+#[test]
+fn a_job_that_went_to_another_cluster_is_looked_for_there() {
+    use std::os::unix::fs::PermissionsExt;
+    if !has_own_slurm() {
+        return;
+    }
+    let workspace = Workspace::new();
+    for (name, script) in FAR_CLUSTER {
+        let path = workspace.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let start = |clusters: &str| {
+        let line = format!(
+            "match house:random house:first {EASY} --seed secret --slurm --sbatch=--hold --out run"
+        );
+        let path =
+            format!("{}:{}", workspace.path("bin").display(), std::env::var("PATH").unwrap());
+        let mut command = workspace.command(line.split(' '));
+        command.env("PATH", path).env("SBATCH_CLUSTERS", clusters);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    };
+    let wait_for = |child: &mut Child, words: &str| {
+        let mut lines = BufReader::new(child.stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(words)), "it never said {words}");
+    };
+    finish(start("nowhere")).exits(3).says("No cluster known");
+
+    let mut first = start("near,far");
+    wait_for(&mut first, "Slurm job 1 on far");
+    kill_process(Pid::from_child(&first), Signal::INT).unwrap();
+    finish(first).exits(130).says("--clusters=far");
+
+    let mut second = start("");
+    wait_for(&mut second, "job 1 is still at work");
+    slurm("scontrol release 1");
+    finish(second).succeeds();
+    assert_eq!(workspace.games("run").len(), 10);
+    workspace.kalah("verify run").succeeds();
+}
+
 #[test]
 #[ignore = "Slurm's shortest time limit is a minute"]
 fn a_task_that_runs_out_of_time_keeps_its_games() {

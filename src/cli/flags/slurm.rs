@@ -68,7 +68,6 @@ fn sbatch_option(text: &str) -> Result<String, String> {
         return Err("write a long option with its value, as in --sbatch=--qos=long".into());
     };
     match option.split('=').next().unwrap_or_default() {
-        "clusters" | "cluster" => Err("set SLURM_CLUSTERS, so that squeue looks there too".into()),
         name if OURS.contains(&name) => Err(format!("kalah decides --{name} itself")),
         _ => Ok(text.to_owned()),
     }

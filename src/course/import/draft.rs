@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::atomic::sync_folder;
+use crate::support::atomic::{self, sync_folder};
 use crate::support::error::{IoContext, Result};
 use crate::support::layout::{IMPORT_HISTORY, PENDING_IMPORT, ROSTER};
 
@@ -64,11 +64,11 @@ impl Draft {
             return Ok(());
         }
         let pending = self.class.join(PENDING_IMPORT);
-        fs::rename(self.folder(), &pending).writing(&pending)?;
+        atomic::rename(&self.folder(), &pending).writing(&pending)?;
         sync_folder(&self.class);
         // The roster is the file that a spreadsheet may hold open, and nothing has changed yet.
         move_file(&self.class, ROSTER)
-            .inspect_err(|_| drop(fs::rename(&pending, self.folder())))?;
+            .inspect_err(|_| drop(atomic::rename(&pending, &self.folder())))?;
         finish(&self.class)
     }
 }
@@ -93,7 +93,7 @@ fn finish(class: &Path) -> Result<()> {
                 set_aside(class, &entry.file_name().to_string_lossy())?;
             }
             if kind == NEW {
-                fs::rename(entry.path(), &place).writing(&place)?;
+                atomic::rename(&entry.path(), &place).writing(&place)?;
             }
         }
     }
@@ -103,7 +103,7 @@ fn finish(class: &Path) -> Result<()> {
 
 fn move_file(class: &Path, name: &str) -> Result<()> {
     let (new, place) = (class.join(PENDING_IMPORT).join(name), class.join(name));
-    if new.exists() { fs::rename(new, &place).writing(&place) } else { Ok(()) }
+    if new.exists() { atomic::rename(&new, &place).writing(&place) } else { Ok(()) }
 }
 
 fn set_aside(class: &Path, bot: &str) -> Result<()> {
@@ -111,5 +111,5 @@ fn set_aside(class: &Path, bot: &str) -> Result<()> {
     fs::create_dir_all(&replaced).writing(&replaced)?;
     let mut places = (1..).map(|number| replaced.join(format!("{bot}.{number}")));
     let place = places.find(|place| place.symlink_metadata().is_err()).unwrap_or_default();
-    fs::rename(class.join(bot), &place).writing(&place)
+    atomic::rename(&class.join(bot), &place).writing(&place)
 }

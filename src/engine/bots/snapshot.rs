@@ -72,7 +72,7 @@ pub fn keep_copy(bot: &Bot, run_folder: &Path) -> Result<()> {
                 copied.writing(&place)?;
             }
         }
-        match fs::rename(draft.path(), &files) {
+        match atomic::rename(draft.path(), &files) {
             Err(_) if files.exists() => {}
             renamed => renamed.writing(&files)?,
         }

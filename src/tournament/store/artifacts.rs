@@ -78,7 +78,7 @@ pub fn copy_bots(part: &Path, target: &Path) -> Result<()> {
         if !place.exists() && !name.as_encoded_bytes().starts_with(b".") {
             let draft = tempfile::Builder::new().prefix(".kalah-").tempdir_in(&to).writing(&to)?;
             copy_tree(&from.join(&name), &draft.path().join(&name))?;
-            fs::rename(draft.path().join(&name), &place).writing(&place)?;
+            atomic::rename(&draft.path().join(&name), &place).writing(&place)?;
         }
     }
     Ok(())

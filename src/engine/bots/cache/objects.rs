@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use super::{Cache, entries};
 use crate::engine::bots::content::{File, Sha};
+use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
 
 /// A file of at least this size is never copied once it is stored.
@@ -58,10 +59,10 @@ impl Cache {
             if cfg!(windows) {
                 let _ = fs::remove_file(&object);
             }
-            match draft.persist(&object) {
+            match atomic::persist(draft, &object) {
                 Ok(stored) => set_mode(&stored, 0o555).writing(&object)?,
                 Err(_) if is_untouched(&object, file) => {}
-                Err(failure) => return Err(failure.error).writing(&object),
+                Err(error) => return Err(error).writing(&object),
             }
         }
         Ok(object)

@@ -27,17 +27,27 @@ pub struct Batch {
     version: u32,
     /// No other job has this name, so the queue can be asked even if the job's id was never seen.
     pub job_name: String,
+    /// Where the job went, unless that is the local cluster. Until `sbatch` has said, it is each
+    /// cluster that it may choose.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clusters: Option<String>,
     /// Each task's games, by their numbers in the batch's own copy of the plan.
     pub shares: Vec<Vec<usize>>,
 }
 
 impl Batch {
-    pub fn create(run: &Run, games: &[usize], tasks: usize) -> Result<Batch> {
+    pub fn create(
+        run: &Run,
+        games: &[usize],
+        tasks: usize,
+        clusters: Option<String>,
+    ) -> Result<Batch> {
         let parent = run.folder().join(SLURM);
         let batch = Batch {
             folder: create_numbered(|number| parent.join(number.to_string()))?,
             version: VERSION,
             job_name: format!("kalah-{:012x}", getrandom::u64().map_err(Error::host)? >> 16),
+            clusters,
             shares: deal(games, tasks),
         };
         write_plan(&batch.folder, run.plan())?;
@@ -48,11 +58,11 @@ impl Batch {
         }
         atomic::write(&batch.folder.join(layout::GAMES), &replaced)?;
         atomic::write(&batch.script(), SCRIPT.as_bytes())?;
-        atomic::write(
-            &batch.folder.join(SHARES),
-            &serde_json::to_vec(&batch).map_err(Error::host)?,
-        )?;
-        Ok(batch)
+        batch.save().map(|()| batch)
+    }
+
+    pub fn save(&self) -> Result<()> {
+        atomic::write(&self.folder.join(SHARES), &serde_json::to_vec(self).map_err(Error::host)?)
     }
 
     pub fn open(folder: &Path) -> Result<Batch> {

@@ -16,10 +16,12 @@ pub struct Cluster {
 
 impl Cluster {
     /// Slurm's defaults stand in if the cluster does not tell.
-    pub fn ask() -> Cluster {
-        Cluster::from_config(
-            &output(Command::new("scontrol").args(["show", "config"])).unwrap_or_default(),
-        )
+    pub fn ask(clusters: Option<&str>) -> Cluster {
+        // `scontrol` takes only one cluster.
+        let first = clusters.and_then(|names| names.split(',').next());
+        let mut scontrol = Command::new("scontrol");
+        scontrol.args(clusters_option(first)).args(["show", "config"]);
+        Cluster::from_config(&output(&mut scontrol).unwrap_or_default())
     }
 
     fn from_config(config: &str) -> Cluster {
@@ -38,12 +40,24 @@ impl Cluster {
     }
 }
 
-/// Submits a job, and returns its id.
-pub fn submit(arguments: &[OsString]) -> Result<String> {
+/// The option that sends one of Slurm's commands to these clusters, and not to the local one.
+pub fn clusters_option(clusters: Option<&str>) -> Option<String> {
+    clusters.map(|names| format!("--clusters={names}"))
+}
+
+pub struct Submitted {
+    pub job_id: String,
+    /// `sbatch` names the cluster only if it was told to choose one.
+    pub cluster: Option<String>,
+}
+
+pub fn submit(arguments: &[OsString]) -> Result<Submitted> {
     let mut sbatch = Command::new("sbatch");
     let answer = output(sbatch.arg("--parsable").args(arguments).env_remove("SBATCH_WAIT"))?;
-    let id = answer.lines().last().and_then(|line| line.split(';').next());
-    Ok(id.unwrap_or_default().trim().to_owned())
+    let line = answer.trim().lines().last().unwrap_or_default();
+    let mut fields = line.split(';').map(|field| field.trim().to_owned());
+    let job_id = fields.next().unwrap_or_default();
+    Ok(Submitted { job_id, cluster: fields.next().filter(|name| !name.is_empty()) })
 }
 
 /// One task of an array, as the queue shows it.
@@ -89,13 +103,10 @@ impl Queued {
 
 /// The tasks of the jobs with these names. Slurm forgets a task some minutes after its end, and
 /// asking for a forgotten id is an error, whereas asking for a name is not.
-pub fn queue(job_names: &[&str]) -> Result<Vec<Queued>> {
-    if job_names.is_empty() {
-        return Ok(Vec::new());
-    }
+pub fn queue(job_names: &[&str], clusters: Option<&str>) -> Result<Vec<Queued>> {
     let mut squeue = Command::new("squeue");
     squeue.args(["--noheader", "--all", "--array", "--states=all", "--format=%j|%F|%K|%T|%r"]);
-    squeue.arg(format!("--name={}", job_names.join(",")));
+    squeue.arg(format!("--name={}", job_names.join(","))).args(clusters_option(clusters));
     // A user's own filters and formats must not hide our tasks.
     for (variable, _) in std::env::vars_os() {
         if variable.as_encoded_bytes().starts_with(b"SQUEUE_") {

@@ -51,8 +51,7 @@ pub fn play_on_slurm(
         let watched = watch::until_ended(run, &batches, interrupts, &mut queue, on_event);
         conflicts = collect(run, &batches)?;
         if watched.is_err() {
-            let names: Vec<String> =
-                batches.iter().map(|batch| format!("scancel --name={}", batch.job_name)).collect();
+            let names: Vec<String> = batches.iter().map(cancel_command).collect();
             log::info!(
                 "The tasks are still in Slurm's queue. To stop them: {}",
                 printable(&names.join("; "))
@@ -66,6 +65,12 @@ pub fn play_on_slurm(
         0 => batches.iter().try_for_each(Batch::close),
         unplayed => Err(left_unplayed(unplayed, &batches, &queue)),
     }
+}
+
+fn cancel_command(batch: &Batch) -> String {
+    let clusters = commands::clusters_option(batch.clusters.as_deref());
+    let place = clusters.map(|option| format!(" {option}")).unwrap_or_default();
+    format!("scancel --name={}{place}", batch.job_name)
 }
 
 /// Brings the tasks' finished games into the run.

@@ -27,14 +27,27 @@ pub struct SlurmSettings {
     pub task_flags: Vec<OsString>,
 }
 
+impl SlurmSettings {
+    /// The clusters among which `sbatch` is told to choose, by our flags or by the environment.
+    fn clusters(&self) -> Option<String> {
+        let option = self.sbatch.iter().rev().find_map(|option| {
+            let (name, value) = option.split_once('=')?;
+            matches!(name, "--clusters" | "--cluster").then(|| value.to_owned())
+        });
+        let variables = ["SBATCH_CLUSTERS", "SLURM_CLUSTERS"].into_iter().flat_map(std::env::var);
+        option.into_iter().chain(variables).find(|names| !names.is_empty())
+    }
+}
+
 pub fn submit(run: &Run, games: &[usize], settings: &SlurmSettings) -> Result<Batch> {
-    let cluster = Cluster::ask();
+    let clusters = settings.clusters();
+    let cluster = Cluster::ask(clusters.as_deref());
     let default_tasks = games.len().div_ceil(GAMES_PER_TASK).min(DEFAULT_MOST_TASKS);
     let tasks = settings.tasks.map_or(default_tasks, |tasks| tasks as usize);
     if settings.tasks.is_some() && tasks > cluster.most_tasks {
         log::info!("This cluster's arrays hold at most {}.", counted(cluster.most_tasks, "task"));
     }
-    let batch = Batch::create(run, games, tasks.min(cluster.most_tasks))?;
+    let mut batch = Batch::create(run, games, tasks.min(cluster.most_tasks), clusters)?;
     let folder = dunce::canonicalize(&batch.folder).reading(&batch.folder)?;
 
     let mut arguments: Vec<OsString> =
@@ -47,11 +60,22 @@ pub fn submit(run: &Run, games: &[usize], settings: &SlurmSettings) -> Result<Ba
         folder.into(),
     ]);
     arguments.extend_from_slice(&settings.task_flags);
-    let job = commands::submit(&arguments).map_err(with_advice)?;
+    let job = match commands::submit(&arguments) {
+        // A cluster that cannot be found would fail every later look at the queue too.
+        Err(error) if batch.clusters.is_some() && error.to_string().contains("cluster") => {
+            return batch.close().and(Err(with_advice(error)));
+        }
+        submitted => submitted.map_err(with_advice)?,
+    };
+    if batch.clusters != job.cluster {
+        batch.clusters = job.cluster;
+        batch.save()?;
+    }
     log::info!(
-        "Submitted {} as Slurm job {}, in {}.",
+        "Submitted {} as Slurm job {}{}, in {}.",
         counted(games.len(), "game"),
-        printable(&job),
+        printable(&job.job_id),
+        batch.clusters.as_deref().map(|it| format!(" on {}", printable(it))).unwrap_or_default(),
         counted(batch.shares.len(), "task")
     );
     Ok(batch)

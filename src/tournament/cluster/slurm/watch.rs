@@ -1,6 +1,6 @@
 //! Waiting for tasks.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -84,7 +84,12 @@ pub fn until_ended(
 }
 
 fn ask_queue(batches: &[Batch]) -> Result<Vec<Queued>> {
-    commands::queue(&batches.iter().map(|batch| batch.job_name.as_str()).collect::<Vec<_>>())
+    let mut job_names = BTreeMap::<_, Vec<&str>>::new();
+    for batch in batches {
+        job_names.entry(batch.clusters.as_deref()).or_default().push(&batch.job_name);
+    }
+    let queues = job_names.iter().map(|(&clusters, names)| commands::queue(names, clusters));
+    Ok(queues.collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn pause(length: Duration, interrupts: Interrupts) -> Result<()> {
