@@ -27,10 +27,10 @@ pub fn check_host(launcher: &Launcher, bot: &Bot, faults: &[&str]) -> Result<()>
     let is_read_only =
         launcher.isolation().label() != "off" && launcher.require_isolation().is_ok();
     let table = || (bot.house() == Some(house::Kind::Perfect)).then(house::perfect::lost_table)?;
-    let file = bot.damaged_file(!faults.is_empty(), is_read_only).map(Into::into).or_else(table);
+    let file = bot.damaged_file(faults, is_read_only).map(Into::into).or_else(table);
     if let Some(file) = file {
         return Err(Error::host(format!(
-            "{}, which {} needs, was deleted or changed while kalah was running. No bot is blamed for that; repeat the command.",
+            "{}, which {} needs, was deleted, changed or damaged while kalah was running. No bot is blamed for that; repeat the command.",
             file.display(),
             bot.name
         )));

@@ -55,12 +55,15 @@ fn a_bot_whose_tool_is_missing_is_marked_and_plays_once_that_is_installed() {
     submit(&workspace, "indirect", "build = ['sh', '-c', 'ghc-99 Main.hs']\nrun = 'sh bot.sh'");
     submit(&workspace, "typo", "run = 'pyhton3 bot.sh'");
     submit(&workspace, "liar", "build = ['sh', '-c', 'echo sh: bash: not found; exit 1']");
+    submit(&workspace, "wrapped", "run = 'env lua9 bot.lua'");
+    workspace.write("class/script/run.sh", "exec lua9 bot.lua");
+    workspace.write("class/with-fallback/run.sh", sh("lua9 bot.lua || true"));
     let played = play(&workspace);
-    played.finishes("honest");
+    ["honest", "with-fallback"].iter().for_each(|name| played.finishes(name));
     played.fails_to_build("known", "`pypy3.99` is not installed");
     played.fails_to_build("indirect", "`ghc-99` is not installed");
     played.fails_to_build("typo", "`python3`?");
-    assert_eq!(played.host_lacks(), ["indirect", "known", "unknown"]);
+    assert_eq!(played.host_lacks(), ["indirect", "known", "script", "unknown", "wrapped"]);
     played.said.says("known cannot play here, and gets no grade");
 
     let checked = with_tools(&workspace, "check --bots class --json").exits(1).json();
@@ -78,7 +81,7 @@ fn a_bot_whose_tool_is_missing_is_marked_and_plays_once_that_is_installed() {
     );
 
     install(&workspace, "snobol", "exec sh \"$@\"");
-    assert_eq!(play(&workspace).host_lacks(), ["indirect", "known"]);
+    assert_eq!(play(&workspace).host_lacks(), ["indirect", "known", "script", "wrapped"]);
     let games = workspace.csv("run/games.csv");
     let own = games.iter().filter(|game| game["south"] == "unknown" || game["north"] == "unknown");
     assert_eq!(Vec::from_iter(own.map(|game| &game["reason"])), ["finished"; 2]);
@@ -129,6 +132,19 @@ fn a_build_that_fills_the_disk_fails_alone() {
 
     let fill = "cat /dev/zero > \"$KALAH_CACHE/other\"";
     on_small_disk(&format!("{fill}; exec \"$0\" {CLASS} {QUICK}")).exits(3).says("No space left");
+}
+
+#[test]
+fn an_executable_that_is_cut_short_fails_alone() {
+    let workspace = Workspace::new();
+    let whole = std::fs::read("/bin/sh").unwrap();
+    // The kernel reports a failing disk if the file ends within the name of its loader.
+    let loader = whole.windows(4).position(|bytes| bytes == b"/lib").unwrap_or(800);
+    workspace.write("class/cut/bot", &whole[..loader + 4]);
+    submit(&workspace, "honest", "");
+    let played = play(&workspace);
+    played.finishes("honest");
+    played.ends_by("cut", "no-start");
 }
 
 #[test]

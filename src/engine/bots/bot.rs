@@ -122,10 +122,10 @@ impl Bot {
     }
 
     /// A file that it needs, and that was deleted or changed after its build.
-    pub fn damaged_file(&self, after_fault: bool, is_read_only: bool) -> Option<&Path> {
+    pub fn damaged_file(&self, faults: &[&str], is_read_only: bool) -> Option<&Path> {
         match &self.runner {
             Runner::House(.., footprint) | Runner::Built(_, footprint) => {
-                footprint.damage(after_fault, is_read_only)
+                footprint.damage(faults, is_read_only)
             }
             Runner::Failed(_) => None,
         }

@@ -1,7 +1,8 @@
 //! The files that a built bot needs, as they were when it was built. If one is deleted or changed
 //! during a run, what the bot then does is not its own doing.
 
-use std::fs::Permissions;
+use std::fs::{File, Permissions};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Instant, SystemTime};
@@ -9,7 +10,10 @@ use std::time::{Instant, SystemTime};
 /// Looking at a bot that has made no fault takes at most one part in this many of a run's time.
 const REST_PER_LOOK: u32 = 200;
 
-#[derive(Debug, Default)]
+/// How Unix words a failing disk.
+const DISK_ERROR: &str = "Input/output error";
+
+#[derive(Debug)]
 pub struct Footprint {
     /// Its copy in the cache.
     copy: Vec<(PathBuf, Option<State>)>,
@@ -51,13 +55,24 @@ impl Footprint {
         }
     }
 
-    /// A file that is gone or has changed. A bot that can write to its copy may have changed that
-    /// itself, so there only a file that is gone counts, and only after a fault.
-    pub fn damage(&self, after_fault: bool, is_read_only: bool) -> Option<&Path> {
-        if !after_fault {
+    /// A file that is gone or has changed, given the details of the bot's latest faults. A bot that
+    /// can write to its copy may have changed that itself, so there only a file that is gone
+    /// counts, and only after a fault.
+    pub fn damage(&self, faults: &[&str], is_read_only: bool) -> Option<&Path> {
+        if faults.is_empty() {
             return is_read_only.then(|| self.damage_if_due()).flatten();
         }
-        first_damaged(&self.copy, is_read_only).or_else(|| first_damaged(&self.tools, true))
+        let blames_disk = faults.iter().any(|detail| detail.contains(DISK_ERROR));
+        first_damaged(&self.copy, is_read_only)
+            .or_else(|| first_damaged(&self.tools, true))
+            .or_else(|| blames_disk.then(|| self.unreadable()).flatten())
+    }
+
+    /// A file of its copy that the disk cannot deliver.
+    fn unreadable(&self) -> Option<&Path> {
+        let read = |path| io::copy(&mut File::open(path)?, &mut io::sink());
+        let mut files = self.copy.iter().map(|(path, _)| path.as_path());
+        files.find(|&path| read(path).is_err_and(|error| error.to_string().contains(DISK_ERROR)))
     }
 
     fn damage_if_due(&self) -> Option<&Path> {

@@ -1,5 +1,6 @@
 //! What must be done to play a bot, and whether this host can do it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -35,6 +36,8 @@ pub struct BuildJob {
     pub is_typed: bool,
     /// The paths that such a command line uses where they are.
     pub readable: Vec<PathBuf>,
+    /// It is started by a shell, and its commands or scripts name a language that is not installed.
+    pub mentions_missing_tool: bool,
 }
 
 #[derive(Debug)]
@@ -117,6 +120,11 @@ impl Detection {
         };
         let is_typed = in_place.is_some();
         let tools = tools_for(&recipe, &tree, is_typed)?;
+        let is_shell = |tool: &Arc<Tool>| {
+            ["sh", "bash", "env"].iter().any(|shell| tool.program.ends_with(shell))
+        };
+        let mentions_missing_tool = tools.iter().any(is_shell)
+            && words_in_scripts(&recipe, &tree).iter().any(|word| toolchain::is_missing(word));
         let names: Vec<_> = tree.files.iter().map(|file| &file.path).collect();
         let files = content.hash(&format!("{:?} {names:?} {:?}", self.folder, tree.empty_folders));
         let identities: Vec<String> = tools.iter().map(|tool| tool.identity()).collect();
@@ -131,6 +139,7 @@ impl Detection {
             key,
             is_typed,
             readable,
+            mentions_missing_tool,
         })))
     }
 }
@@ -193,8 +202,8 @@ fn tools_for(recipe: &Recipe, tree: &Tree, is_typed: bool) -> Result<Vec<Arc<Too
     Ok(tools)
 }
 
-/// What a Makefile or a script may start: the tools of the bot's files, and those that it mentions.
-fn indirect_programs(recipe: &Recipe, tree: &Tree) -> Vec<&'static str> {
+/// The words of a bot's commands, Makefiles and scripts.
+fn words_in_scripts(recipe: &Recipe, tree: &Tree) -> BTreeSet<String> {
     let is_script = |file: &&super::content::File| {
         detect::is_makefile(&file.name)
             || paths::extension(&file.name) == "sh"
@@ -205,8 +214,14 @@ fn indirect_programs(recipe: &Recipe, tree: &Tree) -> Vec<&'static str> {
         recipe.steps.iter().chain(&recipe.run).flatten().cloned().chain(scripts).collect();
     let words =
         texts.iter().flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '+'));
+    words.filter(|word| *word != "py").map(str::to_owned).collect()
+}
+
+/// What a Makefile or a script may start: the tools of the bot's files, and those that it mentions.
+fn indirect_programs(recipe: &Recipe, tree: &Tree) -> Vec<&'static str> {
     let mut languages = detect::languages_in(tree);
-    languages.extend(words.filter(|word| *word != "py").filter_map(Language::of_program));
+    languages
+        .extend(words_in_scripts(recipe, tree).iter().filter_map(|it| Language::of_program(it)));
     let programs =
         Language::ALL.into_iter().filter(|it| languages.contains(it)).flat_map(|language| {
             match language {

@@ -44,8 +44,9 @@ pub fn survive_file_size_limit() {
 
 /// Whether a failure to execute a file says that the host is exhausted, not that the file is bad.
 pub fn is_host_failure(error: &io::Error) -> bool {
-    use libc::{EAGAIN, EIO, EMFILE, ENFILE, ENOMEM, ETXTBSY};
-    matches!(error.raw_os_error(), Some(EAGAIN | EIO | EMFILE | ENFILE | ENOMEM | ETXTBSY))
+    // Not EIO, which the kernel also gives for an executable that is cut short.
+    use libc::{EAGAIN, EMFILE, ENFILE, ENOMEM, ETXTBSY};
+    matches!(error.raw_os_error(), Some(EAGAIN | EMFILE | ENFILE | ENOMEM | ETXTBSY))
 }
 
 /// Keeps the machine awake until dropped. The helper runs `cat` on a pipe, so it ends when we do.

@@ -3,6 +3,7 @@
 mod crates;
 mod files;
 mod go_library;
+mod missing_tools;
 mod steps;
 
 use std::collections::BTreeMap;
@@ -92,6 +93,7 @@ fn find_or_make(
         make(&cache, &bot.content.below(&job.folder), job, launcher)
     })?;
     let launch = Launch::new(&copy, &built, job)?;
+    missing_tools::try_start(&launch, job, launcher)?;
     let footprint = Footprint::take(Some(&copy), launch.tools(job));
     Ok(Runner::Built(launch.into(), footprint.into()))
 }

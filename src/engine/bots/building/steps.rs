@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{crates, go_library};
+use super::{crates, go_library, missing_tools};
 use crate::engine::bots::cache::Attempt;
 use crate::engine::bots::content::Tree;
 use crate::engine::bots::content::junk::PRODUCTS;
@@ -72,7 +72,9 @@ impl<'a> Steps<'a> {
                 Some(ending) => {
                     let mut tools = self.job.tools.iter().map(|tool| &tool.program);
                     let removed = tools.find(|it| !it.exists()).and_then(|it| it.to_str());
-                    if let Some(name) = removed.or_else(|| missing_tool(&completed.output)) {
+                    if let Some(name) =
+                        removed.or_else(|| missing_tools::named_in(&completed.output))
+                    {
                         let why = toolchain::not_found(paths::file_name(name));
                         return Err(BuildError::Lack(why));
                     }
@@ -138,17 +140,6 @@ impl<'a> Steps<'a> {
             ))
         })
     }
-}
-
-/// A compiler or an interpreter that a Makefile or a script did not find, and that is indeed missing.
-fn missing_tool(output: &str) -> Option<&str> {
-    let complaints = ["not found", "command not found", "No such file or directory"];
-    output.lines().find_map(|line| {
-        let mut parts = line.rsplit(": ");
-        let (complaint, name) = (parts.next()?, paths::file_name(parts.next()?));
-        let is_missing = || toolchain::is_language(name) && toolchain::on_path(name).is_none();
-        (complaints.contains(&complaint.trim()) && is_missing()).then_some(name)
-    })
 }
 
 fn hint(words: &[String]) -> &'static str {

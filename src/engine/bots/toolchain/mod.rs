@@ -73,6 +73,11 @@ pub fn is_on_path(program: &Path) -> bool {
     program.is_file() && search_path().iter().any(|folder| program.parent() == Some(folder))
 }
 
+/// Whether this is a well-known compiler or interpreter, and is not on `PATH`.
+pub fn is_missing(name: &str) -> bool {
+    is_language(name) && on_path(name).is_none()
+}
+
 /// The first match on `PATH`. Relative entries are passed over: they may lead into a bot.
 pub fn on_path(name: &str) -> Option<PathBuf> {
     all_on_path(name).into_iter().next()

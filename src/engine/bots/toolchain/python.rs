@@ -18,7 +18,12 @@ pub fn locate(name: &str) -> Option<Tool> {
     // A missing python3.12 is served by any Python 3, but a missing PyPy or Python 2 is not.
     let may_stand_in = is_general || name.starts_with("python3") || name.ends_with(".exe");
     if name.starts_with("python2") {
-        return super::on_path(name).map(installed);
+        // pyenv has a shim for it even if no chosen version has that program.
+        let real = |found: PathBuf| ask(&found, &["-E", "-c", "import sys; print(sys.executable)"]);
+        return all_on_path(name)
+            .into_iter()
+            .find_map(real)
+            .map(|(path, _)| installed(path.into()));
     }
     let names = exact.into_iter().chain(usual.into_iter().filter(|_| may_stand_in));
     // The Microsoft Store's stub fails when it is given arguments, and so drops out here.
