@@ -6,16 +6,16 @@ use std::process::{Child, Command};
 use serde_json::Value;
 
 use crate::puppet::{essence, launch, puppet, stage};
-use crate::support::Workspace;
+use crate::support::{Workspace, installed};
 
 /// Four busy processes for each core, for at most ten minutes.
-struct Crowd(Vec<Child>);
+struct BusyProcesses(Vec<Child>);
 
-impl Crowd {
-    fn gather() -> Crowd {
+impl BusyProcesses {
+    fn start() -> BusyProcesses {
         let busy = "import time\nend = time.time() + 600\nwhile time.time() < end: pass";
         let cores = std::thread::available_parallelism().unwrap().get();
-        Crowd(
+        BusyProcesses(
             (0..4 * cores)
                 .map(|_| Command::new("python3").args(["-c", busy]).spawn().unwrap())
                 .collect(),
@@ -23,7 +23,7 @@ impl Crowd {
     }
 }
 
-impl Drop for Crowd {
+impl Drop for BusyProcesses {
     fn drop(&mut self) {
         for child in &mut self.0 {
             child.kill().unwrap();
@@ -32,66 +32,89 @@ impl Drop for Crowd {
     }
 }
 
-/// A match at 100 ms a move of a bot that thinks with this call, and the exit status.
-fn thinking(
-    workspace: &Workspace,
-    call: &str,
-    clock: &str,
-    games: u32,
-) -> (Vec<Value>, Option<i32>) {
-    puppet(
-        workspace,
-        "ada",
-        &format!("def turn(m):\n    {call}\n    move(m, pit=m['legal'][-1], note='ada')"),
-    );
-    let run = format!("{clock}-{}", call.replace(['(', ')'], ""));
-    let line = format!(
-        "match ada.py house:random --move-time 100ms --clock {clock} --games {games} --out {run}"
-    );
-    let status = workspace.kalah(&line).status;
-    (workspace.games(&run), status)
+/// Each uses 50 ms of CPU for a move, in its own way.
+const THINKERS: [(&str, &str); 5] = [
+    ("one-thread", "def think(): work(50)"),
+    (
+        "short-threads",
+        "import threading\ndef think():\n    for _ in range(20):\n        thread = threading.Thread(target=work, args=[2.5])\n        thread.start()\n        thread.join()",
+    ),
+    (
+        "thread-pool",
+        "import concurrent.futures\npool = concurrent.futures.ThreadPoolExecutor(4)\ndef think(): list(pool.map(work, [5] * 10))",
+    ),
+    (
+        "process-pool",
+        "import multiprocessing\npool = multiprocessing.get_context('fork').Pool(3)\ndef think(): pool.map(work, [5] * 10)",
+    ),
+    ("sleeper", "def think(): time.sleep(0.05)"),
+];
+
+const COLLECTOR: &str = r#"
+import java.lang.management.ManagementFactory;
+public class Bot {
+    static Object[] kept = new Object[20_000];
+    public static void main(String[] args) {
+        var clock = ManagementFactory.getThreadMXBean();
+        var input = new java.util.Scanner(System.in);
+        while (input.hasNextLine()) {
+            String line = input.nextLine();
+            if (line.contains("\"end\"")) continue;
+            long until = clock.getCurrentThreadCpuTime() + 40_000_000;
+            while (clock.getCurrentThreadCpuTime() < until)
+                for (int i = 0; i < kept.length; i++) kept[i] = new int[8];
+            System.out.println(line.contains("\"start\"") ? "{\"type\":\"ready\",\"reuse\":true}" : line.replaceAll(
+                ".*\"turn_id\":(\\d+).*\"legal\":\\[(\\d+).*", "{\"type\":\"move\",\"turn_id\":$1,\"pit\":$2,\"note\":\"x\"}"));
+        }
+    }
+}"#;
+
+fn thinker(workspace: &Workspace, name: &str, code: &str) -> String {
+    let work = "def work(ms):\n    until = time.thread_time() + ms / 1000\n    while time.thread_time() < until: pass";
+    let turn = "def turn(m):\n    think()\n    move(m, pit=m['legal'][-1], note='x')";
+    puppet(workspace, name, &format!("{work}\n{code}\n{turn}"));
+    format!("{name}.py")
+}
+
+/// A match at 100 ms a move, which must be played to its end.
+fn play(workspace: &Workspace, bot: &str, clock: &str, games: u32) -> Vec<Value> {
+    let run = format!("run-{bot}-{clock}");
+    let flags = format!("--move-time 100ms --clock {clock} --games {games} --out {run}");
+    workspace.kalah(&format!("match {bot} house:random {flags}")).succeeds();
+    workspace.games(&run)
 }
 
 #[test]
-#[ignore = "loads every core for minutes"]
-fn a_busy_machine_makes_no_forfeit_and_excuses_no_slow_bot() {
-    let Some(workspace) = stage() else { return };
-    let _crowd = Crowd::gather();
-    for (call, clock) in
-        [("spin(0.05)", "wall"), ("time.sleep(0.05)", "wall"), ("burn(0.05)", "cpu")]
-    {
-        let (games, status) = thinking(&workspace, call, clock, 70);
-        let count = |field: &str| {
+#[ignore = "loads every core for many minutes"]
+fn a_busy_machine_makes_no_forfeit() {
+    let Some(workspace) = stage().filter(|_| installed(&["javac"])) else { return };
+    workspace.write("collector/Bot.java", COLLECTOR);
+    let python = THINKERS.map(|(name, code)| (thinker(&workspace, name, code), "wall"));
+    let others = [("collector".to_owned(), "wall"), ("short-threads.py".to_owned(), "cpu")];
+    for (bot, clock) in python.into_iter().chain(others) {
+        let _busy = BusyProcesses::start();
+        let games = play(&workspace, &bot, clock, 75);
+        let [moves, faults, voids] = ["notes", "faults", "stalls"].map(|field| {
             games.iter().map(|game| game[field].as_array().map_or(0, Vec::len)).sum::<usize>()
-        };
-        println!(
-            "{call}, {clock} clock: {} moves, {} faults, {} replays",
-            count("notes"),
-            count("faults"),
-            count("stalls")
-        );
-        assert!(status == Some(0) && count("notes") >= 1_000 && count("faults") == 0);
-    }
-    // This one needs 250 ms of wall time for its 50 ms of work, through no fault of its own.
-    let (games, status) = thinking(&workspace, "burn(0.05)", "wall", 10);
-    println!(
-        "burn(0.05), wall clock: {} of 10 games finished, exit status {status:?}",
-        games.len()
-    );
-    assert!(
-        games.iter().all(|game| game["reason"] == "finished")
-            && status == Some(if games.len() < 10 { 3 } else { 0 })
-    );
-
-    for (call, clock) in
-        [("burn(0.15)", "wall"), ("time.sleep(0.15)", "wall"), ("burn(0.15)", "cpu")]
-    {
-        let (games, _) = thinking(&workspace, call, clock, 20);
-        let lost = games.iter().filter(|game| {
-            game["reason"] == "timeout" && game[game["result"].as_str().unwrap()] != "ada"
         });
-        println!("{call}, {clock} clock: {} of 20 games lost on time", lost.clone().count());
-        assert_eq!(lost.count(), 20);
+        println!("{bot}, {clock} clock: {moves} moves, {faults} faults, {voids} void tries");
+        assert!(moves >= 1_000 && faults == 0);
+    }
+}
+
+#[test]
+#[ignore = "loads every core for a minute"]
+fn a_busy_machine_excuses_no_slow_bot() {
+    let Some(workspace) = stage() else { return };
+    let _busy = BusyProcesses::start();
+    let worker = thinker(&workspace, "worker", "def think(): work(150)");
+    let sleeper = thinker(&workspace, "sleeper", "def think(): time.sleep(0.15)");
+    for (bot, clock) in [(&worker, "wall"), (&sleeper, "wall"), (&worker, "cpu")] {
+        let games = play(&workspace, bot, clock, 20);
+        let is_lost = |game: &&Value| {
+            game["reason"] == "timeout" && game[game["result"].as_str().unwrap()] == "house:random"
+        };
+        assert_eq!(games.iter().filter(is_lost).count(), 20, "{bot}, {clock} clock");
     }
 }
 
