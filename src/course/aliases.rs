@@ -114,17 +114,21 @@ impl Aliases {
 }
 
 /// For each entrant, whether students may see its name. They may see the staff's, but a bot given
-/// with `--against` is taken for a student's if it has the files or the name of one.
+/// with `--against` is taken for a student's if it has the files or the name of one, or if
+/// there is neither a class folder nor a roster to compare it with.
 pub fn public_bots(run: &Run, students: &[Student]) -> Vec<bool> {
     let manifest = run.manifest();
     let players = || manifest.entrants.iter().filter(|it| it.role == Role::Player);
+    let is_class_unknown = manifest.bot_folders.is_empty()
+        && students.iter().all(|it| it.id.is_empty() && it.name.is_empty());
     let is_students = |bot: &Entrant| {
         // A bot that is entered twice is told apart as `class/ada` or `ada#2`.
         let name =
             bot.name.rsplit('/').next().and_then(|it| it.split('#').next()).unwrap_or_default();
         let people = students.iter().flat_map(|it| [&it.bot, &it.name, &it.id]);
         let mut names = people.chain(players().map(|it| &it.name)).filter(|it| !it.is_empty());
-        bot.source["kind"] != "house" && players().any(|player| player.hash == bot.hash)
+        bot.source["kind"] != "house"
+            && (is_class_unknown || players().any(|player| player.hash == bot.hash))
             || names.any(|known| squashed(known) == squashed(name))
     };
     let is_public = |bot: &Entrant| {

@@ -42,3 +42,22 @@ fn a_secret_gives_the_aliases_that_it_gave() {
         "jade-juniper-7d56"
     );
 }
+
+#[test]
+fn a_graded_run_gives_its_grades_again_from_what_it_kept() {
+    let work = Workspace::new();
+    let frozen = project("tests/frozen/v2/graded-run");
+    for entry in walkdir::WalkDir::new(&frozen).into_iter().flatten() {
+        if let Ok(bytes) = std::fs::read(entry.path()) {
+            work.write(
+                &format!("run/{}", entry.path().strip_prefix(&frozen).unwrap().display()),
+                bytes,
+            );
+        }
+    }
+    let released = work.read("run/grades.csv");
+    let graded = work.kalah("grade run --keep-released").succeeds().says("No grade has moved");
+    assert!(!graded.stderr.contains("the rubric has changed"));
+    work.kalah("grade run").succeeds();
+    assert_eq!(work.read("run/grades.csv"), released);
+}

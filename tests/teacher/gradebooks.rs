@@ -177,6 +177,7 @@ fn grading_overwrites_none_of_the_teachers_files() {
         "rubric.toml",
         "[[part]]\nmeasure = 'points'\npoints = 5\n[late]\npoints-per-day = 1",
     );
+    std::fs::remove_file(work.path("run/graded-with/roster.csv")).unwrap();
     work.kalah(grade).succeeds().says("gradebook.csv is out of date").says("days_late column");
     assert_eq!(work.files_in("run/feedback"), ["aa.html", "bb.html", "cc.html", "notes.html"]);
 }

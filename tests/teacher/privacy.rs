@@ -170,4 +170,9 @@ fn no_page_names_a_classmate_who_is_an_opponent() {
         assert!(![second, third, "against best"].iter().any(|name| page.contains(name)), "{run}");
         assert_eq!(page.contains("games against staff"), run == "few");
     }
+    let bots = format!("class/{first} --against class/{second}");
+    work.kalah(&format!("tournament {bots} --games 2 {PATIENT} --out two")).succeeds();
+    work.write("rubric.toml", part(&format!("against = '{second}'")));
+    work.kalah("grade two --rubric rubric.toml").succeeds();
+    assert!(!all_text(&work, &format!("two/feedback/{first}.html")).contains(second));
 }

@@ -192,6 +192,10 @@ fn a_missing_doubled_or_unreadable_mark_is_named_and_is_never_a_zero() {
     with_marks(&work, "name,Report\nBo Li,1\n", "").exits(2).says("a column named id");
     assert!(!work.path("run/grades.csv").exists());
 
+    with_marks(&work, "id,Report\n11,0.85\n12,1\n13,0\n", "")
+        .succeeds()
+        .says("that they are out of 20");
+
     let excused = "[[override]]\nstudent = 12\ngrade = 25\nreason = 'Ill'";
     with_marks(&work, "Marks;\nID;report\n\n013;2,5\n11;20\n12;ill\n99;1\n", excused)
         .succeeds()

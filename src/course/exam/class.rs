@@ -72,21 +72,27 @@ impl Exam<'_> {
             let done = answered.fetch_add(answers, Ordering::Relaxed) + answers;
             on_progress(Progress { task, done, total });
         };
-        let refusal = |bot: &Bot| {
-            match bot.protocol.is_stateless() {
-            true => bot.protocol.refusal(&self.settings.rules, &[]).map(|why| format!("it {why}")),
-            false => Some("its protocol cannot be given a position, so it cannot sit an exam. Play a match, and run `kalah review` on that".into()),
-        }
-        };
-        let able = bots.iter().filter(|bot| refusal(bot).is_none());
+        let able = bots.iter().filter(|bot| self.refusal(bot).is_none());
         runner::admit(able, &self.settings.rules, &[], on_progress)?;
-        parallel::try_map_on(jobs, bots, |bot| match refusal(bot) {
+        parallel::try_map_on(jobs, bots, |bot| match self.refusal(bot) {
             Some(why) => {
                 advance(self.questions.len() as u64);
                 Ok(Err(why))
             }
             None => attempt(self, bot, &|| advance(1)).map(Ok),
         })
+    }
+
+    /// Why a bot can have no score, although it has done nothing wrong.
+    fn refusal(&self, bot: &Bot) -> Option<String> {
+        if bot.host_lacks() {
+            let why = bot.build_failure().and_then(|why| why.lines().next()).unwrap_or_default();
+            Some(format!("this machine cannot run it: {}", why.trim_end_matches('.')))
+        } else if bot.protocol.is_stateless() {
+            bot.protocol.refusal(&self.settings.rules, &[]).map(|why| format!("it {why}"))
+        } else {
+            Some("its protocol cannot be given a position, so it cannot sit an exam. Play a match, and run `kalah review` on that".into())
+        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The top of a student's page: the grade, and how each of its points can be worked out.
 
+use std::path::Path;
+
 use super::measurement::amount;
 use super::page::{Block, Cell, Section};
 use super::parts::MeasuredPart;
 use super::points::{Grade, PartScore};
-use super::rubric::{Part, Rubric};
+use super::rubric::{Measure, Part, Rubric};
 use crate::course::aliases::Aliases;
 use crate::course::sheet::{format_number, round_cents};
 use crate::engine::bots::is_same_name;
@@ -19,7 +21,7 @@ pub struct Explainer<'a> {
     /// The rubric's title and its parts' names, as students may see them.
     pub title: String,
     pub part_names: Vec<String>,
-    /// Each name, id or bot of a student, the longest first, with that student's bot.
+    /// Each name, id or bot of a student, the longest first, with its [`owner`].
     private: Vec<(&'a str, &'a str)>,
 }
 
@@ -32,10 +34,10 @@ impl<'a> Explainer<'a> {
         grades: &'a [Grade],
     ) -> Explainer<'a> {
         let bots = run.manifest().entrants.iter().map(|it| it.name.as_str()).enumerate();
-        let (public, hidden): (Vec<_>, Vec<_>) = bots.partition(|&(at, it)| aliases.name(at) == it);
-        let people = grades.iter().flat_map(|it| {
-            [&it.student, &it.id, &it.email].map(|name| (name.as_str(), it.bot.as_str()))
-        });
+        let (public, hidden): (Vec<_>, Vec<_>) = bots.partition(|&(at, _)| aliases.is_public(at));
+        let people = grades
+            .iter()
+            .flat_map(|it| [&it.student, &it.id, &it.email].map(|name| (name.as_str(), owner(it))));
         let mut private: Vec<_> = hidden.iter().map(|&(_, bot)| (bot, bot)).chain(people).collect();
         private.retain(|(name, _)| {
             name.len() >= SHORTEST_NAME && public.iter().all(|it| !is_same_name(it.1, name))
@@ -44,11 +46,12 @@ impl<'a> Explainer<'a> {
         let mut explainer = Explainer { rubric, title: String::new(), part_names: vec![], private };
         let name = |(part, measured): (&toml::Spanned<Part>, &MeasuredPart)| {
             let (part, shown) = (part.as_ref(), measured.origin.opponent.as_deref());
-            let name = match part.against.as_deref().map(str::trim).zip(shown) {
-                Some((real, shown)) if !is_same_name(shown, real) => {
+            let name = match (&part.name, part.against.as_deref().map(str::trim).zip(shown)) {
+                (None, _) => plain_name(part, shown),
+                (Some(_), Some((real, shown))) if !is_same_name(shown, real) => {
                     replace_word(&part.name(), real, shown)
                 }
-                _ => part.name(),
+                (Some(_), _) => part.name(),
             };
             explainer.hide_classmates(&name, None)
         };
@@ -59,8 +62,8 @@ impl<'a> Explainer<'a> {
     }
 
     /// A teacher's own words may name a student, as in "copied from Ada Lovelace".
-    fn hide_classmates(&self, text: &str, own_bot: Option<&str>) -> String {
-        let others = self.private.iter().filter(|(_, bot)| Some(*bot) != own_bot);
+    fn hide_classmates(&self, text: &str, reader: Option<&str>) -> String {
+        let others = self.private.iter().filter(|(_, owner)| Some(*owner) != reader);
         others.fold(text.into(), |text, (name, _)| replace_word(&text, name, CLASSMATE))
     }
 
@@ -129,7 +132,7 @@ impl<'a> Explainer<'a> {
         for adjustment in &grade.adjustments {
             let [before, after] = [total, total + adjustment.points].map(format_number);
             total = round_cents(total + adjustment.points);
-            let reason = self.hide_classmates(&adjustment.reason, Some(&grade.bot));
+            let reason = self.hide_classmates(&adjustment.reason, Some(owner(grade)));
             blocks.push(Block::Text(format!(
                 "The course staff changed your grade from {before} to {after}. Their reason: {reason}"
             )));
@@ -138,11 +141,35 @@ impl<'a> Explainer<'a> {
     }
 }
 
+/// What a student shares with their partners, and with nobody else.
+fn owner(grade: &Grade) -> &str {
+    [&grade.bot, &grade.id].into_iter().find(|it| !it.is_empty()).unwrap_or(&grade.student)
+}
+
+/// For a part to which the teacher gave no name.
+fn plain_name(part: &Part, opponent: Option<&str>) -> String {
+    let mut name = match part.measure {
+        Measure::WinShare => "Wins",
+        Measure::Points => "Game results",
+        Measure::Rank => "Rank",
+        Measure::FaultFree => "Playing without faults",
+        Measure::MoveQuality => "Move quality",
+        Measure::Exam => "Exam",
+        Measure::Marks => part.column.as_deref().unwrap_or_default(),
+    }
+    .to_owned();
+    name.extend(opponent.map(|opponent| format!(" against {opponent}")));
+    let run =
+        part.run.as_deref().and_then(Path::file_name).filter(|run| **run != *name.to_lowercase());
+    name.extend(run.map(|run| format!(" in {}", run.display())));
+    name
+}
+
 fn part_section(part: &Part, score: &PartScore, name: &str) -> Section {
     let mut blocks = vec![Block::Text(score.explanation(part.measure))];
     let details = score.details(part);
     blocks.extend((!details.is_empty()).then_some(Block::List(details)));
-    let [points, out_of] = [score.points, score.out_of].map(format_number);
+    let (points, out_of) = (format_number(score.points), amount(score.out_of, "point"));
     Section { heading: format!("{name}: {points} of {out_of}"), blocks }
 }
 

@@ -49,7 +49,16 @@ pub fn read(part: &Part, path: &Path, students: &[Student]) -> Result<Vec<Measur
     if !left_over.is_empty() && rows.iter().all(Option::is_some) {
         log::warn!("{path} has marks for students who are not in the roster: {left_over}");
     }
-    Ok(rows.iter().map(mark).collect())
+    let marks: Vec<Measurement> = rows.iter().map(mark).collect();
+    // A workbook stores 85% as 0.85, and a sheet may be out of 20 where the rubric says 100.
+    let highest = marks.iter().map(|mark| mark.score).fold(0.0, f64::max);
+    if highest > 0.0 && highest <= top / 5.0 {
+        let [highest, top] = [highest, top].map(precise);
+        log::warn!(
+            "no mark under `{heading}` in {path} is above {highest}; check that they are out of {top}"
+        );
+    }
+    Ok(marks)
 }
 
 /// Of a workbook's sheets, the one that has the column.

@@ -232,7 +232,7 @@ impl Round<'_> {
         let (path, again) = (scores.path.display(), self.command(file));
         let doubt = match (scores.of(bot), entrant) {
             (None, None) => return Measurement::zero("did not take part"),
-            (None, Some(it)) if it.build == BuildStatus::Failed => {
+            (None, Some(it)) if it.build == BuildStatus::Failed && !it.host_lacks => {
                 return Measurement::zero("could not play");
             }
             (None, Some(_)) => format!("{path} has no row for the bot. Run {again} again"),

@@ -68,7 +68,8 @@ impl PartScore {
 
     /// The further sentences that a student needs to work the points out.
     pub fn details(&self, part: &Part) -> Vec<String> {
-        self.found.notes.iter().cloned().chain(scale(part)).collect()
+        let scale = scale(part).filter(|_| self.found.possible > 0.0);
+        self.found.notes.iter().cloned().chain(scale).collect()
     }
 }
 
@@ -220,7 +221,7 @@ fn score_part(part: &Part, class: &[Measurement], student: usize) -> PartScore {
     score.points = round_cents(formula.value(found.share()));
     let points = amount(score.points, "point");
     let gives = match formula.times {
-        Some(_) if found.score > 0.0 => {
+        Some(_) if found.score > 0.0 || tier.is_some() => {
             format!("{} = {points}", arithmetic(formula, &found.fraction()))
         }
         _ if score.points > 0.0 => points,

@@ -41,7 +41,7 @@ pub struct Rubric {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Part {
-    name: Option<String>,
+    pub name: Option<String>,
     pub measure: Measure,
     pub against: Option<String>,
     /// What a draw counts for in a win share.
@@ -276,6 +276,9 @@ impl Part {
             }
             Measure::Marks if self.run.is_some() => {
                 return Err("marks come from their `file`, so this part takes no `run`".into());
+            }
+            Measure::Marks if self.column.as_deref().is_some_and(|it| squashed(it).is_empty()) => {
+                return Err("`column` is the heading of the marks, such as \"Report\"".into());
             }
             Measure::Marks => within("out-of", self.top_mark, 0.01, MAX_POINTS)?,
             _ if sheet_keys.contains(&true) => {

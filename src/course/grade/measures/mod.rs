@@ -20,6 +20,8 @@ use crate::support::error::Result;
 use crate::support::text::{counted, did_you_mean};
 use crate::tournament::manifest::{BuildStatus, Entrant, Role};
 
+const HOST_LACKS: &str = "the machine lacked something that the bot needs. Mend that, and repeat the tournament's command";
+
 /// The bot that a part's `against` names.
 #[derive(Clone, Copy)]
 pub struct Opponent<'a> {
@@ -79,7 +81,9 @@ impl RunResults<'_> {
     }
 
     pub fn measure(&self, part: &Part, bot: usize, opponent: Option<Opponent>) -> Measurement {
-        if self.entrant(bot).build != BuildStatus::Ok {
+        if self.entrant(bot).host_lacks {
+            return Measurement::in_doubt(HOST_LACKS.into());
+        } else if self.entrant(bot).build != BuildStatus::Ok {
             return Measurement::zero("could not play");
         } else if self.is_broken(bot) {
             return Measurement::zero(self.why_broken(bot));
@@ -145,7 +149,7 @@ impl RunResults<'_> {
             format!("ranked {rank} of {count}, above or level with {share} of the others");
         let standing = Some(Standing { rank, point_share: scored.share() });
         let mut notes = vec![format!(
-            "The students' working bots are ranked by their share of the points, and yours {}. \
+            "The students' working bots are ranked by their share of the game points, and yours {}. \
              Bots that are level are ordered by the tournament's tie-breaks, and share the better rank if those are level too.",
             scored.measured
         )];
@@ -174,7 +178,7 @@ fn wins(games: &[Game], draw: f64, against: &str) -> Measurement {
 fn points(games: &[Game], byes: u32, against: &str) -> Measurement {
     let ((wins, draws), byes) = (wins_and_draws(games), byes as usize);
     let (score, possible) = ((wins + byes) as f64 + draws as f64 / 2.0, games.len() + byes);
-    let did = format!("scored {score} of {}{against}", counted(possible, "point"));
+    let did = format!("scored {score} of {}{against}", counted(possible, "game point"));
     let mut notes = vec![format!(
         "It won {wins}, drew {draws} and lost {}. A win counts for 1, a draw for 0.5, and a loss for 0.",
         games.len() - wins - draws
