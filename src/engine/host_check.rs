@@ -24,8 +24,7 @@ const THREADS_TO_SPARE: usize = 64;
 /// An error if the bot's play may have been the machine's doing. `faults` has the detail of each
 /// fault that it has just made.
 pub fn check_host(launcher: &Launcher, bot: &Bot, faults: &[&str]) -> Result<()> {
-    let is_read_only =
-        launcher.isolation().label() != "off" && launcher.require_isolation().is_ok();
+    let is_read_only = launcher.isolation().guards_files();
     let table = || (bot.house() == Some(house::Kind::Perfect)).then(house::perfect::lost_table)?;
     let file = bot.damaged_file(faults, is_read_only).map(Into::into).or_else(table);
     if let Some(file) = file {

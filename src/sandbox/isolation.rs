@@ -115,6 +115,11 @@ impl Isolation {
         &self.label
     }
 
+    /// Whether a bot is kept from other files, and from changing its own.
+    pub fn guards_files(&self) -> bool {
+        self.holds(Protection::Files)
+    }
+
     pub(super) fn holds(&self, protection: Protection) -> bool {
         self.protections.contains(&protection)
     }

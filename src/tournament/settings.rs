@@ -141,7 +141,8 @@ fn check_protocols(bots: &mut [Identified], manifest: &Manifest) -> Result<()> {
     for bot in bots {
         match refusal(bot) {
             Some(why) if bot.is_submission && refused < all => {
-                bot.fail(Failure { why: format!("it {why}"), host_lacks: 2 * refused > all });
+                let failure = if 2 * refused > all { Failure::of_host } else { Failure::of_bot };
+                bot.fail(failure(format!("it {why}")));
             }
             Some(why) => return Err(Error::input(format!("{} {why}", bot.name))),
             None => {}

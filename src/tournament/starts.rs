@@ -97,19 +97,11 @@ impl Starts {
                 "it was not launched for this game, because it had hung at each of its {HANGS_TO_GIVE_UP} starts in this run.\nThe first time, {}",
                 self.histories()[&bot.name].detail
             );
-            bot.failing(Failure::of_bot(why))
+            bot.failing(Failure { reason: Reason::NoStart, ..Failure::of_bot(why) })
         })
     }
 
     fn histories(&self) -> MutexGuard<'_, HashMap<String, History>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// A stand-in forfeits as a bot that was not built, and this one was.
-pub fn rule_no_start(game: &mut GameRecord, side: Side) {
-    for fault in game.faults.iter_mut().filter(|fault| fault.player == side) {
-        fault.reason = Reason::NoStart;
-    }
-    game.reason = game.faults.first().map_or(game.reason, |fault| fault.reason);
 }

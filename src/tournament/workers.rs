@@ -17,7 +17,7 @@ use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
 use crate::support::text::counted;
 use crate::tournament::plan::Plan;
-use crate::tournament::starts::{self, HANGS_TO_GIVE_UP, HANGS_TO_WAIT, Starts};
+use crate::tournament::starts::{HANGS_TO_GIVE_UP, HANGS_TO_WAIT, Starts};
 use crate::tournament::store::artifacts;
 use crate::tournament::store::run::Run;
 use crate::tournament::store::writer::LogWriter;
@@ -266,15 +266,10 @@ impl Shared<'_> {
         let stand_ins = bots.map(|bot| starts.stand_in(bot));
         let seated = BySide::from_fn(|side| stand_ins[side].as_ref().unwrap_or(bots[side]));
         let began = Instant::now();
-        let mut outcome = runner.play(seated, &self.plan.game(game))?;
-        if let Try::Played(played) = &mut outcome {
+        let outcome = runner.play(seated, &self.plan.game(game))?;
+        if let Try::Played(played) = &outcome {
             for side in Side::BOTH {
-                match stand_ins[side] {
-                    Some(_) => starts::rule_no_start(&mut played.record, side),
-                    None => {
-                        starts.note(bots[side], side, &played.record, began.elapsed(), most_hangs)
-                    }
-                }
+                starts.note(seated[side], side, &played.record, began.elapsed(), most_hangs);
             }
         }
         Ok(outcome)

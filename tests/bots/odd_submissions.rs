@@ -205,7 +205,8 @@ fn a_bot_that_hangs_at_every_start_is_launched_eight_times() {
     let rulings = rulings(&workspace, &sh("sleep 30"), "--jobs 1");
     assert_eq!(count(&rulings, "no-start: it did not print"), 8);
     assert_eq!(count(&rulings, "no-start: it was not launched for this game"), 32);
-    assert!(rulings[39].contains("The first time, it did not print"), "{}", rulings[39]);
+    let quoted = rulings[39].split_once("The first time, ").map(|(_, first)| first);
+    assert_eq!(quoted, rulings[0].strip_prefix("no-start: "));
     assert_eq!(workspace.csv("run/standings.csv")[0]["wins"], "40");
 
     let unlaunched = workspace.records("run")[39].id;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mancala_referee::record::{Digest, Limits};
+use mancala_referee::record::{Digest, Limits, Reason};
 
 use super::cache::Cache;
 use super::content::{Content, File};
@@ -32,6 +32,8 @@ pub struct Bot {
 /// Why a bot cannot play.
 #[derive(Clone, Debug)]
 pub struct Failure {
+    /// The ruling in each of its games.
+    pub reason: Reason,
     /// One line that says what failed, then the compiler's words if there are any.
     pub why: String,
     /// It may play once this machine has what it needs, so its author is not to blame.
@@ -48,11 +50,11 @@ pub(super) enum Runner {
 
 impl Failure {
     pub fn of_bot(why: String) -> Failure {
-        Failure { why, host_lacks: false }
+        Failure { reason: Reason::BuildFailed, why, host_lacks: false }
     }
 
     pub fn of_host(why: String) -> Failure {
-        Failure { why, host_lacks: true }
+        Failure { host_lacks: true, ..Failure::of_bot(why) }
     }
 }
 
@@ -103,17 +105,20 @@ impl Bot {
         }
     }
 
-    /// One line that says what failed, then the compiler's words if there are any.
-    pub fn build_failure(&self) -> Option<&str> {
+    pub fn failure(&self) -> Option<&Failure> {
         match &self.runner {
-            Runner::Failed(failure) => Some(&failure.why),
+            Runner::Failed(failure) => Some(failure),
             _ => None,
         }
     }
 
+    pub fn build_failure(&self) -> Option<&str> {
+        self.failure().map(|failure| &*failure.why)
+    }
+
     /// Whether it failed for something that this machine lacks, and so has no fault of its own.
     pub fn host_lacks(&self) -> bool {
-        matches!(&self.runner, Runner::Failed(failure) if failure.host_lacks)
+        self.failure().is_some_and(|failure| failure.host_lacks)
     }
 
     /// The same bot, which forfeits without being launched.

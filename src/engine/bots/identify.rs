@@ -81,7 +81,7 @@ pub fn identify(specs: &[BotSpec]) -> Result<Vec<Identified>> {
         found.into_iter().zip(names::assign(&candidates)?).zip(&candidates).zip(specs)
     {
         // Whoever must install one language now may as well hear of all.
-        if let Preparation::Failed(Failure { why, host_lacks: true }) = &found.bot.preparation
+        if let Preparation::Failed(Failure { why, host_lacks: true, .. }) = &found.bot.preparation
             && stops
         {
             missing.entry(why.clone()).or_default().push(name.clone());
@@ -105,7 +105,7 @@ pub fn identify(specs: &[BotSpec]) -> Result<Vec<Identified>> {
 /// What this host lacks to play the bot, if anything.
 pub fn missing_language(spec: &BotSpec) -> Result<Option<String>> {
     Ok(match find(spec)?.bot.preparation {
-        Preparation::Failed(Failure { why, host_lacks: true }) => Some(why),
+        Preparation::Failed(Failure { why, host_lacks: true, .. }) => Some(why),
         _ => None,
     })
 }

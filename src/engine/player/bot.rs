@@ -142,7 +142,7 @@ impl Player for BotPlayer {
     fn observe(&mut self, request: &OpenRequest) -> Result<Observation> {
         let BotPlayer { bot, limits, monitor, .. } = self;
         let Some(process) = &mut self.process else {
-            let why = bot.build_failure().map(|why| Observation::BuildFailed(why.to_owned()));
+            let why = bot.failure().map(|it| Observation::NotLaunched(it.reason, it.why.clone()));
             return why.ok_or_else(|| Error::host("a game went on without its bot"));
         };
         if request.turn == 0 && !bot.protocol.has_handshake() {

@@ -31,7 +31,8 @@ pub enum Observation {
     OverMemory,
     /// It printed more than [`OUTPUT_LIMIT`].
     Flooded,
-    BuildFailed(String),
+    /// It was not launched, and forfeits for this reason.
+    NotLaunched(Reason, String),
 }
 
 pub enum Ruling {
@@ -117,7 +118,7 @@ impl OpenRequest {
                     format_size(OUTPUT_LIMIT)
                 ),
             ),
-            Observation::BuildFailed(why) => (Reason::BuildFailed, why),
+            Observation::NotLaunched(reason, why) => (reason, why),
         };
         Some(Ruling::Fault(Violation { reason, sentence }, None))
     }

@@ -144,7 +144,9 @@ impl Referee {
             step.before.player_to_move() == player && self.record.substitution(step.turn).is_none()
         };
         let steps = self.record.steps().unwrap_or_default();
-        self.unexplained[player] = (reason != Reason::BuildFailed).then(|| Evidence {
+        // The ruling on a bot that was not launched comes with its evidence.
+        let needs_evidence = reason != Reason::BuildFailed && !sentence.contains('\n');
+        self.unexplained[player] = needs_evidence.then(|| Evidence {
             reason,
             pits: self.game.rules().pits(),
             turn,
