@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use crate::made::{SH, sh};
-use crate::support::{Finished, KALAH, Workspace, eventually};
+use crate::made::{PYTHON, QUICK, SH, sh};
+use crate::support::{Finished, KALAH, Workspace, eventually, installed, skip};
 
 const RUN: &str = "match ada house:first --games 30 --jobs 1 --pits 2 --stones 1 --move-time 60s \
     --start-time 60s --out run";
@@ -103,6 +103,39 @@ fn scenario_38_a_house_bot_loses_nothing_when_kalah_is_replaced() {
     let stopped = disturbed(&workspace, &kalah, replace);
     assert!(matches!(stopped.status, Some(0 | 3)), "{}", stopped.stderr);
     resumes_with_no_forfeit(&workspace);
+}
+
+#[test]
+fn scenario_34_a_bot_that_the_machine_has_no_processes_for_is_not_blamed() {
+    if !installed(&["prlimit", "setpriv", "/usr/bin/python3"]) {
+        return;
+    }
+    // The limit counts all of a user's processes, so this needs a user who has none.
+    if !rustix::process::geteuid().is_root() {
+        skip("only root can become another user");
+        return;
+    }
+    let workspace = Workspace::new();
+    let threads = "import threading, time\nfor _ in range(40): \
+        threading.Thread(target=time.sleep, args=(60,), daemon=True).start()\n";
+    workspace.write("ada.py", format!("{threads}{PYTHON}"));
+    let home = workspace.path("");
+    assert!(Command::new("cp").arg(KALAH).arg(&home).status().unwrap().success());
+    for folder in [&home, &workspace.path("..")] {
+        fs::set_permissions(folder, PermissionsExt::from_mode(0o777)).unwrap();
+    }
+    let limited = |processes: u32| -> Finished {
+        let line = format!(
+            "--reuid 43210 --regid 43210 --clear-groups prlimit --nproc={processes} \
+             ./kalah match ada.py house:first {QUICK} --jobs 1 --out run"
+        );
+        let mut command = Command::new("setpriv");
+        command.args(line.split(' ')).current_dir(&home).env("HOME", &home);
+        command.env("PATH", "/usr/bin:/bin").env("KALAH_CACHE", "cache").output().unwrap().into()
+    };
+    limited(30).exits(3).says("ada is not blamed");
+    limited(300).succeeds();
+    assert!(workspace.games("run").iter().all(|game| game["reason"] == "finished"));
 }
 
 #[test]

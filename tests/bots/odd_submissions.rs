@@ -65,6 +65,9 @@ fn a_bot_whose_tool_is_missing_is_marked_and_plays_once_that_is_installed() {
     played.fails_to_build("typo", "`python3`?");
     assert_eq!(played.host_lacks(), ["indirect", "known", "script", "unknown", "wrapped"]);
     played.said.says("known cannot play here, and gets no grade");
+    let standings = workspace.csv("run/standings.csv");
+    let build = |bot: &str| &standings.iter().find(|row| row["bot"] == bot).unwrap()["build"];
+    assert_eq!(["honest", "known", "typo"].map(build), ["ok", "host-lacks", "failed"]);
 
     let checked = with_tools(&workspace, "check --bots class --json").exits(1).json();
     let verdicts = checked["bots"].as_array().unwrap().iter();

@@ -124,6 +124,7 @@ fn table(standings: &Standings) -> String {
 
 fn name(row: &Row) -> String {
     match (row.build, row.role) {
+        _ if row.host_lacks => format!("{} (cannot play here)", row.bot),
         (BuildStatus::Failed, _) => format!("{} (build failed)", row.bot),
         (_, Role::Opponent) => format!("{} (opponent)", row.bot),
         _ => row.bot.clone(),

@@ -78,7 +78,11 @@ const STANDINGS_COLUMNS: &[(&str, ToText)] = &[
     ("byes", |row| row.byes.to_string()),
     ("substituted_moves", |row| row.substituted_moves.to_string()),
     ("role", |row| if row.role == Role::Player { "player" } else { "opponent" }.into()),
-    ("build", |row| if row.build == BuildStatus::Ok { "ok" } else { "failed" }.into()),
+    ("build", |row| match row.build {
+        BuildStatus::Ok => "ok".into(),
+        _ if row.host_lacks => "host-lacks".into(),
+        BuildStatus::Failed => "failed".into(),
+    }),
 ];
 
 fn or_empty(value: Option<impl ToString>) -> String {

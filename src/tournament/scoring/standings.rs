@@ -47,6 +47,8 @@ pub struct Row {
     pub substituted_moves: u64,
     pub role: Role,
     pub build: BuildStatus,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub host_lacks: bool,
 }
 
 impl Standings {
@@ -114,6 +116,7 @@ impl Standings {
                 substituted_moves: totals.substituted_moves,
                 role: entrants[bot].role,
                 build: entrants[bot].build,
+                host_lacks: entrants[bot].host_lacks,
             }
         });
         let rows = rows.collect();

@@ -44,7 +44,7 @@ pub fn announce(run: &Run, settings: &Settings) {
             let why = why.replace('\n', "\n  ");
             if entrant.host_lacks {
                 log::warn!(
-                    "{name} cannot play here, and gets no grade until it has: {why}\n  Once that is mended, the same command plays its games."
+                    "{name} cannot play here, and gets no grade until it does: {why}\n  Once that is mended, the same command plays its games."
                 );
             } else {
                 noteln!("{name} forfeits its games (build-failed): {why}");
