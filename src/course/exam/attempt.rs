@@ -9,6 +9,7 @@ use super::Exam;
 use super::questions::Question;
 use crate::engine::bots::Bot;
 use crate::engine::driver::Event;
+use crate::engine::host_check::check_host;
 use crate::engine::player::{Monitor, MonitorOptions};
 use crate::engine::runner;
 use crate::support::error::{Error, Result};
@@ -67,6 +68,7 @@ pub fn attempt(exam: &Exam, bot: &Bot, on_answer: &dyn Fn()) -> Result<ExamResul
                 failed_starts += 1;
             }
             let (mut record, _) = driver.finish();
+            check_host(launcher, bot, &Vec::from_iter(record.faults.iter().map(|it| &*it.detail)))?;
             answer = record.faults.pop().map_or_else(|| Ok(record.moves[0]), Err);
         }
         result.add(question, &answer);

@@ -48,10 +48,11 @@ fn places(run_folder: &Path, hash: Digest) -> (PathBuf, PathBuf) {
 
 /// Does nothing if the run has this bot already. Large files are linked where that is possible.
 pub fn keep_copy(bot: &Bot, run_folder: &Path) -> Result<()> {
-    // There may be no room for its files. They are copied when it plays.
-    if bot.host_lacks() {
-        return Ok(());
-    }
+    // What the host lacks may be room for its files. They are then copied when it plays.
+    copy_into(bot, run_folder).or_else(|error| if bot.host_lacks() { Ok(()) } else { Err(error) })
+}
+
+fn copy_into(bot: &Bot, run_folder: &Path) -> Result<()> {
     let (description, files) = places(run_folder, bot.hash);
     let parent = run_folder.join(layout::BOTS);
     fs::create_dir_all(&parent).writing(&parent)?;
