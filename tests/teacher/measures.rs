@@ -75,16 +75,27 @@ fn a_broken_staff_bot_stops_the_parts_that_rest_on_it() {
 #[test]
 fn few_games_or_judged_moves_are_graded_with_a_warning() {
     let work = Workspace::new();
-    for (games, is_thin) in [(2, true), (20, false)] {
-        let bots = "aa=house:random --against house:greedy --pits 4 --stones 3";
-        work.kalah(&format!("tournament {bots} --games {games} {PATIENT} --out run")).succeeds();
+    let mut seen = std::collections::HashSet::new();
+    for seed in 1..=6 {
+        // From the start position these bots repeat their two games, however many are played.
+        let openings = if seed % 3 == 0 { "start" } else { "balanced" };
+        let flags = format!("--seed {seed} --games {} --openings {openings}", 2 * seed);
+        let bots = "aa=house:first --against house:greedy --pits 4 --stones 3";
+        work.kalah(&format!("tournament {bots} {flags} {PATIENT} --out run")).succeeds();
         work.kalah("review run").succeeds();
-        for (measure, words) in
-            [("points", "very few different games"), ("move-quality", "very few judged moves")]
-        {
-            assert_eq!(grade(&work, measure, "").succeeds().stderr.contains(words), is_thin);
+        for (measure, file, column, least, words) in [
+            ("points", "standings", "distinct_games", 6, "very few different games"),
+            ("move-quality", "review", "exact_moves", 30, "very few judged moves"),
+        ] {
+            let row = work.csv(&format!("run/{file}.csv")).into_iter().find(|it| it["bot"] == "aa");
+            let is_thin = row.unwrap()[column].parse::<u32>().unwrap() < least;
+            let warns = grade(&work, measure, "").succeeds().stderr.contains(words);
+            assert_eq!(warns, is_thin, "{measure}, seed {seed}");
+            seen.insert((measure, is_thin));
         }
+        std::fs::remove_dir_all(work.path("run")).unwrap();
     }
+    assert_eq!(seen.len(), 4, "each warning was both given and not given");
 }
 
 #[test]
