@@ -55,6 +55,8 @@ enum Command {
     Import(Box<import::Args>),
     /// Turn a run into grades and feedback
     Grade(Box<grade::Args>),
+    /// List copies, untouched kits and other things to look at before grading
+    Audit(Box<audit::Args>),
     /// Play a logged game again, for an appeal
     Rerun(Box<rerun::Args>),
     /// Copy a run's results with aliases in place of names
@@ -112,6 +114,7 @@ pub fn run() -> Result<Exit> {
         Command::Exam(args) => exam::run(*args),
         Command::Import(args) => import::run(*args),
         Command::Grade(args) => grade::run(*args),
+        Command::Audit(args) => audit::run(*args),
         Command::Rerun(args) => rerun::run(*args),
         Command::Publish(args) => publish::run(*args),
         Command::Autograder(args) => autograder::run(*args),

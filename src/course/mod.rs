@@ -1,6 +1,7 @@
 //! The teacher's side: submissions in, grades out, and an answer for every appeal.
 
 mod aliases;
+pub mod audit;
 pub mod autograder;
 pub mod check;
 pub mod exam;

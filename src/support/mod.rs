@@ -2,6 +2,7 @@
 
 pub mod atomic;
 pub mod capped;
+pub mod contents;
 pub mod error;
 pub mod layout;
 pub mod parallel;

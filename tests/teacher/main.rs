@@ -4,6 +4,7 @@
 mod support;
 
 mod appeals;
+mod auditing;
 mod autograder;
 mod bad_archives;
 mod downloads;

@@ -89,6 +89,7 @@ pub fn run(args: Args) -> Result<Exit> {
         page_format: PageFormat { render: web::feedback_page, recognise: web::is_feedback_page },
     };
     let graded = grade::grade(&args.run, &options)?;
+    super::audit::warn_of_findings(&args.run);
     if args.json {
         output::json(&graded)?;
         return Ok(Exit::Done);

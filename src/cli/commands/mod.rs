@@ -1,5 +1,6 @@
 //! One file for each command: its flags, the call, and what it prints.
 
+pub mod audit;
 pub mod autograder;
 pub mod cache;
 pub mod check;

@@ -1,6 +1,7 @@
 //! The kits that `kalah new` writes, and the sample bots. Both hold the boards in `agents/`.
 
 mod catalogue;
+mod released;
 
 use std::fs;
 use std::io::Write;
@@ -9,6 +10,7 @@ use std::path::Path;
 use crate::engine::bots::{self, BotSpec, Language};
 use crate::support::error::{Error, IoContext, Result};
 use catalogue::{Kit, MEANINGS, kit};
+pub use released::{KitFile, KitPart, kit_files};
 
 /// A bot that was just started.
 pub struct NewBot {

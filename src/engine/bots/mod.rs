@@ -22,18 +22,20 @@ pub mod repair;
 mod settings;
 mod snapshot;
 mod spec;
+mod stored_files;
 mod toolchain;
 
 pub use bot::{Bot, Failure};
 pub use building::build;
 pub use cache::usage as cache_usage;
-pub use content::junk;
+pub use content::{Data, File, junk};
 pub use identify::{Identified, identify, inspect, missing_language};
 pub use language::Language;
 pub use launch::JVM_RESERVE_MIB;
 pub use names::is_same_name;
 pub use snapshot::{StoredBot, keep_copy, restore};
 pub use spec::{BotSpec, in_folder};
+pub use stored_files::StoredFiles;
 
 use crate::engine::dialect::Protocol;
 use crate::sandbox::Launcher;

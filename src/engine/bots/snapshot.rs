@@ -41,7 +41,7 @@ struct Description {
     empty_folders: Vec<String>,
 }
 
-fn places(run_folder: &Path, hash: Digest) -> (PathBuf, PathBuf) {
+pub(super) fn places(run_folder: &Path, hash: Digest) -> (PathBuf, PathBuf) {
     let files = run_folder.join(layout::BOTS).join(hash.to_string());
     (files.with_extension("json"), files)
 }
