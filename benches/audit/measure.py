@@ -1,4 +1,4 @@
-"""Times `kalah audit` on a class of 1,000 generated bots, each the Python kit and 150 lines more.
+"""Times `kalah audit` on a class of 1,000 generated bots, each the Python kit and 140 lines more.
 
 Usage: python3 benches/audit/measure.py target/release/kalah
 """

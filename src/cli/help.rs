@@ -4,7 +4,7 @@ use clap::Command;
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("For students", &["new", "check", "play", "match", "exam", "input"]),
-    ("For teachers", &["import", "audit", "grade", "rerun", "publish", "autograder"]),
+    ("For teachers", &["import", "audit", "grade", "rerun", "publish", "forget", "autograder"]),
     (
         "For anyone who runs a tournament",
         &["tournament", "standings", "replay", "report", "serve", "verify", "merge"],

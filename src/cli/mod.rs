@@ -61,6 +61,8 @@ enum Command {
     Rerun(Box<rerun::Args>),
     /// Copy a run's results with aliases in place of names
     Publish(Box<publish::Args>),
+    /// Remove one student from class folders, run folders and the cache
+    Forget(Box<forget::Args>),
     /// Write a Gradescope autograder
     Autograder(Box<autograder::Args>),
     /// Write a run's results as one HTML page
@@ -117,6 +119,7 @@ pub fn run() -> Result<Exit> {
         Command::Audit(args) => audit::run(*args),
         Command::Rerun(args) => rerun::run(*args),
         Command::Publish(args) => publish::run(*args),
+        Command::Forget(args) => forget::run(*args),
         Command::Autograder(args) => autograder::run(*args),
         Command::Report(args) => report::run(*args),
         Command::Serve(args) => serve::run(*args),

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod autograder;
 pub mod check;
 pub mod exam;
+pub mod forget;
 pub mod grade;
 pub mod import;
 pub mod kits;

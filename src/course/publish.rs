@@ -14,11 +14,11 @@ use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout};
 use crate::tournament::manifest::{BuildStatus, Entrant, Manifest};
 use crate::tournament::plan::Plan;
-use crate::tournament::results;
 use crate::tournament::scoring::Standings;
 use crate::tournament::seed;
 use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::{Run, read_plan, write_plan};
+use crate::tournament::{results, review};
 
 /// In the run's own folder: which bot has which alias.
 pub const ALIASES: &str = "aliases.csv";
@@ -81,9 +81,16 @@ pub fn publish(
 /// The folder is handed out whole, so it must be new, empty, or an earlier publication.
 fn prepare_folder(out: &Path) -> Result<()> {
     fs::create_dir_all(out).writing(out)?;
-    let is_empty = out.read_dir().reading(out)?.next().is_none();
-    if is_empty || read_plan(out).is_ok_and(|plan| is_published(plan.manifest())) {
-        return Ok(());
+    let paths = out.read_dir().reading(out)?.flatten().map(|entry| entry.path());
+    // A publication that was killed may have left a draft.
+    let (drafts, others): (Vec<_>, Vec<_>) = paths.partition(|path| atomic::is_draft(path));
+    if others.is_empty() || read_plan(out).is_ok_and(|plan| is_published(plan.manifest())) {
+        // A review of the earlier copy may have a name that this one withholds.
+        let review = others.iter().filter(|path| path.ends_with(review::CSV_FILE));
+        return drafts
+            .iter()
+            .chain(review)
+            .try_for_each(|path| fs::remove_file(path).writing(path));
     }
     Err(Error::input(format!("{} holds other files; give --out a new folder", out.display())))
 }

@@ -75,6 +75,20 @@ pub fn rerun(run_folder: &Path, game: &str, options: &RerunOptions) -> Result<Re
     let _lock = options.replace_because.map(|_| RunLock::acquire(run_folder)).transpose()?;
     let mut run = Run::open(run_folder)?;
     let logged = find_logged(&run, game)?;
+    let mut entrants = run.manifest().entrants.iter();
+    if let Some(bot) =
+        entrants.find(|it| it.is_forgotten() && [&logged.south, &logged.north].contains(&&it.name))
+    {
+        return Err(Error::input(format!(
+            "this game cannot be played again, because {}'s source was removed when its author was forgotten",
+            bot.name
+        )));
+    }
+    if logged.reseeded {
+        log::warn!(
+            "this game got new seeds when a student was forgotten, so a bot that plays at random will differ"
+        );
+    }
     if options.replace_because.is_some() {
         check_replaceable(&run, &logged)?;
     }

@@ -12,7 +12,7 @@ pub const NAME: &[&str] = &["student", "fullname", "name", "studentname"];
 const FIRST_NAME: &[&str] = &["firstname", "givenname"];
 const LAST_NAME: &[&str] = &["lastname", "familyname", "surname"];
 /// The first of these that a sheet has is its main id.
-const ID: &[&str] = &[
+pub const ID: &[&str] = &[
     "id",
     "canvasuserid",
     "identifier",
@@ -29,7 +29,7 @@ const ID: &[&str] = &[
     "sisloginid",
     "githubusername",
 ];
-const EMAIL: &[&str] = &["email", "emailaddress", "mail"];
+pub const EMAIL: &[&str] = &["email", "emailaddress", "mail"];
 const TOTALS: [&str; 6] = ["", "total", "totals", "sum", "average", "mean"];
 
 pub struct StudentSheet {

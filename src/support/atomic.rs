@@ -10,6 +10,15 @@ use crate::support::error::{IoContext, Result};
 /// The pauses between tries at a rename double from 10 ms, and come to about 10 s in all.
 const RETRIES: u32 = if cfg!(windows) { 10 } else { 0 };
 
+const DRAFT_PREFIX: &str = ".kalah-";
+const DRAFT_LETTERS: usize = 6;
+
+/// Whether this is the unfinished file of a write that was killed, or is still under way.
+pub fn is_draft(path: &Path) -> bool {
+    let letters = path.file_name().and_then(|name| name.to_str()?.strip_prefix(DRAFT_PREFIX));
+    letters.is_some_and(|it| it.len() == DRAFT_LETTERS && !it.contains('.')) && path.is_file()
+}
+
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes).writing(path))
 }
@@ -19,7 +28,7 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) 
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".kalah-");
+    builder.prefix(DRAFT_PREFIX).rand_bytes(DRAFT_LETTERS);
     // The default of 0600 would hide results from the rest of the teaching staff.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

@@ -14,6 +14,10 @@ pub const LOGS: &str = "logs";
 /// In `LOGS`: one line for each try at a game that the host spoiled.
 pub const STALLS: &str = "stalls.log";
 pub const LOCK: &str = ".lock";
+/// In a run or a class: what `forget` needs in order to be repeated.
+pub const FORGET_NOTES: &str = ".kalah-forget.json";
+/// It is there while `forget` has changed only some of the files, and holds the id that was given.
+pub const FORGETTING: &str = ".kalah-forgetting";
 
 pub const ROSTER: &str = "roster.csv";
 pub const IMPORT_HISTORY: &str = ".kalah-import.json";

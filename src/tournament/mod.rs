@@ -1,6 +1,7 @@
 //! From settings to a finished run folder, and from that to its results.
 
 pub mod cluster;
+mod forgotten;
 pub mod formats;
 pub mod manifest;
 pub mod openings;

@@ -8,7 +8,7 @@ use super::starts::Starts;
 use super::store::folder::{self, RunLock};
 use super::store::run::{Run, read_plan, write_plan};
 use super::workers::{OnEvent, Workers};
-use super::{Settings, Split, cluster, resume, review};
+use super::{Settings, Split, cluster, forgotten, resume, review};
 use crate::engine::bots::{self, Bot};
 use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Error, Result};
@@ -32,7 +32,7 @@ pub struct Runner<'a> {
 pub fn preview(settings: &Settings) -> Result<Run> {
     let (_, mut manifest) = settings.read_bots()?;
     if !settings.always_new {
-        resume_stored(&settings.folder, &mut manifest)?;
+        resume_stored(settings, &settings.folder, &mut manifest)?;
     }
     load(&settings.folder, manifest)
 }
@@ -50,7 +50,7 @@ impl Runner<'_> {
             false => settings.folder.clone(),
         };
         let _lock = folder::claim(&run_folder)?;
-        let stored = resume_stored(&run_folder, &mut manifest)?;
+        let stored = resume_stored(settings, &run_folder, &mut manifest)?;
         bot_folders.iter().chain([&run_folder]).for_each(|private| launcher.hide(private));
         let bots = bots::build(identified, &launcher, on_progress)?;
         for (entrant, bot) in manifest.entrants.iter_mut().zip(&bots) {
@@ -108,13 +108,22 @@ impl Runner<'_> {
 }
 
 /// Gives the manifest that the folder holds, if it has one.
-fn resume_stored(run_folder: &Path, manifest: &mut Manifest) -> Result<Option<Manifest>> {
+fn resume_stored(
+    settings: &Settings,
+    run_folder: &Path,
+    manifest: &mut Manifest,
+) -> Result<Option<Manifest>> {
     if !run_folder.join(layout::MANIFEST).exists() {
         return Ok(None);
     }
     let stored = read_plan(run_folder)?.manifest().clone();
+    forgotten::enter_again(&stored, manifest);
     for change in resume::reconcile(run_folder, &stored, manifest)? {
         log::info!("{}", printable(&change));
+    }
+    // A shard cannot tell which games the others have.
+    if settings.shard().is_none() {
+        forgotten::drop_those_needed(run_folder, manifest)?;
     }
     Ok(Some(stored))
 }

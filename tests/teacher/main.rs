@@ -8,6 +8,7 @@ mod auditing;
 mod autograder;
 mod bad_archives;
 mod downloads;
+mod forgetting;
 mod frozen;
 mod gradebooks;
 mod grading;

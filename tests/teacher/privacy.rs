@@ -13,7 +13,7 @@ use crate::support::{Workspace, installed};
 const NAMES: [&str; 4] = ["studentaaa", "studentbbb", "studentccc", "studentddd"];
 
 /// A file's text, and that of the compressed parts of a page.
-fn all_text(work: &Workspace, path: &str) -> String {
+pub fn all_text(work: &Workspace, path: &str) -> String {
     let mut text = work.read(path);
     for part in text.clone().split("application/octet-stream\"").skip(1) {
         let Some((_, rest)) = part.split_once('>') else { continue };

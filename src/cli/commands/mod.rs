@@ -6,6 +6,7 @@ pub mod cache;
 pub mod check;
 pub mod completions;
 pub mod exam;
+pub mod forget;
 pub mod grade;
 pub mod house;
 pub mod import;

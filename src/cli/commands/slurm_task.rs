@@ -38,7 +38,9 @@ pub fn run(args: Args) -> Result<Exit> {
         launcher.hide(&task.whole_run.join(class));
     }
     let on_progress = &crate::cli::progress::show;
-    let bots = bots::restore(&task.whole_run, &manifest.entrants, &launcher, on_progress)?;
+    // Forgotten bots come last, and have no game to play.
+    let entrants = manifest.entrants.iter().filter(|entrant| !entrant.is_forgotten());
+    let bots = bots::restore(&task.whole_run, entrants, &launcher, on_progress)?;
     task.check_builds(&bots)?;
     let options =
         PlayOptions { jobs: task.jobs, fresh_processes: args.fresh_processes, trace: false };

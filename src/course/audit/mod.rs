@@ -15,10 +15,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use copies::{Code, MOST_NAMED, find_copies};
+pub use export::is_export;
 use kit_code::KitCode;
 use program::{Program, SourceFile, language_of};
 use serde::Serialize;
 
+use super::aliases::public_bots;
 use super::is_staff;
 use super::names::listed;
 use super::publish::is_published;
@@ -147,7 +149,7 @@ impl Audit {
         let copies = parallel::try_map(entrants, |it| StoredFiles::of(run.folder(), &it.into()))?;
         let (mut bots, mut lost) = (Vec::new(), Vec::new());
         for (entrant, stored) in entrants.iter().zip(copies) {
-            let is_student = !is_staff(run.manifest(), entrant);
+            let is_student = !is_staff(run.manifest(), entrant) && !entrant.is_forgotten();
             lost.extend((is_student && stored.is_none()).then_some(&entrant.name));
             bots.push(Submission { entrant, is_student, stored: stored.unwrap_or_default() });
         }
@@ -219,7 +221,8 @@ impl Audit {
                 counted(reviews.unreviewed(), "game")
             ));
         }
-        let is_student: Vec<bool> = bots.iter().map(|bot| bot.is_student).collect();
+        // A classmate may also be an --against bot.
+        let is_student: Vec<bool> = public_bots(run, &[]).into_iter().map(|it| !it).collect();
         for it in thrown_games::find_thrown_games(run, &reviews, &is_student)? {
             self.add(Kind::ThrownGames, &bots[it.bot], Some(&bots[it.opponent]), it.evidence);
         }

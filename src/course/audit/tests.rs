@@ -83,7 +83,7 @@ fn functions_may_change_places_in_every_language_with_braces() {
         let laid_out = "\n{ // }\n if (n>7)\n return n*3 /* { */ + '}';\n return 11%n; }";
         let second = "{ return (n - 13) * (n + 17) / 19; }";
         let original = source([("f", first), ("g", second)]);
-        let copy = source([("p", second), ("q", laid_out)]);
+        let copy = source([("p", second), ("q", laid_out)]).replace("@Tag", "@Own private ");
         assert!(are_copies(&[(name, &original)], &[(name, &copy)]), "{name}");
         assert!(!are_copies(&[(name, &original)], &[(name, &copy.replace("13", "14"))]), "{name}");
     }

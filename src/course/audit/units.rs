@@ -74,7 +74,8 @@ impl Splitter {
             Unit { function, tokens: Vec::new(), shape: 0, names: Vec::new(), uses: Vec::new() };
         let mut places = HashMap::new();
         for (at, token) in tokens.iter().enumerate() {
-            let is_layout = token.is(&["{", "}", ";"]);
+            let is_layout = token.is(&["{", "}", ";"])
+                || self.language == Language::Java && is_java_remark(tokens, at);
             if is_layout || self.language == Language::Python && is_docstring(tokens, at) {
                 continue;
             }
@@ -108,6 +109,12 @@ fn fixed_text(text: &str) -> String {
         _ => piece,
     });
     pieces.flat_map(str::chars).filter(|it| !it.is_whitespace() && !"\\\"'".contains(*it)).collect()
+}
+
+/// An annotation or a modifier, which can be added or dropped without changing what a bot does.
+fn is_java_remark(tokens: &[Token], at: usize) -> bool {
+    tokens[at].is(&["@", "final", "public", "protected", "private"])
+        || tokens[..at].last().is_some_and(|it| it.is(&["@"]))
 }
 
 /// A string that is a statement of its own does what a comment does.

@@ -1,9 +1,10 @@
 //! Opening a run for grading: what is refused, and what the teacher is warned of.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::GradeOptions;
-use super::measures::RunResults;
+use super::measures::{RunResults, opponent_of};
 use super::parts::MeasuredPart;
 use super::rubric::{Measure, Rubric};
 use crate::course::is_staff;
@@ -12,6 +13,7 @@ use crate::course::roster::Student;
 use crate::engine::bots;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, shell_word};
+use crate::tournament::manifest::Role;
 use crate::tournament::review::Reviews;
 use crate::tournament::store::run::Run;
 use crate::tournament::verify::verify;
@@ -76,7 +78,18 @@ pub fn results_of<'a>(
     reviews: Option<&Reviews>,
 ) -> Result<RunResults<'a>> {
     let bots = students.iter().filter_map(|student| run.manifest().entrant_named(&student.bot));
-    let mut results = RunResults::new(run, &bots.collect());
+    let mut ranked: HashSet<usize> = bots.collect();
+    // A forgotten student gets no grade, but keeps the place that they had in the ranking.
+    let entrants = &run.manifest().entrants;
+    let named = parts.iter().map(|&part| opponent_of(rubric, part, entrants));
+    let named = named.collect::<Result<Vec<_>>>()?;
+    ranked.extend((0..entrants.len()).filter(|&at| {
+        let bot = &entrants[at];
+        bot.is_forgotten()
+            && bot.role == Role::Player
+            && (bot.was_on_roster() || !named.contains(&Some(at)))
+    }));
+    let mut results = RunResults::new(run, &ranked);
     if let Some(reviews) = reviews.filter(|_| first_of_move_quality(rubric, parts).is_some()) {
         results.judge(reviews)?;
     }

@@ -18,7 +18,7 @@ use crate::tournament::store::run::Run;
 
 pub const GRADES: &str = "grades.csv";
 const DETAILS: &str = "grades.json";
-const EARLIER: &str = "earlier-grades";
+pub const EARLIER: &str = "earlier-grades";
 /// Raised when a release corrects a measure. The first release's files have none, which reads as 0.
 const MEASURES_VERSION: u32 = 1;
 const CORRECTED: &str = "this release of kalah corrects the measures of the version that graded before: \

@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 pub use feedback::FEEDBACK;
 use gradebook::{FillSummary, Gradebook};
 use history::Grading;
-pub use history::{GRADES, GradeChange};
+pub use history::{EARLIER, GRADES, GradeChange};
 pub use measures::{RunResults, opponent_of};
 pub use parts::Round;
 use parts::Source;

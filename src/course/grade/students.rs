@@ -72,7 +72,9 @@ pub fn with_unclaimed(
         named.extend(opponent_of(rubric, part, entrants)?.map(|at| &entrants[at].name));
     }
     let mut unclaimed: Vec<&str> = players(run)
-        .filter(|it| !(named.contains(&it.name) || is_staff(run.manifest(), it)))
+        .filter(|it| {
+            !(named.contains(&it.name) || is_staff(run.manifest(), it) || it.is_forgotten())
+        })
         .filter(|it| students.iter().all(|student| student.bot != it.name))
         .map(|it| it.name.as_str())
         .collect();

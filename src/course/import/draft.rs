@@ -12,7 +12,7 @@ use crate::support::error::{IoContext, Result};
 use crate::support::layout::{IMPORT_HISTORY, PENDING_IMPORT, ROSTER};
 
 pub const REPLACED: &str = ".replaced";
-const DRAFT: &str = ".kalah-draft";
+pub const DRAFT: &str = ".kalah-draft";
 /// In a draft: the new folder of each bot, and an empty one for each bot that is to go.
 const NEW: &str = "new";
 const RETIRED: &str = "retired";

@@ -23,7 +23,7 @@ use std::path::Path;
 
 use archive::Archive;
 use class_folder::ClassFolder;
-pub use draft::REPLACED;
+pub use draft::{DRAFT, REPLACED};
 pub use due::Due;
 use files::Unpacked;
 pub use layouts::Layout;

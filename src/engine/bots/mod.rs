@@ -34,7 +34,7 @@ pub use language::Language;
 pub use launch::JVM_RESERVE_MIB;
 pub use names::is_same_name;
 pub use snapshot::{StoredBot, keep_copy, restore};
-pub use spec::{BotSpec, in_folder};
+pub use spec::{BotSpec, in_folder, is_submission};
 pub use stored_files::StoredFiles;
 
 use crate::engine::dialect::Protocol;

@@ -136,7 +136,7 @@ pub fn in_folder(folder: &Path) -> Result<Vec<BotSpec>> {
     Ok(entries.iter().map(|path| BotSpec::submission(path)).collect())
 }
 
-fn is_submission(path: &Path) -> bool {
+pub fn is_submission(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if name.starts_with('.') || junk::is_from_file_manager(&name) || junk::is_junk_file(&name) {
         return false;

@@ -62,7 +62,9 @@ pub fn referee_again(record: &GameRecord) -> Result<GameRecord, String> {
         let outcome = match faults.next_if(|fault| fault.substituted && fault.turn == turn) {
             Some(fault)
                 if Some(fault.player) != referee.to_move()
-                    || referee.substitute_for(fault.reason) != Some(played) =>
+                    || referee
+                        .substitute_for(fault.reason)
+                        .is_none_or(|expected| expected != played && !record.reseeded) =>
             {
                 return Err(format!("move {turn} is not the move that stands in for its fault"));
             }

@@ -34,6 +34,10 @@ pub struct GameRecord {
     /// the bots' names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed_streams: Option<BySide<SeedStream>>,
+    /// Whether `seeds` were made anew after the game, because a name that they followed from was
+    /// removed. The bots were then sent other seeds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reseeded: bool,
     /// The hash of each bot's content.
     pub bot_hashes: BySide<Digest>,
     /// The dialect that each bot spoke, if either did not speak JSON.
@@ -162,6 +166,7 @@ impl GameRecord {
             repeat: 0,
             seeds: BySide::default(),
             seed_streams: None,
+            reseeded: false,
             bot_hashes: BySide::default(),
             protocols: None,
             moves: Vec::new(),

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::layout;
+use crate::support::text::shell_word;
 
 /// Held while a run folder is written. The system releases it if the process dies.
 #[derive(Debug)]
@@ -14,6 +15,23 @@ pub struct RunLock(#[expect(dead_code, reason = "closing the file releases the l
 
 impl RunLock {
     pub fn acquire(folder: &Path) -> Result<RunLock> {
+        RunLock::acquire_for(folder, None)
+    }
+
+    /// A folder that `forget` has left half done is given only to a `forget` with the same id.
+    pub fn acquire_for(folder: &Path, forgetting: Option<&str>) -> Result<RunLock> {
+        let lock = RunLock::take(folder)?;
+        match fs::read_to_string(folder.join(layout::FORGETTING)) {
+            Ok(id) if Some(&*id) != forgetting => Err(Error::input(format!(
+                "`kalah forget {}` was interrupted in {}; repeat that command first",
+                shell_word(&id),
+                folder.display()
+            ))),
+            _ => Ok(lock),
+        }
+    }
+
+    fn take(folder: &Path) -> Result<RunLock> {
         let path = folder.join(layout::LOCK);
         let file =
             File::options().create(true).append(true).read(true).open(&path).writing(&path)?;

@@ -12,7 +12,7 @@ use super::reader::{Bookmark, LogReader};
 use crate::sandbox::Isolation;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout, text};
-use crate::tournament::manifest::{BuildStatus, FORMAT_VERSION, Manifest};
+use crate::tournament::manifest::{BuildStatus, Entrant, FORMAT_VERSION, Manifest};
 use crate::tournament::plan::{Plan, Slot};
 
 const MAX_MANIFEST_BYTES: u64 = 256 << 20;
@@ -176,8 +176,15 @@ impl Run {
     }
 
     /// The games with no result, and those lost to a failed build that has since succeeded.
+    /// A forgotten bot can play none.
     pub fn games_to_play(&self) -> impl Iterator<Item = usize> {
-        (0..self.outcomes.len()).filter(|&game| {
+        let entrants = self.manifest().entrants.iter();
+        let is_forgotten: Vec<bool> = entrants.map(Entrant::is_forgotten).collect();
+        let can_be_played = move |&game: &usize| {
+            let players = self.plan.slot(game).players;
+            !is_forgotten[players.south] && !is_forgotten[players.north]
+        };
+        (0..self.outcomes.len()).filter(can_be_played).filter(|&game| {
             self.outcomes[game].is_none_or(|outcome| {
                 let builds = |player| {
                     self.manifest().entrants[self.plan.slot(game).players[player]].build

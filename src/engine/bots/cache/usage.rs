@@ -39,6 +39,12 @@ impl Usage {
 
 /// Removes our own files alone, since `KALAH_CACHE` may name a folder that holds others.
 pub fn clear() -> Result<()> {
+    clear_builds()?;
+    tables()?.iter().try_for_each(|file| fs::remove_file(file).writing(file))
+}
+
+/// Removes all that the cache has of any bot.
+pub fn clear_builds() -> Result<()> {
     let cache = Cache::existing()?;
     let lock = cache.as_ref().and_then(|cache| cache.lock_file().ok());
     if let Some(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(fs::File::try_lock) {
@@ -49,7 +55,7 @@ pub fn clear() -> Result<()> {
     for folder in cache.iter().flat_map(Cache::folders).filter(|it| it.exists()) {
         remove(&folder).writing(&folder)?;
     }
-    tables()?.iter().try_for_each(|file| fs::remove_file(file).writing(file))
+    Ok(())
 }
 
 /// The solver's endgame tables.
