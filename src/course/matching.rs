@@ -33,7 +33,7 @@ pub enum Fit {
     Same,
     #[default]
     Unknown,
-    /// It is no full name, and has nothing of the listed one: perhaps a team's.
+    /// It is no full name, and no spelling of the listed one: perhaps a team's.
     Doubtful,
     Stranger,
 }
@@ -72,7 +72,7 @@ pub fn match_students(
         by_group.entry(group_key(&student.name)).or_default().push(at);
     }
     by_key.remove("");
-    by_name.remove("");
+    by_name.retain(|name, _| !name.is_empty() && !is_anonymous(name));
     by_group.remove("");
 
     let mut matches = vec![Match::default(); students.len()];
@@ -168,7 +168,6 @@ pub fn fit(student: &Student, row: &Student) -> Fit {
     let name = squashed(&student.name);
     let is_hidden =
         student.name.starts_with("anon ") || is_anonymous(&student.name) || is_anonymous(&row.name);
-    let has_part = || words(&row.name).iter().any(|word| word.len() > 2 && name.contains(word));
     let is_same =
         name_orders(&row.name).contains(&name) && !is_hidden || squashed(&row.bot) == name;
     if is_same && !name.is_empty() {
@@ -177,15 +176,27 @@ pub fn fit(student: &Student, row: &Student) -> Fit {
         Fit::Unknown
     } else if are_strangers(&student.name, &row.name) {
         Fit::Stranger
-    } else if !is_full_name(&student.name)
-        && is_full_name(&row.name)
-        && have_one_script(&student.name, &row.name)
-        && !has_part()
-    {
+    } else if may_be_team(&student.name, &row.name) {
         Fit::Doubtful
     } else {
         Fit::Unknown
     }
+}
+
+/// Whether a name of one word is something else than a spelling of the listed name.
+fn may_be_team(name: &str, listed: &str) -> bool {
+    // In some scripts, a full name is one word.
+    if is_full_name(name) || !is_full_name(listed) && listed.is_ascii() {
+        return false;
+    }
+    let (mut rest, mut found) = (squashed(name), 0);
+    for word in words(listed) {
+        found += usize::from(word.len() > 1 && rest.contains(&word));
+        rest = rest.replacen(&word, "", 1);
+    }
+    found < 2
+        && !rest.is_empty()
+        && (have_one_script(name, listed) || rest.contains(char::is_numeric))
 }
 
 /// What is left on both sides once work has been matched with a list of students.
@@ -299,7 +310,11 @@ mod tests {
             ("lovelaceada", Fit::Same),
             ("Ada King", Fit::Unknown),
             ("Participant", Fit::Unknown),
+            ("Ada", Fit::Unknown),
+            ("lovelaceadaaugusta", Fit::Unknown),
             ("team3", Fit::Doubtful),
+            ("teamlovelace", Fit::Doubtful),
+            ("小组1", Fit::Doubtful),
             ("John Smith", Fit::Stranger),
             ("Bo Lovelace", Fit::Stranger),
         ] {

@@ -57,11 +57,15 @@ pub fn are_strangers(one: &str, other: &str) -> bool {
         && words(one).iter().all(|word| !others.contains(word))
 }
 
+/// An id without the `#` that Brightspace puts before it, or the `.0` of a script's export.
+pub fn plain_id(id: &str) -> &str {
+    let id = id.trim().trim_start_matches('#');
+    id.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(id)
+}
+
 /// An id as it compares: spreadsheets take it for a number, and logins ignore letter case.
 pub fn id_key(id: &str) -> String {
-    // Brightspace writes `#4711`, and Moodle `Participant 4711`.
-    let id = id.trim().trim_start_matches('#').trim_start_matches("Participant ");
-    let id = id.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(id);
+    let id = plain_id(id).trim_start_matches("Participant ");
     match id.trim_start_matches('0') {
         rest if !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit()) => rest.into(),
         _ => id.to_lowercase(),

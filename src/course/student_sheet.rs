@@ -1,7 +1,7 @@
 //! A sheet with a row for each student: a roster, a class list, marks or a gradebook.
 
 use super::matching::{Fit, Match, match_students};
-use super::names::{is_rounded, squashed};
+use super::names::{is_rounded, plain_id, squashed};
 use super::roster::Student;
 use super::sheet::{Row, Sheet, parse_number};
 use super::worksheet::{Worksheet, participant};
@@ -52,7 +52,7 @@ pub fn heads_ids(row: Row, next: Option<Row>) -> bool {
 }
 
 pub fn is_points_possible(row: Row) -> bool {
-    row.cells().any(|cell| cell.eq_ignore_ascii_case("Points Possible"))
+    row.cells().any(|cell| cell.starts_with(['P', 'p']) && squashed(cell) == "pointspossible")
 }
 
 impl StudentSheet {
@@ -75,6 +75,13 @@ impl StudentSheet {
             list.ids = std::iter::once(0).chain(worksheet.ids.iter().copied()).collect();
             (list.bot, list.name) = (worksheet.group, worksheet.name);
             list.worksheet = Some(worksheet);
+        }
+        let header = list.sheet.header();
+        if list.worksheet.is_none()
+            && list.rows().next().is_some_and(|row| Worksheet::is_rearranged(header, row))
+        {
+            let why = "this is Moodle's worksheet, but not every row begins with its participant; use it as Moodle wrote it";
+            return Err(list.sheet.error_at(header, why));
         }
         if list.ids.is_empty() && list.email.is_none() && list.bot.and(list.name).is_none() {
             return Err(list
@@ -126,8 +133,7 @@ impl StudentSheet {
         let id = |&column: &usize| {
             let number =
                 participant(row.text(column)).filter(|_| self.worksheet.is_some() && column == 0);
-            // Brightspace puts a `#` before each id.
-            number.map_or(row.text(column), |it| it.1).trim_start_matches('#').to_owned()
+            plain_id(number.map_or(row.text(column), |it| it.1)).to_owned()
         };
         Student {
             bot: cell(self.bot).into(),
@@ -186,7 +192,6 @@ impl StudentSheet {
     }
 
     /// Each student's own row, if there is one. A row with another person's name is refused.
-    #[allow(dead_code, reason = "marks are read through it")]
     pub fn row_of_each(&self, students: &[Student]) -> Result<Vec<Option<Row<'_>>>> {
         let own = |(student, found): (&Student, Match)| {
             match found.place.map(|at| self.sheet.row(at)) {

@@ -96,7 +96,7 @@ impl Worksheet {
         }
         let grade = header.column(&["grade"]).or(by_place);
         let before_grade = 1..grade.unwrap_or(header.width());
-        let headed = |list| before_grade.clone().find(|&it| is_among(list, header.text(it)));
+        let headed = |list| (1..header.width()).find(|&it| is_among(list, header.text(it)));
         let repeats_itself = |&column: &usize| {
             let states =
                 rows.clone().take(1000).filter_map(|row| row.text(column).split(" - ").next());
@@ -108,14 +108,24 @@ impl Worksheet {
         let after_status = status.map(|status| status + 1).filter(|it| before_grade.contains(it));
         let group = headed(GROUP).or(after_status.filter(|&it| !is_among(MARKER, header.text(it))));
         Some(Worksheet {
-            name: (status != Some(1)).then_some(1),
-            ids: (2..status.unwrap_or(before_grade.end)).collect(),
+            name: header
+                .column(&["fullname"])
+                .or((status != Some(1) && !first.text(1).contains('@')).then_some(1)),
+            ids: (2..status.unwrap_or(usize::MAX).min(before_grade.end)).collect(),
             status,
             group,
             is_group_guessed: group != headed(GROUP),
             grade,
             is_english: header.column(&["grade"]).is_some(),
         })
+    }
+
+    /// Whether a sheet that is not recognised has a worksheet's participants and status all the same.
+    pub fn is_rearranged(header: Row, first: Row) -> bool {
+        header.cells().any(|heading| is_among(STATUS, heading))
+            && first.cells().any(|cell| {
+                cell.contains([' ', '/']) && participant(cell).is_some_and(|it| is_anonymous(it.0))
+            })
     }
 
     pub fn status(&self, row: Row) -> Option<Status> {

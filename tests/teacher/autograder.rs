@@ -7,8 +7,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::downloads::patched;
 use crate::sample_bots::{Pick, crashing, python};
-use crate::support::{Finished, Workspace, installed};
+use crate::support::{Finished, KALAH, Workspace, installed};
 
 const RUBRIC: &str = "[[part]]\nmeasure = 'fault-free'\npoints = 6\n\
     [[part]]\nmeasure = 'win-share'\nagainst = 'staff'\ntiers = [{at-least = 0.9, points = 4}]\n\
@@ -63,14 +64,7 @@ fn assert_result(results: &Value, score: f64, words: &str) {
 fn a_good_a_crashing_and_an_empty_submission_are_scored() {
     let Some(work) = unpacked("--move-time 5s --start-time 60s") else { return };
     assert!(!work.read("autograder/source/rubric.toml").contains("a-private-name"));
-    // With Python from the system's packages, it has nothing to install.
-    let has_package = Command::new("dpkg-query")
-        .args(["-W", "python3"])
-        .output()
-        .is_ok_and(|it| it.status.success());
-    if has_package {
-        bash(&work, "source/setup.sh", "").succeeds().says("kalah 1.");
-    }
+    bash(&work, "source/setup.sh", "").succeeds().says("The python kit plays.");
 
     let good = score(&work, &[("lab 3/bot.py", python(Pick::Last))]);
     assert_result(&good, 10.0, "earns 10 of 10");
@@ -126,6 +120,26 @@ fn a_result_is_written_when_time_runs_out() {
     let Some(work) = unpacked("--move-time none --start-time none --time-limit 1s") else { return };
     let sleeper = format!("import time\ntime.sleep(600)\n{}", python(Pick::Last));
     assert_result(&score(&work, &[("bot.py", sleeper)]), 0.0, "ran out with 2 games left");
+}
+
+#[test]
+fn the_image_is_not_built_if_a_kit_cannot_play_on_it() {
+    let Some(work) = unpacked("--start-time 1ms") else { return };
+    bash(&work, "source/setup.sh", "").exits(3).says("the python kit does not play on this image");
+}
+
+#[test]
+fn a_binary_that_needs_a_newer_system_is_refused() {
+    let (work, binary) = (Workspace::new(), fs::read(KALAH).unwrap());
+    work.write("rubric.toml", "[[part]]\nmeasure = 'points'\nagainst = 'first'\npoints = 1\n");
+    for (own, other, need) in [
+        ("\0GLIBC_2.2.5\0", "\0GLIBC_2.999\0", "needs glibc 2.999"),
+        ("\0libgcc_s.so.1\0", "\0libssl_s.so.1\0", "needs the library libssl_s.so.1"),
+        ("/lib64/ld-linux", "/nix64/ld-linux", "needs the loader /nix64/"),
+    ] {
+        work.write("other", patched(binary.clone(), own.as_bytes(), other.as_bytes()));
+        work.kalah("autograder --rubric rubric.toml --binary other").exits(2).says(need);
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod accounting;
 mod appeals;
 mod auditing;
 mod autograder;
@@ -14,11 +15,14 @@ mod gradebooks;
 mod grading;
 mod guide;
 mod importing;
+mod interrupted_imports;
 mod measures;
 mod messes;
 mod privacy;
 mod reimporting;
 mod runs;
 mod sample_bots;
+mod sheets;
+mod systems;
 mod term;
 mod whole_class;

@@ -30,7 +30,7 @@ const DEFAULT_LANGUAGES: [Language; 5] =
 #[command(mut_arg("memory", |arg| arg.help("Memory per bot, its children included [default: 512MiB]")))]
 pub struct Args {
     /// How points are earned, in TOML
-    #[arg(long, value_name = "FILE", required_unless_present = "score")]
+    #[arg(long, value_name = "FILE", required_unless_present = "bundle")]
     rubric: Option<PathBuf>,
     /// An opponent; may be repeated [default: the house bots that the rubric names]
     #[arg(long, value_name = "BOT")]
@@ -65,7 +65,10 @@ pub struct Args {
     /// Inside a bundle: score this submission, and print results.json
     #[arg(long, hide = true, requires = "bundle")]
     score: Option<PathBuf>,
-    #[arg(long, hide = true, requires = "score")]
+    /// Inside a bundle: play this language's starter kit, and fail if it does
+    #[arg(long, hide = true, requires = "bundle", value_parser = one_of(&Language::ALL, Language::name))]
+    try_kit: Option<Language>,
+    #[arg(long, hide = true)]
     bundle: Option<PathBuf>,
     #[command(flatten)]
     rules: RulesArgs,
@@ -81,6 +84,11 @@ fn time_limit(text: &str) -> Result<Duration, String> {
 pub fn run(args: Args) -> Result<Exit> {
     if let Some((submission, bundle)) = args.score.as_ref().zip(args.bundle.as_ref()) {
         output::json(&autograder::score(submission, bundle, &progress::show)?)?;
+        return Ok(Exit::Done);
+    }
+    if let Some((language, bundle)) = args.try_kit.zip(args.bundle.as_ref()) {
+        autograder::try_kit(language, bundle, &progress::show)?;
+        outln!("The {} kit plays.", language.name());
         return Ok(Exit::Done);
     }
     let games = args.games.unwrap_or(DEFAULT_GAMES);

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::output;
 use crate::cli::terminal::table::{self, Column};
-use crate::course::grade::gradebook::{FillSummary, GradebookOptions};
+use crate::course::grade::gradebook::{FillSummary, GradebookOptions, System};
 use crate::course::grade::page::PageFormat;
-use crate::course::grade::{self, FEEDBACK, GRADES, Grade, GradeChange, Graded};
+use crate::course::grade::{self, FEEDBACK, FeedbackZip, GRADES, Grade, GradeChange, Graded};
 use crate::course::{format_number, listed};
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable, shell_word};
@@ -50,7 +50,7 @@ pub struct Args {
     /// Whose each bot is [default: roster.csv in the run's --bots folder]
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// A Canvas gradebook or Moodle worksheet, of which a copy is filled in
+    /// A gradebook export or Moodle worksheet (CSV, .xlsx or .ods), of which a copy is filled in
     #[arg(long, value_name = "FILE")]
     gradebook: Option<PathBuf>,
     /// The gradebook's column, by heading, title or id [default: the one that fits]
@@ -102,6 +102,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if let Some(filled) = &graded.gradebook {
         print_gradebook(filled);
     }
+    print_feedback_zip(&graded.feedback_zip);
     let shown = |path: &Path| shell_word(&path.to_string_lossy());
     noteln!(
         "Wrote {}, and a page for each student in {}",
@@ -188,5 +189,25 @@ fn print_gradebook(filled: &FillSummary) {
         if !students.is_empty() {
             outln!("{heading}: {}", printable(&listed(students, usize::MAX)));
         }
+    }
+}
+
+fn print_feedback_zip(zip: &FeedbackZip) {
+    let path = shell_word(&zip.path);
+    match zip.system {
+        System::Canvas => {
+            outln!("To return the pages, give {path} to Canvas's Re-Upload Submissions.")
+        }
+        System::Moodle => outln!(
+            "To return the pages, upload the grades first, and then give {path} to Moodle's Upload multiple feedback files in a zip."
+        ),
+        System::Other => outln!("{path} holds all the pages, under their students' names."),
+    }
+    if !zip.left_out.is_empty() {
+        let students = listed(&zip.left_out, usize::MAX);
+        outln!(
+            "It cannot take the pages of these, so hand those out yourself: {}",
+            printable(&students)
+        );
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT};
+use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT, binary};
 use crate::course::grade::{Part, Rubric, opponent_of};
 use crate::course::versioned;
 use crate::engine::bots::{self, Bot, BotSpec, Language};
@@ -27,8 +27,6 @@ use crate::tournament::plan::Plan;
 
 const SETUP: &str = include_str!("setup.sh");
 const RUN: &str = include_str!("run_autograder.sh");
-/// An ELF file for 64-bit x86 has these at its start, and at byte 18.
-const ELF: (&[u8], &[u8]) = (b"\x7fELF\x02", b"\x3e\x00");
 
 pub struct BundleOptions<'a> {
     pub rubric: &'a Path,
@@ -63,7 +61,7 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
         let out = options.out.display();
         return Err(Error::input(format!("{out} exists, and is no zip; give --out another name")));
     }
-    let binary = linux_binary(options.binary)?;
+    let binary = binary::read(options.binary)?;
     let staff = staff_bots(&rubric, &options.against, on_progress)?;
     let plan = plan(options, &staff)?;
     runner::admit(&staff, &options.settings.rules, &plan.manifest().openings, on_progress)?;
@@ -84,8 +82,8 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
     versioned::write(&draft.path().join(SETTINGS), &settings)?;
     let languages =
         options.languages.iter().copied().chain(staff.iter().filter_map(|bot| bot.language));
-    let packages: BTreeSet<&str> = languages.map(package).collect();
-    let setup = SETUP.replace("@PACKAGES@", &Vec::from_iter(packages).join(" "));
+    let languages: BTreeSet<&str> = languages.map(Language::name).collect();
+    let setup = SETUP.replace("@LANGUAGES@", &Vec::from_iter(languages).join(" "));
     let mut files = vec![
         ("setup.sh".into(), setup.replace('\r', "").into_bytes(), 0o755),
         ("run_autograder".into(), RUN.replace('\r', "").into_bytes(), 0o755),
@@ -100,19 +98,6 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
         games: plan.manifest().game_count,
         out_of: rubric.out_of(),
     })
-}
-
-fn linux_binary(given: Option<&Path>) -> Result<Vec<u8>> {
-    let own = || std::env::current_exe().trying_to("find kalah's own executable");
-    let path: PathBuf = given.map_or_else(own, |path| Ok(path.into()))?;
-    let bytes = fs::read(&path).reading(&path)?;
-    if bytes.starts_with(ELF.0) && bytes.get(18..20) == Some(ELF.1) {
-        return Ok(bytes);
-    }
-    Err(Error::input(format!(
-        "Gradescope runs Linux on x86-64, and {} is not built for that. Download that build of this release of kalah, and give it with --binary.",
-        path.display()
-    )))
 }
 
 /// They are built once here, so that the teacher and not a student finds one that is broken.
@@ -168,18 +153,6 @@ fn warn_of_duration(plan: &Plan, time_limit: Duration) {
             counted(plan.game_count(), "game"),
             format_duration(time_limit)
         );
-    }
-}
-
-/// On Ubuntu, which Gradescope's default image is.
-fn package(language: Language) -> &'static str {
-    match language {
-        Language::Python => "python3",
-        Language::Java => "default-jdk-headless",
-        Language::JavaScript => "nodejs",
-        Language::C | Language::Cpp => "build-essential",
-        Language::Go => "golang-go",
-        Language::Rust => "cargo",
     }
 }
 

@@ -1,11 +1,12 @@
 //! `kalah autograder`: a Gradescope bundle, and the scorer that runs inside it.
 
+mod binary;
 mod bundle;
 mod results;
 mod score;
 
 pub use bundle::{BundleOptions, write_bundle};
-pub use score::score;
+pub use score::{score, try_kit};
 use serde::{Deserialize, Serialize};
 
 use crate::tournament::manifest::Manifest;

@@ -15,8 +15,8 @@ use serde_json::Value;
 use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT, results};
 use crate::course::grade::{Round, Rubric, RunResults, compute_grades};
 use crate::course::import::{self, Status};
-use crate::course::{roster, versioned};
-use crate::engine::bots::{self, Bot, BotSpec};
+use crate::course::{kits, roster, versioned};
+use crate::engine::bots::{self, Bot, BotSpec, Language};
 use crate::engine::runner;
 use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::error::{Error, Result};
@@ -44,33 +44,15 @@ impl From<Error> for Stop {
 
 pub fn score(submission: &Path, bundle: &Path, on_progress: OnProgress<'static>) -> Result<Value> {
     let started = Instant::now();
-    let settings = versioned::read(&bundle.join(SETTINGS), "Write the bundle again")?;
-    let BundleSettings { plan: mut manifest, time_limit_ms } = settings
-        .ok_or_else(|| Error::input(format!("{} is not an autograder bundle", bundle.display())))?;
+    let BundleSettings { plan: mut manifest, time_limit_ms } = settings_of(bundle)?;
     let mut rubric = Rubric::read(&bundle.join(RUBRIC))?;
     rubric.late = None;
-    let class = bundle.join("class");
-    let sender = import::Sender { name: Some("submission"), id: None, days_late: None };
-    let imported = import::import_one(submission, &class, &sender, &import::Options::default())?;
-    let row = imported.submissions.first().ok_or_else(|| Error::host("nothing was imported"))?;
     let mut remarks = Vec::new();
-    if row.status == Status::NeedsAPerson && row.program.is_some() {
-        remarks.push(format!("Part of your submission was not used: {}.", row.problems.join("; ")));
-    }
-
-    let was_root = give_up_root()?;
-    let launcher = Launcher::new(&SandboxSettings::default())?;
-    if !was_root {
-        launcher.require_isolation()?;
-    }
-    launcher.hide(bundle);
-    let plan = Plan::new(manifest.clone()).map_err(Error::input)?;
-    let submission = class.join(&row.bot);
-    let scorer = Scorer { plan, launcher, bundle: bundle.into(), submission, on_progress };
+    let scorer = Scorer::new(submission, bundle, manifest.clone(), &mut remarks, on_progress)?;
     let (sender, received) = mpsc::channel();
     // The thread is left behind when time is up. Its bots end with this process.
     std::thread::spawn(move || {
-        let stopped = scorer.play(|record| drop(sender.send(Ok(record))));
+        let stopped = scorer.play(usize::MAX, |record| drop(sender.send(Ok(record))));
         if let Err(stop) = stopped {
             let _ = sender.send(Err(stop));
         }
@@ -107,6 +89,34 @@ pub fn score(submission: &Path, bundle: &Path, on_progress: OnProgress<'static>)
         // The bundle's rubric was checked, so only the staff's bot can be the cause.
         Err(why) => results::staff_failure(&why.to_string()),
     })
+}
+
+fn settings_of(bundle: &Path) -> Result<BundleSettings> {
+    versioned::read(&bundle.join(SETTINGS), "Write the bundle again")?
+        .ok_or_else(|| Error::input(format!("{} is not an autograder bundle", bundle.display())))
+}
+
+/// Plays a starter kit against each opponent, as a submission would be. Any fault is an error.
+pub fn try_kit(language: Language, bundle: &Path, on_progress: OnProgress<'static>) -> Result<()> {
+    let (manifest, kit) = (settings_of(bundle)?.plan, bundle.join("kit"));
+    kits::create(language, &kit)?;
+    let (pairs, mut faults) = (manifest.entrants.len() - 1, Vec::new());
+    let scorer = Scorer::new(&kit, bundle, manifest, &mut Vec::new(), on_progress)?;
+    let played = scorer.play(2 * pairs, |game| {
+        faults.extend(
+            game.faults.iter().map(|it| format!("{} fails: {}", game.name(it.player), it.detail)),
+        );
+    });
+    let why = match played {
+        Ok(()) if faults.is_empty() => return Ok(()),
+        Ok(()) => faults.remove(0),
+        Err(Stop::Unplayable(why)) => why,
+        Err(Stop::Failed(error)) => return Err(error),
+    };
+    Err(Error::host(format!(
+        "the {} kit does not play on this image, so students who use it would get 0. Choose another base image, raise the limits, or leave it out of --languages.\n{why}",
+        language.name()
+    )))
 }
 
 /// A run in which the student has won only the games that it was seen to win on the board.
@@ -158,7 +168,44 @@ struct Scorer {
 }
 
 impl Scorer {
-    fn play(&self, on_game: impl Fn(GameRecord)) -> Result<(), Stop> {
+    /// Imports the submission, and then gives up root.
+    fn new(
+        submission: &Path,
+        bundle: &Path,
+        manifest: Manifest,
+        remarks: &mut Vec<String>,
+        on_progress: OnProgress<'static>,
+    ) -> Result<Scorer> {
+        let class = bundle.join("class");
+        let sender = import::Sender { name: Some("submission"), id: None, days_late: None };
+        let imported =
+            import::import_one(submission, &class, &sender, &import::Options::default())?;
+        let row =
+            imported.submissions.first().ok_or_else(|| Error::host("nothing was imported"))?;
+        if row.status == Status::NeedsAPerson && row.program.is_some() {
+            remarks.push(format!(
+                "Part of your submission was not used: {}.",
+                row.problems.join("; ")
+            ));
+        }
+
+        let was_root = give_up_root()?;
+        let launcher = Launcher::new(&SandboxSettings::default())?;
+        if !was_root {
+            launcher.require_isolation()?;
+        }
+        launcher.hide(bundle);
+        let plan = Plan::new(manifest).map_err(Error::input)?;
+        Ok(Scorer {
+            plan,
+            launcher,
+            bundle: bundle.into(),
+            submission: class.join(&row.bot),
+            on_progress,
+        })
+    }
+
+    fn play(&self, most_games: usize, mut on_game: impl FnMut(GameRecord)) -> Result<(), Stop> {
         let Scorer { plan, launcher, .. } = self;
         let student = self.build_student()?;
         let staff = bots::restore(
@@ -171,7 +218,7 @@ impl Scorer {
         // Opponents take turns, so that running out of time costs each part alike.
         let mut order: Vec<usize> = (0..plan.game_count()).collect();
         order.sort_by_key(|&index| plan.slot(index).pair);
-        for index in order {
+        for index in order.into_iter().take(most_games) {
             let seated = plan.slot(index).players.map(|entrant| bots[entrant]);
             let play = || {
                 runner::play_one(launcher, seated, &plan.game(index), false, self.on_progress)

@@ -2,17 +2,79 @@
 # Gradescope runs this once, as root, while it builds the autograder's image.
 set -euo pipefail
 
-missing=()
-for package in @PACKAGES@; do
-  dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
-done
-if [ ${#missing[@]} -gt 0 ]; then
-  apt-get update
-  DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
-fi
+languages=(@LANGUAGES@)
+# Ubuntu 22.04's own Node and Rust are too old for the kits, so these come from their makers.
+node_release=v22.11.0
+rust_release=1.85.0
 
-# If kalah cannot run on this base image, the build fails now, and no student's submission later.
-kalah="$(dirname "$0")/kalah"
-[ -f "$kalah" ] || kalah="$(dirname "$0")/source/kalah"
-chmod +x "$kalah"
-"$kalah" --version
+bundle=$(cd "$(dirname "$0")" && pwd)
+[ -f "$bundle/kalah" ] || bundle=$bundle/source
+export PATH="$PATH:/usr/local/bin"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Whether a command prints a version that is at least $1.
+is_at_least() {
+  local wanted=$1 found
+  shift
+  found=$("$@" 2>&1) || return 1
+  [[ $found =~ [0-9]+(\.[0-9]+)* ]] && printf '%s\n' "$wanted" "${BASH_REMATCH[0]}" | sort -V -C
+}
+
+# Installs the first of these packages that the image's archive has.
+install_package() {
+  [ -f "$work/updated" ] || { apt-get update; touch "$work/updated"; }
+  local package
+  for package in "$@"; do
+    apt-cache show "$package" > /dev/null 2>&1 && break
+  done
+  DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$package"
+}
+
+# Fetches $1/$2 into the work folder, and checks it against the checksums in $1/$3.
+download() {
+  command -v curl > /dev/null || install_package curl
+  [ -f /etc/ssl/certs/ca-certificates.crt ] || install_package ca-certificates
+  curl -fsSL --retry 3 -o "$work/$2" "$1/$2"
+  curl -fsSL --retry 3 "$1/$3" | grep -F " $2" | (cd "$work" && sha256sum -c -)
+}
+
+install_node() {
+  local name=node-$node_release-linux-x64
+  download "https://nodejs.org/dist/$node_release" "$name.tar.gz" SHASUMS256.txt
+  tar -xzf "$work/$name.tar.gz" -C /usr/local --strip-components=1 --no-same-owner "$name/bin/node"
+}
+
+install_rust() {
+  local name=rust-$rust_release-x86_64-unknown-linux-gnu
+  download https://static.rust-lang.org/dist "$name.tar.gz" "$name.tar.gz.sha256"
+  tar -xzf "$work/$name.tar.gz" -C "$work" --no-same-owner
+  "$work/$name/install.sh" --prefix=/usr/local --components=rustc,cargo,rust-std-x86_64-unknown-linux-gnu
+}
+
+install_compilers() {
+  type cc c++ make > /dev/null 2>&1 || install_package build-essential
+}
+
+# If anything cannot run on this image, the build fails now, and no student's submission later.
+chmod +x "$bundle/kalah"
+"$bundle/kalah" --version
+
+for language in "${languages[@]}"; do
+  case $language in
+    python) is_at_least 3.8 python3 --version || install_package python3 ;;
+    # An older JDK runs the kit, but not the records and switches that students have learnt.
+    java) is_at_least 17 javac -version || install_package openjdk-{21,17}-jdk-headless default-jdk-headless ;;
+    javascript) is_at_least 16 node --version || install_node ;;
+    c | cpp) install_compilers ;;
+    go) is_at_least 1.18 go version || install_package golang-go ;;
+    rust)
+      install_compilers
+      is_at_least 1.81 rustc --version || install_rust
+      ;;
+  esac
+done
+
+for language in "${languages[@]}"; do
+  bash "$bundle/run_autograder" --try-kit "$language"
+done

@@ -12,7 +12,6 @@ use super::measures::{LeftOut, RunResults};
 use super::page::{Block, Cell, Feedback, OwnGame, PageFormat, Section};
 use super::parts::MeasuredPart;
 use super::points::Grade;
-use super::rubric::Rubric;
 use crate::course::aliases::Aliases;
 use crate::support::atomic;
 use crate::support::error::{IoContext, Result};
@@ -30,28 +29,18 @@ const MOST_LEFT_OUT: usize = 50;
 
 /// All that the pages of one grading are made from.
 pub struct Pages<'a> {
-    pub rubric: &'a Rubric,
+    pub explainer: Explainer<'a>,
     pub measured: &'a [MeasuredPart],
     pub results: &'a RunResults<'a>,
     pub reviews: Option<&'a Reviews>,
     pub aliases: &'a Aliases,
 }
 
-/// Writes one page for each grade, and gives their paths.
-pub fn write_pages(pages: &Pages, grades: &[Grade], format: &PageFormat) -> Result<Vec<PathBuf>> {
-    let Pages { rubric, measured, results, reviews, aliases } = *pages;
-    let folder = results.run.folder().join(FEEDBACK);
-    fs::create_dir_all(&folder).writing(&folder)?;
-    let explainer = Explainer::new(rubric, measured, results.run, aliases, grades);
-    let mut taken = HashSet::new();
-    let mut paths = Vec::new();
-    for grade in grades {
-        let is_shared = grades.iter().filter(|other| other.bot == grade.bot).count() > 1;
-        // A group's bot may be named after one of its members.
-        let own = if is_shared || grade.bot.is_empty() { grade.label() } else { grade.bot.clone() };
-        let path = folder.join(page_name(&own, &mut taken));
+impl Pages<'_> {
+    pub fn render(&self, grade: &Grade, format: &PageFormat) -> Result<Vec<u8>> {
+        let Pages { measured, results, reviews, aliases, .. } = *self;
         let bot = results.run.manifest().entrant_named(&grade.bot);
-        let (mut sections, mut games) = (explainer.sections(grade), Vec::new());
+        let (mut sections, mut games) = (self.explainer.sections(grade), Vec::new());
         if let Some(bot) = bot {
             let alias = aliases.name(bot);
             sections[0].blocks.push(Block::Text(format!(
@@ -66,13 +55,28 @@ pub fn write_pages(pages: &Pages, grades: &[Grade], format: &PageFormat) -> Resu
             games = own_games.replays(&mut sections)?;
         }
         let feedback = Feedback {
-            title: explainer.title.clone(),
+            title: self.explainer.title.clone(),
             subtitle: grade.label(),
             bot: "Your bot".into(),
             sections,
             games,
         };
-        let page = (format.render)(&feedback, reviews)?;
+        (format.render)(&feedback, reviews)
+    }
+}
+
+/// Writes one page for each grade, and gives their paths.
+pub fn write_pages(pages: &Pages, grades: &[Grade], format: &PageFormat) -> Result<Vec<PathBuf>> {
+    let folder = pages.results.run.folder().join(FEEDBACK);
+    fs::create_dir_all(&folder).writing(&folder)?;
+    let mut taken = HashSet::new();
+    let mut paths = Vec::new();
+    for grade in grades {
+        let is_shared = grades.iter().filter(|other| other.bot == grade.bot).count() > 1;
+        // A group's bot may be named after one of its members.
+        let own = if is_shared || grade.bot.is_empty() { grade.label() } else { grade.bot.clone() };
+        let path = folder.join(page_name(&own, &mut taken));
+        let page = pages.render(grade, format)?;
         if fs::read(&path).ok().as_ref() != Some(&page) {
             atomic::write(&path, &page)?;
         }

@@ -3,8 +3,10 @@
 mod checks;
 mod explanation;
 mod feedback;
+mod feedback_zip;
 pub mod gradebook;
 mod history;
+mod imports;
 pub mod kept;
 mod lateness;
 mod marks;
@@ -21,10 +23,13 @@ mod uncertainty;
 
 use std::path::{Path, PathBuf};
 
+use explanation::Explainer;
 pub use feedback::FEEDBACK;
+pub use feedback_zip::FeedbackZip;
 use gradebook::{FillSummary, Gradebook};
 use history::Grading;
 pub use history::{EARLIER, GRADES, GradeChange};
+use imports::Imports;
 pub use measures::{RunResults, opponent_of};
 pub use parts::Round;
 use parts::Source;
@@ -58,6 +63,7 @@ pub struct Graded {
     pub grades: Vec<Grade>,
     /// The path of each grade's page, in the same order.
     pub feedback: Vec<String>,
+    pub feedback_zip: FeedbackZip,
     /// None at the first grading.
     pub changes: Option<Vec<GradeChange>>,
     /// Where the last `grades.csv` went, if it differs.
@@ -77,9 +83,14 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
 
     let repeats_roster = kept::is_kept_rubric(&rubric, run_folder)
         && last.as_ref().is_some_and(|last| last.roster_was_given);
-    let roster = students::roster_of(&run, options.roster, repeats_roster)?;
+    let mut roster = students::roster_of(&run, options.roster, repeats_roster)?;
+    let imports = Imports::read(&run)?;
+    let book = options.gradebook.as_ref().map(|it| Gradebook::read(it, &rubric)).transpose()?;
+    if let Some(book) = &book {
+        book.count_lateness(&mut roster, &imports, rubric.late.is_some())?;
+    }
     let students = students::with_unclaimed(&run, roster.clone(), &rubric, &own_parts)?;
-    students::account_for(&run, &roster, &students[roster.len()..])?;
+    students::account_for(&run, &roster, &students[roster.len()..], options.allow_unmatched)?;
 
     let results = checks::results_of(&run, &students, &rubric, &own_parts, reviews.as_ref())?;
     let aliases = Aliases::open_for(&run, &roster)?;
@@ -108,10 +119,8 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     seed::warn_of_default(run.manifest().settings.seed, remedy);
 
     // All that can be refused is read before anything is written.
-    let book = options.gradebook.as_ref().map(|options| Gradebook::read(options, &rubric));
-    let filled = book
-        .transpose()?
-        .map(|book| book.fill(&grades, rubric.out_of(), run_folder, options.allow_unmatched));
+    let filled =
+        book.map(|it| it.fill(&grades, rubric.out_of(), run_folder, options.allow_unmatched));
     let filled = filled.transpose()?;
     let mut grading = Grading::of(&run, grades);
     grading.origins = measured.iter().map(|part| part.origin.clone()).collect();
@@ -119,13 +128,22 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     grading.note_rubric(rubric.digest()?, last.as_ref())?;
     let changes = last.map(|last| grading.changes_since(&last));
     let pages = feedback::Pages {
-        rubric: &rubric,
+        explainer: Explainer::new(&rubric, &measured, &run, &aliases, &grading.grades),
         measured: &measured,
         results: &results,
         reviews: reviews.as_ref(),
         aliases: &aliases,
     };
-    let pages = feedback::write_pages(&pages, &grading.grades, &options.page_format)?;
+    let paths = feedback::write_pages(&pages, &grading.grades, &options.page_format)?;
+    let render = |grade: &Grade| pages.render(grade, &options.page_format);
+    let feedback_zip = feedback_zip::write(
+        run_folder,
+        &grading.grades,
+        &paths,
+        &imports,
+        filled.as_ref(),
+        render,
+    )?;
     kept::write(run_folder, &rubric, roster)?;
     let earlier = grading.write(run_folder, changes.as_deref().unwrap_or_default())?;
     let last_filled = run_folder.join(gradebook::FILLED);
@@ -136,7 +154,8 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     Ok(Graded {
         out_of: rubric.out_of(),
         grades: grading.grades,
-        feedback: pages.into_iter().map(text).collect(),
+        feedback: paths.into_iter().map(text).collect(),
+        feedback_zip,
         changes,
         earlier_grades: earlier.map(text),
         gradebook: filled.map(|filled| filled.write()).transpose()?,

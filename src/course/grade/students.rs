@@ -7,11 +7,12 @@ use super::kept;
 use super::measures::opponent_of;
 use super::rubric::Rubric;
 use crate::course::is_staff;
+use crate::course::matching::Mismatches;
 use crate::course::names::listed;
 use crate::course::roster::{Roster, Student};
 use crate::course::sheet::text_cell;
 use crate::support::error::{Error, Result};
-use crate::support::layout::ROSTER;
+use crate::support::layout::{NOT_IMPORTED, ROSTER};
 use crate::tournament::manifest::{Entrant, Role};
 use crate::tournament::store::run::Run;
 
@@ -37,6 +38,18 @@ pub fn roster_of(run: &Run, given: Option<&Path>, prefer_kept: bool) -> Result<V
         students.extend(Roster::read(&path)?.students);
     }
     for student in &mut students {
+        // The roster may be Moodle's worksheet.
+        if let (None, Some(status)) =
+            (student.days_late, student.status.take().filter(|it| it.is_submitted))
+        {
+            let unreadable = |words| {
+                Error::input(format!(
+                    "the roster says `{words}` of {}; add a column days_late, with the number",
+                    student.label()
+                ))
+            };
+            student.days_late = Some(status.days_late.map_err(unreadable)?);
+        }
         // A roster with no bot column names each bot by its student's id or name.
         let wanted = if student.bot.is_empty() {
             vec![&student.id, &student.name]
@@ -83,10 +96,33 @@ pub fn with_unclaimed(
     Ok(students)
 }
 
-/// Says who is on one side only: a student with no bot, or a bot with no student.
-pub fn account_for(run: &Run, roster: &[Student], unclaimed: &[Student]) -> Result<()> {
+/// Says who is on one side only: a student with no bot, or a bot with no student. Both at once are
+/// refused, and so is a bot that was imported and has not played.
+pub fn account_for(
+    run: &Run,
+    roster: &[Student],
+    unclaimed: &[Student],
+    allow_unmatched: bool,
+) -> Result<()> {
     let absent = roster.iter().filter(|it| run.manifest().entrant_named(&it.bot).is_none());
+    let has_work = |student: &&Student| {
+        let mut folders =
+            run.manifest().bot_folders.iter().map(|it| run.folder().join(it).join(&student.bot));
+        !student.bot.is_empty() && folders.any(|it| it.is_dir() && !it.join(NOT_IMPORTED).exists())
+    };
+    let unplayed: Vec<String> = absent.clone().filter(has_work).map(Student::label).collect();
+    if !unplayed.is_empty() && !allow_unmatched {
+        return Err(Error::input(format!(
+            "the class has a bot that is not in the run, for {}. Repeat the tournament's command, or add --allow-unmatched to give them 0.",
+            listed(&unplayed, 10)
+        )));
+    }
     let absent: Vec<String> = absent.map(Student::label).collect();
+    let mut mismatches = Mismatches::default();
+    mismatches.left_over = unclaimed.iter().map(Student::label).collect();
+    mismatches.empty_handed.clone_from(&absent);
+    let remedy = "Put each bot's name into the roster's column `bot`, or use the roster.csv that `kalah import` wrote.";
+    mismatches.settle("the roster", remedy, allow_unmatched)?;
     if !absent.is_empty() {
         log::warn!(
             "no bot in the run, and so 0 for all that comes from it, for {}. If they have been imported since, repeat the tournament's command.",

@@ -56,9 +56,12 @@ pub fn apply(submissions: &mut Vec<Submission>, list: Roster, layout: Layout) ->
             submission.is_by_team = is_team;
             // A team's number may be a student's too, so nobody is known by it.
             if is_team && found.place.is_none() && submission.own_name.is_none() {
-                student.id.clear();
+                student = Student::default();
             }
-            match entry.status.as_ref().map(|status| &status.days_late) {
+            // For work that never reached Moodle, the status tells how long it is overdue.
+            let status =
+                entry.status.as_ref().filter(|it| it.is_submitted || layout == Layout::Moodle);
+            match status.map(|status| &status.days_late) {
                 Some(Ok(days)) => submission.worksheet_days = Some(*days),
                 Some(Err(words)) => submission.problems.push(format!(
                     "the worksheet says `{words}`: enter the days late in roster.csv"

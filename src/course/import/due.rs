@@ -5,7 +5,7 @@ use std::str::FromStr;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::temporal::Pieces;
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
 
 use crate::support::text::did_you_mean;
 
@@ -79,9 +79,11 @@ impl FromStr for Due {
         let Timestamp { clock: mut last_second, offset } = time.unwrap_or(text).parse().map_err(
             |()| "write it as 2026-03-01, \"2026-03-01 17:00\" or \"2026-03-01 17:00 America/New_York\"",
         )?;
+        let bundled = TimeZoneDatabase::bundled();
         let named = |name: &str| {
-            TimeZone::get(name).map_err(|_| {
-                let names = jiff::tz::db().available().map(|it| it.to_string());
+            // The system's rules may be newer than ours, but it need not have any.
+            TimeZone::get(name).or_else(|_| bundled.get(name)).map_err(|_| {
+                let names = bundled.available().map(|it| it.to_string());
                 let nearest = did_you_mean(name, names.filter(|it| it.contains('/')));
                 format!("`{name}` is no time zone; give a name such as Europe/Berlin.{nearest}")
             })

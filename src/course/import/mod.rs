@@ -26,6 +26,7 @@ use class_folder::ClassFolder;
 pub use draft::{DRAFT, REPLACED};
 pub use due::Due;
 use files::Unpacked;
+pub use history::{History, Imported};
 pub use layouts::Layout;
 use layouts::{Download, Submission, Upload};
 use limits::{MAX_SUBMISSIONS, UnpackLimits};

@@ -72,7 +72,7 @@ pub fn find_or_add(roster: &Roster, name: Option<&str>, id: Option<&str>) -> Res
             .map(|(_, it)| Student {
                 bot: it.bot.clone(),
                 days_late: None,
-                ..merged(it.clone(), it, true)
+                ..merged(Student { id: it.id.clone(), ..Student::default() }, it, true)
             })
             .collect());
     }

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::column::assignment;
 use super::{EXPECTED, FILLED, Gradebook, System};
-use crate::course::names::squashed;
 use crate::course::sheet::{Row, Sheet, parse_number};
 use crate::course::student_sheet::{heads_ids, is_points_possible};
 use crate::support::error::{Error, Result};
 
 /// For when the teacher's own file has the usual place.
 const FILLED_BESIDE: &str = "gradebook-filled.csv";
-/// The columns by which Canvas knows a student, squashed.
+/// The columns by which Canvas knows a student, squashed, in the order that it needs.
 const CANVAS_IDENTITY: [&str; 9] = [
     "student",
     "lastname",
@@ -59,16 +58,17 @@ impl Gradebook<'_> {
     /// too. So the copy leaves out other assignments, and for Canvas the students with no grade.
     pub(super) fn filled_copy(&self, edits: &Edits) -> Result<Vec<u8>> {
         let (sheet, header) = (&self.list.sheet, self.list.sheet.header());
-        let is_kept = |&column: &usize| match self.system {
-            _ if column == self.column => true,
-            System::Canvas => CANVAS_IDENTITY.contains(&&*squashed(header.text(column))),
-            System::Moodle => true,
-            System::Other => {
-                assignment(header.text(self.column)).and(assignment(header.text(column))).is_none()
-            }
-        };
         let widest = sheet.rows().map(Row::width).fold(header.width(), usize::max);
-        let columns: Vec<usize> = (0..widest).filter(is_kept).collect();
+        let is_assignment = |column| assignment(header.text(column)).is_some();
+        let is_other_assignment =
+            |&it: &usize| it != self.column && is_assignment(it) && is_assignment(self.column);
+        let columns: Vec<usize> = match self.system {
+            System::Canvas => {
+                let identity = CANVAS_IDENTITY.iter().filter_map(|it| header.column(&[it]));
+                identity.chain([self.column]).collect()
+            }
+            _ => (0..widest).filter(|column| !is_other_assignment(column)).collect(),
+        };
         let is_uploaded = |row: &Row| {
             self.system != System::Canvas
                 || edits.contains_key(&row.line)

@@ -2,6 +2,7 @@
 
 mod column;
 mod copy;
+mod lateness;
 mod moodle;
 
 use std::collections::BTreeMap;
@@ -71,9 +72,15 @@ pub struct FillSummary {
 pub struct FilledCopy {
     summary: FillSummary,
     bytes: Vec<u8>,
+    /// Each graded row's student, with the place of their grade.
+    pub participants: Vec<(usize, Student)>,
 }
 
 impl FilledCopy {
+    pub fn system(&self) -> System {
+        self.summary.system
+    }
+
     pub fn write(self) -> Result<FillSummary> {
         atomic::write(&self.summary.path, &self.bytes).map(|()| self.summary)
     }
@@ -87,7 +94,7 @@ impl<'a> Gradebook<'a> {
             return Err(list.sheet.error_at(header, "no student follows the header"));
         }
         let column = column::choose(&list, options.column, rubric.title.as_deref())?;
-        let is_canvas = header.column(&["student", "lastname"]) == Some(0)
+        let is_canvas = header.column(&["student", "lastname"]).is_some()
             && header.column(&["id"]).is_some()
             && column::assignment(header.text(column)).is_some();
         let system = match list.worksheet {
@@ -255,7 +262,8 @@ impl<'a> Gradebook<'a> {
             None if self.system == System::Canvas => warn_of_canvas_rules(grades),
             None => {}
         }
-        Ok(FilledCopy { bytes: self.filled_copy(&edits)?, summary })
+        let participants = matched.iter().map(|&(row, at)| (at, self.list.student(row))).collect();
+        Ok(FilledCopy { bytes: self.filled_copy(&edits)?, summary, participants })
     }
 }
 

@@ -25,7 +25,7 @@ pub fn comment(existing: &str, grade: &Grade, out_of: f64) -> Option<String> {
     let [points, out_of, penalty] = [grade.grade, out_of, grade.late_penalty].map(format_number);
     let mut summary = format!("{points} of {out_of} points.");
     if grade.problem.is_some() {
-        summary += " It could not play.";
+        summary += " It does not work.";
     }
     if grade.late_penalty > 0.0 {
         summary += &format!(" That is after {penalty} off for being late.");

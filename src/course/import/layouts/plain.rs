@@ -61,15 +61,13 @@ pub fn check_names(submissions: &[Submission]) -> Result<()> {
     let start = names.first().copied().and_then(shared).unwrap_or(0);
     let is_stamped = |name: &str| {
         let numbers = numbers(&name[start..]);
-        numbers.len() > 1 && numbers.iter().sum::<usize>() >= 8
-            || numbers.iter().any(|&it| it >= 12) && name.contains(char::is_alphabetic)
+        let is_more_than_an_id = numbers.len() > 1 || name[start..].contains(char::is_alphabetic);
+        is_more_than_an_id
+            && numbers.iter().sum::<usize>() >= if numbers.len() > 1 { 8 } else { 12 }
     };
     let is_composed = |name: &str| {
-        let fields = name.split(['_', '-', '@']).filter(|it| !it.is_empty()).count();
-        name.ends_with(')')
-            || fields > 2
-                && (name.contains('_') || numbers(name).iter().any(|&it| it > 3))
-                && !numbers(name).is_empty()
+        let fields = name[start..].split(['_', '-', '@']).count();
+        name.ends_with(')') || fields > 2 && !numbers(&name[start..]).is_empty()
     };
     let advice =
         "If each is one student's, give a class list with --roster, or add --layout plain.";
