@@ -166,7 +166,7 @@ fn a_student_is_gone_from_every_file_and_no_classmates_grade_moves() {
     assert_eq!(work.files_with(&hashes.iter().map(String::as_str).collect::<Vec<_>>()), [""; 0]);
     assert_eq!(work.records("run").len(), old_games.len());
     assert!(work.files_with(&["mine"]).iter().any(|name| name.starts_with("run/logs/")));
-    assert_eq!(work.csv("run/gradebook.csv").len(), 4);
+    assert_eq!(work.read("run/gradebook.csv").lines().count(), 5);
 
     work.kalah("verify run").succeeds();
     work.kalah("verify run/published").succeeds();
