@@ -190,6 +190,7 @@ fn a_missing_doubled_or_unreadable_mark_is_named_and_is_never_a_zero() {
     }
     with_marks(&work, "id,Reports\n11,1\n", "").exits(2).says("Did you mean `Reports`?");
     with_marks(&work, "name,Report\nBo Li,1\n", "").exits(2).says("a column named id");
+    work.kalah("grade run --rubric marks.csv").exits(2).says("a rubric is a TOML file");
     assert!(!work.path("run/grades.csv").exists());
 
     with_marks(&work, "id,Report\n11,0.85\n12,1\n13,0\n", "")
@@ -225,6 +226,62 @@ fn a_mistake_in_a_part_from_elsewhere_is_named_by_its_line() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_bot_that_the_machine_cannot_run_holds_up_only_its_own_grade() {
+    if !installed(&["python3"]) {
+        return;
+    }
+    let work = Workspace::new();
+    for bot in ["aa", "bb", "cc"] {
+        work.write(&format!("class/{bot}/bot.py"), python(Pick::First));
+    }
+    work.write("class/roster.csv", ROSTER);
+    work.write("marks.csv", "id,Report\n11,20\n12,10\n13,4\n");
+    work.write("book.csv", "id,grade\n11,\n12,\n13,\n");
+    let small = format!("--bots class --pits 3 --stones 2 {PATIENT}");
+    let play = |interpreter: &str, run: &str| {
+        work.write("class/cc/bot.toml", format!("run = '{interpreter} bot.py'"));
+        work.kalah(&format!("tournament {small} --against house:first --games 2 --out {run}"))
+            .succeeds();
+    };
+    let grades = || work.columns("run/grades.csv", &["id", "grade"]);
+    let rubric = |keys: &str| {
+        let named = "[[override]]\nstudent = 11\nadd = 0\nreason = 'Helped Cy Young'";
+        work.write("rubric.toml", format!("{MARKS}[[part]]\npoints = 70\n{keys}\n{named}"));
+    };
+    play("pypy3.99", "week");
+    play("pypy3.99", "run");
+    work.kalah(&format!("exam {small} --positions 2 --out run")).succeeds();
+    for keys in
+        ["measure = 'exam'", "measure = 'fault-free'\nrun = 'week'", "measure = 'fault-free'"]
+    {
+        rubric(keys);
+        for flags in ["--rubric rubric.toml", "--gradebook book.csv"] {
+            let graded = work.kalah(&format!("grade run {flags}")).succeeds();
+            graded.says("Cy Young (13) gets no grade yet").says("`pypy3.99` is not installed");
+            assert_eq!(work.columns("run/grades.csv", &["id"]), ["11", "12"]);
+        }
+    }
+    assert_eq!(work.read("run/gradebook.csv"), "id,grade\n11,100.00\n12,85.00\n13,\n");
+    assert_eq!(work.files_in("run/feedback").len(), 2);
+    assert!(!work.read("run/feedback/aa.html").contains("Cy Young"));
+    assert_eq!(work.kalah("grade run --json").succeeds().json()["waiting"][0]["id"], "13");
+
+    // The run has kept the mark of the student who waited.
+    fs::remove_file(work.path("marks.csv")).unwrap();
+    play("python3", "run");
+    work.kalah("grade run --keep-released").succeeds().says("newly graded");
+    assert_eq!(grades(), ["11|100", "12|85", "13|76"]);
+
+    play("pypy3.99", "run");
+    work.kalah("grade run --keep-released").exits(2).says("has a released grade of 76");
+    let agreed = "[[override]]\nstudent = 13\ngrade = 60\nreason = 'Shown in class'";
+    work.write("rubric.toml", format!("{}\n{agreed}", work.read("rubric.toml")));
+    work.kalah("grade run --rubric rubric.toml").succeeds();
+    assert_eq!(grades(), ["11|100", "12|85", "13|60"]);
+}
+
 #[test]
 fn a_renamed_bot_in_another_run_is_no_zero() {
     let work = Workspace::three_students(ROSTER);
@@ -236,7 +293,7 @@ fn a_renamed_bot_in_another_run_is_no_zero() {
     work.write("week.csv", ROSTER.replace("cc,", "c,"));
     work.write("week.toml", "[[part]]\nmeasure = 'points'\npoints = 1");
     work.kalah("grade rubrics/week --rubric week.toml --roster week.csv").succeeds();
-    work.kalah(grade).succeeds();
+    work.kalah(grade).succeeds().says("week anew with --seed secret");
     assert_eq!(
         work.columns("run/grades.csv", &["week fault-free", "run points"]),
         ["5|4", "5|2", "5|0"]

@@ -112,7 +112,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn print_grades(Graded { grades, out_of, .. }: &Graded) {
+fn print_grades(Graded { grades, out_of, waiting, .. }: &Graded) {
     let scores = grades.first().map_or(&[][..], |grade| &grade.parts);
     let mut columns = vec![Column::Left("Student"), Column::Right("Grade")];
     columns.extend(scores.iter().map(|score| Column::Right(&score.name)));
@@ -144,6 +144,12 @@ fn print_grades(Graded { grades, out_of, .. }: &Graded) {
         format_number(mean),
         format_number(*out_of)
     );
+    if !waiting.is_empty() {
+        let who =
+            waiting.iter().map(|it| if it.student.is_empty() { &it.bot } else { &it.student });
+        let who = listed(&who.collect::<Vec<_>>(), usize::MAX);
+        outln!("No grade yet, since their bots could not be tested: {}", printable(&who));
+    }
     let uncertain = grades.iter().filter(|grade| !grade.luck().is_empty()).count();
     if uncertain > 0 {
         outln!(

@@ -8,6 +8,7 @@ use super::parts::MeasuredPart;
 use super::points::{Grade, PartScore};
 use super::rubric::{Measure, Part, Rubric};
 use crate::course::aliases::Aliases;
+use crate::course::roster::Student;
 use crate::course::sheet::{format_number, round_cents};
 use crate::engine::bots::is_same_name;
 use crate::tournament::store::run::Run;
@@ -31,13 +32,14 @@ impl<'a> Explainer<'a> {
         measured: &[MeasuredPart],
         run: &'a Run,
         aliases: &Aliases,
-        grades: &'a [Grade],
+        students: &'a [Student],
     ) -> Explainer<'a> {
         let bots = run.manifest().entrants.iter().map(|it| it.name.as_str()).enumerate();
         let (public, hidden): (Vec<_>, Vec<_>) = bots.partition(|&(at, _)| aliases.is_public(at));
-        let people = grades
-            .iter()
-            .flat_map(|it| [&it.student, &it.id, &it.email].map(|name| (name.as_str(), owner(it))));
+        let people = students.iter().flat_map(|it| {
+            let owner = owner([&it.bot, &it.name, &it.id]);
+            [&it.name, &it.id, &it.email].map(|name| (name.as_str(), owner))
+        });
         let mut private: Vec<_> = hidden.iter().map(|&(_, bot)| (bot, bot)).chain(people).collect();
         private.retain(|(name, _)| {
             name.len() >= SHORTEST_NAME && public.iter().all(|it| !is_same_name(it.1, name))
@@ -132,7 +134,7 @@ impl<'a> Explainer<'a> {
         for adjustment in &grade.adjustments {
             let [before, after] = [total, total + adjustment.points].map(format_number);
             total = round_cents(total + adjustment.points);
-            let reason = self.hide_classmates(&adjustment.reason, Some(owner(grade)));
+            let reason = self.hide_classmates(&adjustment.reason, Some(owner(grade.identity())));
             blocks.push(Block::Text(format!(
                 "The course staff changed your grade from {before} to {after}. Their reason: {reason}"
             )));
@@ -142,8 +144,8 @@ impl<'a> Explainer<'a> {
 }
 
 /// What a student shares with their partners, and with nobody else.
-fn owner(grade: &Grade) -> &str {
-    [&grade.bot, &grade.id].into_iter().find(|it| !it.is_empty()).unwrap_or(&grade.student)
+fn owner([bot, name, id]: [&str; 3]) -> &str {
+    [bot, id].into_iter().find(|it| !it.is_empty()).unwrap_or(name)
 }
 
 /// For a part to which the teacher gave no name.

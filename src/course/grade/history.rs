@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::Origin;
 use super::points::{Grade, PartScore};
+use super::waiting::Waiting;
 use crate::course::names::id_key;
 use crate::course::sheet::{self, format_number, text_cell};
 use crate::course::versioned;
@@ -27,6 +28,8 @@ const CORRECTED: &str = "this release of kalah corrects the measures of the vers
 #[derive(Default, Serialize, Deserialize)]
 pub struct Grading {
     pub grades: Vec<Grade>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waiting: Vec<Waiting>,
     /// How many times each bot's games were replaced on appeal.
     pub replacements: BTreeMap<String, u32>,
     #[serde(default)]
@@ -75,16 +78,12 @@ impl StudentIndex {
     }
 
     pub fn find(&self, grade: &Grade) -> Option<usize> {
-        self.find_row(identity(grade))
+        self.find_row(grade.identity())
     }
 
     pub fn find_row(&self, row: [&str; 3]) -> Option<usize> {
         StudentIndex::keys(row).find_map(|key| *self.0.get(&key)?)
     }
-}
-
-fn identity(grade: &Grade) -> [&str; 3] {
-    [&grade.bot, &grade.student, &grade.id]
 }
 
 impl Grading {
@@ -138,7 +137,8 @@ impl Grading {
                 .chain(grade.parts.iter().map(|score| score.points))
                 .chain([grade.days_late, grade.late_penalty, adjustment]);
             let remarks = [grade.luck(), grade.note()].map(|text| text_cell(&text));
-            identity(grade)
+            grade
+                .identity()
                 .map(text_cell)
                 .into_iter()
                 .chain(numbers.map(format_number))
@@ -150,10 +150,10 @@ impl Grading {
 
     /// The grades that differ from an earlier grading's.
     pub fn changes_since(&self, earlier: &Grading) -> Vec<GradeChange> {
-        let index = StudentIndex::of(earlier.grades.iter().map(identity));
+        let index = StudentIndex::of(earlier.grades.iter().map(Grade::identity));
         let mut gone: Vec<Option<&Grade>> = earlier.grades.iter().map(Some).collect();
         let of = |grade: &Grade, before, after, why| {
-            let [bot, student, id] = identity(grade).map(str::to_owned);
+            let [bot, student, id] = grade.identity().map(str::to_owned);
             GradeChange { bot, student, id, before, after, why }
         };
         let mut changes = Vec::new();

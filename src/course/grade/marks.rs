@@ -50,7 +50,7 @@ pub fn read(part: &Part, path: &Path, students: &[Student]) -> Result<Vec<Measur
         log::warn!("{path} has marks for students who are not in the roster: {left_over}");
     }
     let marks: Vec<Measurement> = rows.iter().map(mark).collect();
-    // A workbook stores 85% as 0.85, and a sheet may be out of 20 where the rubric says 100.
+    // A sheet may have 0.85 for 85%, or be out of 20 where the rubric says 100.
     let highest = marks.iter().map(|mark| mark.score).fold(0.0, f64::max);
     if highest > 0.0 && highest <= top / 5.0 {
         let [highest, top] = [highest, top].map(precise);

@@ -27,6 +27,9 @@ pub struct Measurement {
     /// For the teacher: why no share can be given, and the fix. Only an override settles it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubt: Option<String>,
+    /// Whether the doubt is that this bot could not be tested. That holds up no other grade.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_untested: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +53,10 @@ impl Measurement {
 
     pub fn in_doubt(doubt: String) -> Measurement {
         Measurement { doubt: Some(doubt), ..Measurement::zero("has no result for this part") }
+    }
+
+    pub fn untested(doubt: String) -> Measurement {
+        Measurement { is_untested: true, ..Measurement::in_doubt(doubt) }
     }
 
     /// From 0 to 1.

@@ -20,6 +20,7 @@ mod released;
 mod rubric;
 mod students;
 mod uncertainty;
+mod waiting;
 
 use std::path::{Path, PathBuf};
 
@@ -36,6 +37,7 @@ use parts::Source;
 pub use points::{Grade, compute_grades};
 pub use rubric::{Part, Rubric};
 use serde::Serialize;
+use waiting::Waiting;
 
 use super::aliases::Aliases;
 use crate::support::error::Result;
@@ -64,6 +66,8 @@ pub struct Graded {
     /// The path of each grade's page, in the same order.
     pub feedback: Vec<String>,
     pub feedback_zip: FeedbackZip,
+    /// The students who have no grade yet.
+    pub waiting: Vec<Waiting>,
     /// None at the first grading.
     pub changes: Option<Vec<GradeChange>>,
     /// Where the last `grades.csv` went, if it differs.
@@ -107,6 +111,7 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     if let Some(released) = &options.released {
         released::keep_released(&mut grades, released, &rubric, last.as_ref())?;
     }
+    let waiting = waiting::set_aside(&mut grades);
     checks::warn_of_changed_bots(&run);
     checks::warn_of_unused_lateness(&rubric, &students, &measured);
     if reviews.is_none() {
@@ -123,12 +128,13 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
         book.map(|it| it.fill(&grades, rubric.out_of(), run_folder, options.allow_unmatched));
     let filled = filled.transpose()?;
     let mut grading = Grading::of(&run, grades);
+    grading.waiting = waiting;
     grading.origins = measured.iter().map(|part| part.origin.clone()).collect();
     grading.roster_was_given = options.roster.is_some() || repeats_roster;
     grading.note_rubric(rubric.digest()?, last.as_ref())?;
     let changes = last.map(|last| grading.changes_since(&last));
     let pages = feedback::Pages {
-        explainer: Explainer::new(&rubric, &measured, &run, &aliases, &grading.grades),
+        explainer: Explainer::new(&rubric, &measured, &run, &aliases, &students),
         measured: &measured,
         results: &results,
         reviews: reviews.as_ref(),
@@ -156,6 +162,7 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
         grades: grading.grades,
         feedback: paths.into_iter().map(text).collect(),
         feedback_zip,
+        waiting: grading.waiting,
         changes,
         earlier_grades: earlier.map(text),
         gradebook: filled.map(|filled| filled.write()).transpose()?,

@@ -14,6 +14,7 @@ use crate::course::names::listed;
 use crate::course::roster::Student;
 use crate::support::error::{Error, Result};
 use crate::support::layout::MANIFEST;
+use crate::tournament::seed;
 use crate::tournament::store::run::Run;
 
 pub struct Request<'a> {
@@ -43,6 +44,10 @@ impl Request<'_> {
         let theirs = students::with_unclaimed(&run, self.roster_of(&run)?, rubric, parts)?;
         let reviews = checks::reviews_for(rubric, parts, &run)?;
         let results = checks::results_of(&run, &theirs, rubric, parts, reviews.as_ref())?;
+        if parts.iter().any(|&at| rubric.parts[at].as_ref().measure.is_from_games()) {
+            let remedy = format!("play {} anew with --seed secret", folder.display());
+            seed::warn_of_default(run.manifest().settings.seed, &remedy);
+        }
         let is_public = aliases::public_bots(&run, &[&theirs, self.students].concat());
         let shown_name = |bot: usize| match is_public[bot] {
             true => results.entrant(bot).name.clone(),

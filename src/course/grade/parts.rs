@@ -156,12 +156,16 @@ pub fn measure_all(
 }
 
 fn kept_results(last: &Grading, part: usize, students: &[Student]) -> Vec<Measurement> {
-    let index = StudentIndex::of(last.grades.iter().map(|it| [&*it.bot, &it.student, &it.id]));
+    let graded =
+        last.grades.iter().map(|it| (it.identity(), it.parts.get(part).map(|it| &it.found)));
+    let waiting = last.waiting.iter().map(|it| (it.identity(), it.parts.get(part)));
+    let rows: Vec<_> = graded.chain(waiting).collect();
+    let index = StudentIndex::of(rows.iter().map(|row| row.0));
     let kept = |student: &Student| {
-        let grade = &last.grades[index.find_row([&student.bot, &student.name, &student.id])?];
+        let ([_, name, id], found) =
+            rows[index.find_row([&student.bot, &student.name, &student.id])?];
         // A partner's result will not do, though the bot is the same.
-        let is_same = grade.id == student.id || grade.student == student.name;
-        grade.parts.get(part).filter(|_| is_same).map(|score| score.found.clone())
+        found.filter(|_| id == student.id || name == student.name).cloned()
     };
     let doubt = "the run kept no result from its last grading. Give --rubric, with the sheets and runs that it names";
     students
@@ -232,7 +236,12 @@ impl Round<'_> {
         let (path, again) = (scores.path.display(), self.command(file));
         let doubt = match (scores.of(bot), entrant) {
             (None, None) => return Measurement::zero("did not take part"),
-            (None, Some(it)) if it.build == BuildStatus::Failed && !it.host_lacks => {
+            (None, Some(it)) if it.host_lacks => {
+                return Measurement::untested(format!(
+                    "{path} has no row for their bot, which the machine could not run. Mend that and run {again} again"
+                ));
+            }
+            (None, Some(it)) if it.build == BuildStatus::Failed => {
                 return Measurement::zero("could not play");
             }
             (None, Some(_)) => format!("{path} has no row for the bot. Run {again} again"),
@@ -244,9 +253,13 @@ impl Round<'_> {
                      For two versions on purpose, give the test its own --out and name that with `run`"
                 )
             }
-            (Some(Score { score: None, line, note, .. }), _) => {
-                let why = if note.is_empty() { String::new() } else { format!(" ({note})") };
-                format!("{path}, line {line}, has no score{why}. Enter one there")
+            (Some(Score { score: None, line, note, .. }), _) if !note.is_empty() => {
+                return Measurement::untested(format!(
+                    "{path}, line {line}, has no score ({note}). Mend that and run {again} again, enter a score there"
+                ));
+            }
+            (Some(Score { score: None, line, .. }), _) => {
+                format!("{path}, line {line}, has no score. Enter one there")
             }
             (Some(Score { score: Some(score), note, .. }), _) => {
                 let measured = format!("scored {score} of 100 {}", file.test);

@@ -74,9 +74,19 @@ impl PartScore {
 }
 
 impl Grade {
+    pub fn identity(&self) -> [&str; 3] {
+        [&self.bot, &self.student, &self.id]
+    }
+
     pub fn label(&self) -> String {
         let Grade { bot, student, id, .. } = self.clone();
         Student { bot, name: student, id, ..Student::default() }.label()
+    }
+
+    /// What must be mended before this student can have a grade, if their bot could not be tested.
+    pub fn waits_for(&self) -> Option<&str> {
+        let untested = self.parts.iter().find(|score| score.found.is_untested)?;
+        untested.found.doubt.as_deref().filter(|_| !self.is_set_by_override)
     }
 
     pub fn adjust_to(&mut self, grade: f64, reason: String) {
@@ -104,6 +114,7 @@ impl Grade {
 }
 
 /// One grade for each student, in the same order. `results` are those of the run being graded.
+/// Some of the grades, but never all, may still wait: see [`Grade::waits_for`].
 pub fn compute_grades(
     rubric: &Rubric,
     results: &RunResults,
@@ -154,8 +165,11 @@ pub fn compute_grades(
 
 /// A share that is in doubt never becomes a zero, unless an override sets the whole grade.
 fn refuse_doubts(rubric: &Rubric, grades: &[Grade]) -> Result<()> {
+    let all_wait = grades.iter().all(|grade| grade.waits_for().is_some());
     for (at, part) in rubric.parts.iter().enumerate() {
-        let open = grades.iter().filter(|grade| !grade.is_set_by_override);
+        let open = grades
+            .iter()
+            .filter(|grade| !grade.is_set_by_override && (all_wait || grade.waits_for().is_none()));
         let doubts: Vec<(&Grade, &String)> =
             open.filter_map(|it| Some((it, it.parts[at].found.doubt.as_ref()?))).collect();
         let Some(&(_, first)) = doubts.first() else { continue };

@@ -41,6 +41,13 @@ pub fn keep_released(
     for grade in grades.iter_mut().filter(|grade| !grade.is_set_by_override) {
         let Some(at) = index.find(grade) else { continue };
         let [.., text] = cells(at);
+        // Left out now, the grade would be in no later grades.csv to be kept.
+        if let Some(why) = grade.waits_for() {
+            return Err(Error::input(format!(
+                "{} has a released grade of {text}, and cannot be graded now: {why}, or set the grade with an [[override]].",
+                grade.label()
+            )));
+        }
         let not_a_grade = || sheet.error_at(sheet.row(at), format!("`{text}` is not a grade"));
         let added = added_since(grade, notes.map_or("", |column| sheet.row(at).text(column)));
         let floor = round_cents(parse_number(text).ok_or_else(not_a_grade)? + added);

@@ -144,6 +144,13 @@ impl StudentRef {
 
 impl Rubric {
     pub fn read(path: &Path) -> Result<Rubric> {
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if ["csv", "xlsx", "xls", "ods"].iter().any(|sheet| ending == *sheet) {
+            return Err(Error::input(format!(
+                "{} is a sheet, and a rubric is a TOML file. To count marks, name their sheet in a rubric, as `kalah grade --help` shows.",
+                path.display()
+            )));
+        }
         Rubric::parse(path, text::read_text(path, MAX_BYTES)?)
     }
 

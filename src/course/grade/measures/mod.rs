@@ -20,8 +20,6 @@ use crate::support::error::Result;
 use crate::support::text::{counted, did_you_mean};
 use crate::tournament::manifest::{BuildStatus, Entrant, Role};
 
-const HOST_LACKS: &str = "the machine lacked something that the bot needs. Mend that, and repeat the tournament's command";
-
 /// The bot that a part's `against` names.
 #[derive(Clone, Copy)]
 pub struct Opponent<'a> {
@@ -76,13 +74,23 @@ impl RunResults<'_> {
     pub fn why_broken(&self, bot: usize) -> &'static str {
         match self.entrant(bot).build {
             BuildStatus::Ok => "finished no game because of its own faults",
+            _ if self.entrant(bot).host_lacks => "could not be run on the course's machine",
             _ => "did not build",
         }
     }
 
+    fn host_lacks(&self, bot: usize) -> Measurement {
+        let detail = self.entrant(bot).build_detail.as_deref().unwrap_or_default();
+        Measurement::untested(format!(
+            "their bot has not played in {}, for something that the machine lacked ({}). Mend that and repeat the tournament's command",
+            self.run.folder().display(),
+            detail.lines().next().unwrap_or_default().trim_end_matches(['.', ':'])
+        ))
+    }
+
     pub fn measure(&self, part: &Part, bot: usize, opponent: Option<Opponent>) -> Measurement {
         if self.entrant(bot).host_lacks {
-            return Measurement::in_doubt(HOST_LACKS.into());
+            return self.host_lacks(bot);
         } else if self.entrant(bot).build != BuildStatus::Ok {
             return Measurement::zero("could not play");
         } else if self.is_broken(bot) {
