@@ -104,12 +104,13 @@ fn anonymous_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
     let mut place = vec![0; order.len()];
     order.iter().enumerate().for_each(|(new, &old)| place[old] = new);
     let entrants = order.iter().map(|&at| {
-        let Entrant { role, seed_stream, build, host_lacks, .. } = real.entrants[at];
+        let Entrant { role, seed_stream, protocol, build, host_lacks, .. } = real.entrants[at];
         Entrant {
             name: aliases.name(at).into(),
             hash: aliases.hash(at),
             role,
             seed_stream,
+            protocol,
             build,
             build_detail: (build == BuildStatus::Failed).then(|| WITHHELD.into()),
             host_lacks,

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::aliases::Aliases;
 use super::publish::is_published;
 use crate::engine::bots;
+use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::{GameSettings, PlannedGame};
 use crate::engine::runner::{self, Played};
 use crate::sandbox::{Launcher, SandboxSettings};
@@ -103,6 +104,7 @@ pub fn rerun(run_folder: &Path, game: &str, options: &RerunOptions) -> Result<Re
     let players = Side::BOTH.map(|seat| bots::StoredBot {
         name: logged.name(seat),
         hash: logged.bot_hashes[seat],
+        protocol: logged.protocols.as_ref().and_then(|names| Protocol::named(&names[seat])),
         ..Default::default()
     });
     let bots = bots::restore(run_folder, players, &launcher, options.on_progress)?;

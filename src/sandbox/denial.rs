@@ -26,6 +26,7 @@ const NO_PROCESS: &[&str] = &[
     "cannot fork",
     "eagain",
 ];
+const WRITABLE: &str = "in its own folder, but for its largest files, and in the folder that the variable KALAH_SCRATCH names";
 const NO_FILE: &[&str] = &["no such file", "nosuchfile", "enoent", "not found", "cannot open"];
 
 pub fn explain(isolation: &Isolation, ending: &Ending, stderr: &str) -> Option<String> {
@@ -47,16 +48,16 @@ pub fn explain(isolation: &Isolation, ending: &Ending, stderr: &str) -> Option<S
         "bots have no network".to_owned()
     } else if files && (says(NO_ROOM) || ending.to_string().contains("SIGXFSZ")) {
         let size = format_size(isolation.quota.scratch_bytes);
-        format!("a bot's scratch folder holds {size} (--scratch-size changes that)")
+        format!("a bot may write {size} in all (--scratch-size changes that)")
     } else if isolation.holds(Protection::Processes) && says(NO_PROCESS) {
         let limit = isolation.quota.max_processes;
         format!("a bot may have {limit} processes and threads (--max-processes changes that)")
     } else if files && says(READ_ONLY) {
-        "a bot may write only in the folder that the variable KALAH_SCRATCH names".to_owned()
+        format!("a bot may write only {WRITABLE}")
     } else if files && (says(REFUSALS) || names_a_file_that_we_can_see(stderr)) {
-        "a bot may read only its own folder (--allow-read shares another), and write only in the \
-         folder that the variable KALAH_SCRATCH names"
-            .to_owned()
+        format!(
+            "a bot may read only its own folder (--allow-read shares another), and write only {WRITABLE}"
+        )
     } else {
         return None;
     };
@@ -98,7 +99,7 @@ mod tests {
         for (stderr, rule) in [
             ("java.net.SocketException: Permission denied", "no network"),
             ("Error: connect EACCES 127.0.0.1:80", "no network"),
-            ("OSError: [Errno 30] Read-only file system: 'log.txt'", "may write only"),
+            ("OSError: [Errno 30] Read-only file system: '../log.txt'", "may write only"),
             ("sqlite3.OperationalError: unable to open database file", "may write only"),
             ("OSError: [Errno 28] No space left on device", "256 MiB"),
             ("RuntimeError: can't start new thread", "256 processes"),

@@ -1,17 +1,20 @@
 //! The one way to start a bot or a build, with the isolation that was asked for.
 
 use std::ffi::OsString;
+use std::io;
+use std::net::{Ipv4Addr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use super::build::{self, BuildOutcome};
+use super::connection::Connection;
 use super::isolation::{CpuCount, Protection};
 use super::program::{Invocation, inherited_environment};
-use super::scratch::QuotaWatch;
+use super::scratch::{QuotaWatch, copy_beside};
 use super::settings::{Mode, Quota};
 use super::system::Spawner;
-use super::{Child, Core, Ending, Isolation, Program, SandboxSettings, denial};
+use super::{Address, Child, Core, Ending, Isolation, Program, Reach, SandboxSettings, denial};
 use crate::support::error::{Error, IoContext, Result};
 
 const CONTAINER_RECIPE: &str = "docs/sandbox.md has a recipe, under \"In a container\"";
@@ -32,6 +35,8 @@ pub struct Launch<'a> {
     pub quota: Quota,
     pub memory: Option<u64>,
     pub core: Option<&'a Core>,
+    /// The program's end of its connection, under [`Reach::Private`].
+    pub socket: Option<&'a TcpStream>,
     environment: &'a [(OsString, OsString)],
 }
 
@@ -42,8 +47,15 @@ impl Launch<'_> {
 
     /// Watches the number of processes and, with `limit_disk`, what is written to the host's disk.
     pub fn quota_watch(&self, limit_disk: bool, scratch: Option<&Path>) -> QuotaWatch {
-        let written = scratch.map(Path::to_owned).into_iter().chain(self.program.writable.clone());
-        QuotaWatch::new(self.quota, written.filter(|_| limit_disk).collect())
+        let written = scratch.map(Path::to_owned).into_iter().chain(self.host_copy(scratch));
+        let written = written.chain(self.program.writable.clone()).filter(|_| limit_disk);
+        let allowance = self.program.own_folder.as_ref().map_or(0, |own| own.bytes);
+        QuotaWatch::new(self.quota, written.collect(), allowance)
+    }
+
+    /// Where the program's own folder is copied to, if its scratch folder is on the host's disk.
+    pub fn host_copy(&self, scratch: Option<&Path>) -> Option<PathBuf> {
+        scratch.filter(|_| self.program.own_folder.is_some()).map(copy_beside)
     }
 }
 
@@ -119,15 +131,43 @@ impl Launcher {
     ) -> Result<Child> {
         let Launcher { spawner, isolation, environment, .. } = self;
         let quota = isolation.quota;
-        let launch = Launch { program, is_build: false, quota, memory, core, environment };
-        spawner.spawn(&launch).trying_to("start a bot")
+        let launch =
+            Launch { program, is_build: false, quota, memory, core, socket: None, environment };
+        match &program.address {
+            Some(address) => self.spawn_connected(launch, address),
+            None => spawner.spawn(&launch),
+        }
+        .trying_to("start a bot")
+    }
+
+    /// How a bot with an [`Address`] can connect to us. The first call may probe the system.
+    pub fn reach(&self) -> Result<Reach> {
+        self.spawner.reach().trying_to("set up the sandbox")
+    }
+
+    fn spawn_connected(&self, launch: Launch<'_>, address: &Address) -> io::Result<Child> {
+        let (connection, socket, port) = match self.spawner.reach()? {
+            Reach::Private => {
+                Connection::pair().map(|(ours, theirs)| (ours, Some(theirs), address.usual_port))?
+            }
+            Reach::Loopback => {
+                Connection::listen(address).map(|(ours, port)| (ours, None, port))?
+            }
+            Reach::Blocked(why) => return Err(io::Error::other(why)),
+        };
+        let mut program = launch.program.clone();
+        program.env.push((address.host_variable.into(), Ipv4Addr::LOCALHOST.to_string().into()));
+        program.env.push((address.port_variable.into(), port.to_string().into()));
+        let launch = Launch { program: &program, socket: socket.as_ref(), ..launch };
+        Ok(self.spawner.spawn(&launch)?.connected_by(connection))
     }
 
     /// Runs a build to its end, or to the time limit.
     pub fn run(&self, program: &Program, time_limit: Duration) -> Result<BuildOutcome> {
         let Launcher { spawner, isolation, environment, .. } = self;
         let (quota, memory) = (isolation.quota.for_builds(), Some(build::BUILD_MEMORY));
-        let launch = Launch { program, is_build: true, quota, memory, core: None, environment };
+        let (core, socket) = (None, None);
+        let launch = Launch { program, is_build: true, quota, memory, core, socket, environment };
         build::run(|| spawner.spawn(&launch), time_limit).trying_to("run a build")
     }
 

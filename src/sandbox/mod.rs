@@ -5,11 +5,13 @@
 
 mod build;
 mod child;
+mod connection;
 mod denial;
 mod ending;
 mod interrupts;
 mod isolation;
 mod launcher;
+mod own_folder;
 mod program;
 mod scratch;
 mod settings;
@@ -25,10 +27,12 @@ mod unix;
 mod system;
 
 pub use child::{Child, Stream, Usage};
+pub use connection::{Address, Reach};
 pub use ending::Ending;
 pub use interrupts::Interrupts;
 pub use isolation::Isolation;
 pub use launcher::Launcher;
+pub use own_folder::OwnFolder;
 pub use program::{Program, SCRATCH_PLACEHOLDER};
 pub use settings::{Mode, Quota, SandboxSettings};
 pub use system::{

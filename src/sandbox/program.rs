@@ -1,8 +1,12 @@
 //! What to run, and the environment that it gets.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::scratch::COPY_SUFFIX;
+use super::{Address, OwnFolder};
 
 /// In an argument, this stands for the scratch folder, whose path is known only at launch.
 pub const SCRATCH_PLACEHOLDER: &str = "{KALAH_SCRATCH}";
@@ -47,6 +51,10 @@ pub struct Program {
     pub readable: Vec<PathBuf>,
     /// For builds only.
     pub writable: Vec<PathBuf>,
+    /// A bot may change this folder, and sees only its own changes. It holds `folder`.
+    pub own_folder: Option<Arc<OwnFolder>>,
+    /// Where it calls the referee, if it does not talk through its pipes.
+    pub address: Option<Address>,
 }
 
 /// A program's arguments and whole environment, but for the scratch folder's path.
@@ -55,6 +63,7 @@ pub struct Invocation {
     argv: Vec<OsString>,
     env: Vec<(OsString, OsString)>,
     folder: OsString,
+    own_folder: Option<OwnFolder>,
 }
 
 /// The part of our own environment that every program gets.
@@ -76,11 +85,31 @@ impl Invocation {
             argv: program.argv.clone(),
             env: env.into_iter().collect(),
             folder: program.folder.clone().into(),
+            own_folder: program.own_folder.as_deref().cloned(),
         }
     }
 
-    pub fn folder(&self) -> &Path {
-        Path::new(&self.folder)
+    /// Makes every path into the program's own folder lead to the copy beside its scratch folder.
+    pub fn in_host_copy(mut self) -> Invocation {
+        let Some(root) = self.own_folder.as_ref().map(OwnFolder::root) else { return self };
+        let copy = format!("{SCRATCH_PLACEHOLDER}{COPY_SUFFIX}");
+        if let Ok(below) = Path::new(&self.folder).strip_prefix(root) {
+            self.folder = Path::new(&copy).join(below).into();
+        }
+        for text in self.argv.iter_mut().chain(self.env.iter_mut().map(|(_, value)| value)) {
+            if let Some((whole, root)) = text.to_str().zip(root.to_str()) {
+                *text = whole.replace(root, &copy).into();
+            }
+        }
+        self
+    }
+
+    pub fn own_folder(&self) -> Option<&OwnFolder> {
+        self.own_folder.as_ref()
+    }
+
+    pub fn folder(&self, scratch: &Path) -> OsString {
+        with_scratch(&self.folder, scratch)
     }
 
     pub fn argv(&self, scratch: &Path) -> impl Iterator<Item = OsString> {
@@ -94,6 +123,7 @@ impl Invocation {
     /// What a program that cannot be executed leaves on its stderr.
     pub fn cannot_run(&self, error: &std::io::Error) -> String {
         let file = self.argv.first().map(|file| file.to_string_lossy()).unwrap_or_default();
+        let file = file.replace(&format!("{SCRATCH_PLACEHOLDER}{COPY_SUFFIX}"), ".");
         format!("cannot run {file}: {error}\n")
     }
 
@@ -101,16 +131,13 @@ impl Invocation {
     pub fn command(&self, scratch: &Path) -> std::process::Command {
         let mut argv = self.argv(scratch);
         let mut command = std::process::Command::new(argv.next().unwrap_or_default());
-        command.args(argv).env_clear().envs(self.env(scratch)).current_dir(self.folder());
+        command.args(argv).env_clear().envs(self.env(scratch)).current_dir(self.folder(scratch));
         command
     }
 }
 
 fn with_scratch(text: &OsString, scratch: &Path) -> OsString {
-    match text.to_str().and_then(|text| text.split_once(SCRATCH_PLACEHOLDER)) {
-        Some((before, after)) => {
-            [before.as_ref(), scratch.as_os_str(), after.as_ref()].into_iter().collect()
-        }
-        None => text.clone(),
-    }
+    let Some(text) = text.to_str() else { return text.clone() };
+    let parts: Vec<&OsStr> = text.split(SCRATCH_PLACEHOLDER).map(OsStr::new).collect();
+    parts.join(scratch.as_os_str())
 }

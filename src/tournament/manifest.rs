@@ -5,6 +5,7 @@ use mancala_referee::rules::Position;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::bots::StoredBot;
+use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::GameSettings;
 use crate::sandbox::Isolation;
 use crate::support::error::Result;
@@ -51,6 +52,9 @@ pub struct Entrant {
     /// No entrant has one in a run that release 1 began, whose seeds follow from the names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed_stream: Option<SeedStream>,
+    /// Its protocol, if that is not JSON and its own `bot.toml` does not name it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<Protocol>,
     pub build: BuildStatus,
     /// The compiler's words, or why there is nothing to run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -64,10 +68,10 @@ pub struct Entrant {
 
 impl<'a> From<&'a Entrant> for StoredBot<'a> {
     fn from(entrant: &'a Entrant) -> StoredBot<'a> {
-        let Entrant { name, hash, build, build_detail, source, .. } = entrant;
+        let Entrant { name, hash, protocol, build, build_detail, source, .. } = entrant;
         let why = build_detail.as_deref().unwrap_or_default();
         let build_failure = (*build == BuildStatus::Failed).then_some(why);
-        StoredBot { name, hash: *hash, source: Some(source), build_failure }
+        StoredBot { name, hash: *hash, source: Some(source), build_failure, protocol: *protocol }
     }
 }
 
@@ -94,6 +98,7 @@ impl Entrant {
             hash,
             role,
             seed_stream: Some(if is_staff { SeedStream::Staff } else { SeedStream::Player }),
+            protocol: None,
             build: BuildStatus::Ok,
             build_detail: None,
             host_lacks: false,
@@ -146,8 +151,12 @@ impl Manifest {
     /// The earliest version of the format that can say all this. A release that knows only an
     /// earlier one would misread the run, and so must refuse it.
     pub fn needed_version(&self) -> u32 {
-        let host_lacks = self.entrants.iter().any(|entrant| entrant.host_lacks);
-        if self.has_seeds_from_names() && !host_lacks { 1 } else { FORMAT_VERSION }
+        let is_new = |entrant: &Entrant| entrant.host_lacks || entrant.protocol.is_some();
+        if self.has_seeds_from_names() && !self.entrants.iter().any(is_new) {
+            1
+        } else {
+            FORMAT_VERSION
+        }
     }
 
     /// The games in the whole run, those of rounds not yet paired included.

@@ -6,6 +6,7 @@ pub mod formats;
 pub mod manifest;
 pub mod openings;
 pub mod plan;
+mod protocols;
 pub mod results;
 mod resume;
 pub mod review;

@@ -8,7 +8,7 @@ use super::starts::Starts;
 use super::store::folder::{self, RunLock};
 use super::store::run::{Run, read_plan, write_plan};
 use super::workers::{OnEvent, Workers};
-use super::{Settings, Split, cluster, forgotten, resume, review};
+use super::{Settings, Split, cluster, forgotten, protocols, resume, review};
 use crate::engine::bots::{self, Bot};
 use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Error, Result};
@@ -40,7 +40,7 @@ pub fn preview(settings: &Settings) -> Result<Run> {
 impl Runner<'_> {
     /// Builds the bots, and starts a run or resumes the one that the folder holds.
     pub fn prepare<'a>(settings: &'a Settings, on_progress: OnProgress<'a>) -> Result<Runner<'a>> {
-        let (identified, mut manifest) = settings.read_bots()?;
+        let (mut identified, mut manifest) = settings.read_bots()?;
         let (launcher, bot_folders) = (Launcher::new(&settings.sandbox)?, &settings.bots.folders);
         if !bot_folders.is_empty() {
             launcher.require_isolation()?;
@@ -52,8 +52,19 @@ impl Runner<'_> {
         let _lock = folder::claim(&run_folder)?;
         let stored = resume_stored(settings, &run_folder, &mut manifest)?;
         bot_folders.iter().chain([&run_folder]).for_each(|private| launcher.hide(private));
-        let bots = bots::build(identified, &launcher, on_progress)?;
-        for (entrant, bot) in manifest.entrants.iter_mut().zip(&bots) {
+        if let Some(stored) = &stored {
+            protocols::keep_stored(&mut identified, stored, settings.protocol.is_some())?;
+        }
+        let are_submissions = Vec::from_iter(identified.iter().map(|bot| bot.is_submission));
+        let mut bots = bots::build(identified, &launcher, on_progress)?;
+        let spoken = bots.iter().map(|bot| bot.failure().is_none().then_some(bot.protocol));
+        let refusals =
+            protocols::failures(&Vec::from_iter(spoken.zip(are_submissions)), &manifest)?;
+        for ((entrant, bot), refusal) in manifest.entrants.iter_mut().zip(&mut bots).zip(refusals) {
+            if let Some(refusal) = refusal {
+                *bot = bot.failing(refusal);
+            }
+            entrant.protocol = bot.protocol_to_store();
             if let Some(why) = bot.build_failure() {
                 (entrant.build, entrant.build_detail) = (BuildStatus::Failed, Some(why.to_owned()));
                 entrant.host_lacks = bot.host_lacks();

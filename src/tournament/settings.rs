@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::PlayOptions;
 use super::cluster::SlurmSettings;
 use super::formats::Format;
 use super::manifest::{Entrant, MAX_ENTRANTS, Manifest, Role};
@@ -10,7 +9,9 @@ use super::openings::Openings;
 use super::plan::Plan;
 use super::seed::{self, SeedChoice};
 use super::store::run::read_plan;
-use crate::engine::bots::{self, BotSpec, Failure, Identified};
+use super::{PlayOptions, protocols};
+use crate::engine::bots::{self, BotSpec, Identified, ProtocolRule};
+use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::GameSettings;
 use crate::sandbox::SandboxSettings;
 use crate::support::error::{Error, Result};
@@ -25,6 +26,8 @@ pub struct Settings {
     pub game: GameSettings,
     /// Whether a secret takes the place of the seed in `game`.
     pub secret_seed: bool,
+    /// For the bots whose `bot.toml` names none. Without it, each one's is detected.
+    pub protocol: Option<Protocol>,
     pub openings: Openings,
     /// The run that is in it, if any, is resumed.
     pub folder: PathBuf,
@@ -118,7 +121,13 @@ impl Settings {
         });
         let Settings { games, ref format, ref openings, .. } = *self;
         let manifest = Manifest::new(game, format.clone(), games, openings, entrants.collect())?;
-        check_protocols(&mut bots, &manifest)?;
+        ProtocolRule { given: self.protocol, limits: game.limits }.apply(&mut bots)?;
+        // What can be refused without a build is refused now.
+        let spoken = bots.iter().map(|bot| {
+            let protocol = (!bot.has_failed()).then(|| bot.protocol.known().unwrap_or_default());
+            (protocol, bot.is_submission)
+        });
+        protocols::failures(&Vec::from_iter(spoken), &manifest)?;
         if manifest.openings.len() < games.div_ceil(2) as usize && *openings != Openings::Start {
             log::warn!(
                 "only {} for {} per pairing, so the openings repeat, and deterministic bots will repeat their games",
@@ -129,26 +138,6 @@ impl Settings {
         Plan::new(manifest.clone()).map_err(Error::input)?;
         Ok((bots, manifest))
     }
-}
-
-/// A submission whose protocol cannot express the games fails alone. But if most of a class is like
-/// that, the settings are the likelier mistake, and nobody is blamed.
-fn check_protocols(bots: &mut [Identified], manifest: &Manifest) -> Result<()> {
-    let refusal =
-        |bot: &Identified| bot.protocol.refusal(&manifest.settings.rules, &manifest.openings);
-    let class = || bots.iter().filter(|bot| bot.is_submission);
-    let (refused, all) = (class().filter_map(refusal).count(), class().count());
-    for bot in bots {
-        match refusal(bot) {
-            Some(why) if bot.is_submission && refused < all => {
-                let failure = if 2 * refused > all { Failure::of_host } else { Failure::of_bot };
-                bot.fail(failure(format!("it {why}")));
-            }
-            Some(why) => return Err(Error::input(format!("{} {why}", bot.name))),
-            None => {}
-        }
-    }
-    Ok(())
 }
 
 /// One of several equal parts of a plan.

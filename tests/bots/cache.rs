@@ -134,3 +134,36 @@ fn a_cache_that_cannot_be_written_blames_no_bot() {
     workspace.write("../cache", "a file");
     workspace.kalah("match ada house:first").exits(3).says("Set KALAH_CACHE");
 }
+
+#[test]
+fn in_a_build_a_large_file_is_a_plain_file_of_its_own() {
+    let workspace = Workspace::new();
+    built_by(&workspace, "ada", "test ! -L book && echo more >> book");
+    workspace.write("ada/bot.sh", sh("grep -q more book"));
+    workspace.write("ada/book", vec![7; BOOK]);
+    workspace.plays("ada");
+}
+
+#[test]
+fn links_stay_links_in_a_build_a_game_and_a_rerun() {
+    const SEEN: &str = "test $(readlink bin/tool):$(readlink data):$(readlink lib/top) = ../lib/tool:lib:.. && test -f data/tool -a -f kept";
+    let workspace = Workspace::new();
+    built_by(&workspace, "wrapper/ada", SEEN);
+    workspace.files(
+        "wrapper/ada",
+        &[("bot.sh", &sh(SEEN)), ("lib/tool", "1"), ("bin/a", ""), (".git/kept", "2")],
+    );
+    // The last one leads to what is no part of a bot, so it can only be a copy.
+    for (link, target) in
+        [("bin/tool", "../lib/tool"), ("data", "lib"), ("lib/top", ".."), ("kept", ".git/kept")]
+    {
+        std::os::unix::fs::symlink(target, workspace.path("wrapper/ada").join(link)).unwrap();
+    }
+    let run = workspace.plays("wrapper").folder;
+    workspace.kalah("cache clear").succeeds();
+    let id = workspace.games(&run)[0]["id"].as_str().unwrap().to_owned();
+    assert_eq!(
+        workspace.kalah(&format!("rerun {run} {id} --json")).succeeds().json()["same"],
+        true
+    );
+}

@@ -7,9 +7,11 @@ mod support;
 mod bad_input;
 mod bot_faults;
 mod clocks;
+mod detection;
 mod frozen;
 #[cfg(unix)]
 mod host_events;
+mod kgp;
 #[cfg(target_os = "linux")]
 mod load;
 mod manchester;

@@ -4,7 +4,7 @@ use crate::puppet::stage;
 use crate::support::Workspace;
 
 /// It keeps its own seat, swaps when it can, and echoes what it hears.
-const BOT: &str = r#"
+pub const BOT: &str = r#"
 import sys, time
 time.sleep(0.3)
 south, may_swap = True, False
@@ -91,4 +91,20 @@ fn what_the_dialect_cannot_express_is_refused_before_the_first_game() {
             .says("--rules manchester --openings start");
     }
     assert!(!workspace.path("run").exists());
+}
+
+#[test]
+fn a_stray_reply_answers_the_next_request_however_soon_it_comes() {
+    for pause in ["0", "0.001", "0.03"] {
+        let stray =
+            format!("print('SWAP', flush=True); time.sleep({pause}); print('MOVE;8', flush=True)");
+        let source =
+            BOT.replace("time.sleep(0.3)", "").replace(r#"print("SWAP", flush=True)"#, &stray);
+        let Some(workspace) = with_bot(&source) else { return };
+        workspace.kalah("match house:first old --rules manchester --games 6 --out run").succeeds();
+        for game in workspace.games("run").iter().filter(|game| game["north"] == "old") {
+            let fault = &game["faults"][0];
+            assert_eq!((&fault["reason"], &fault["turn"]), (&"illegal-move".into(), &5.into()));
+        }
+    }
 }

@@ -61,26 +61,6 @@ play()"#,
 }
 
 #[test]
-fn scenario_20_a_bot_cannot_change_its_own_files() {
-    for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY]) {
-        let code = r#"
-def state():
-    found = os.stat("bot.py")
-    return [found.st_mode, found.st_mtime_ns, read("bot.py"), os.listdir(".")]
-before = state()
-attempt("chmod", lambda: os.chmod("bot.py", 0o777))
-attempt("utime", lambda: os.utime("bot.py", (1, 1)))
-attempt("write", lambda: write("bot.py"))
-attempt("create", lambda: write("new.py"))
-attempt("rename", lambda: os.rename("bot.py", "old.py"))
-report("unchanged", state() == before)
-play()"#;
-        fixture.bot("bot", code);
-        assert_eq!(fixture.finished_game("")["unchanged"], true);
-    }
-}
-
-#[test]
 fn scenario_20_a_bot_has_no_network() {
     for fixture in labs(&[FULL, LANDLOCK_ONLY, NAMESPACES_ONLY, OLDER_LANDLOCKS[0]]) {
         let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -248,7 +228,7 @@ fn a_crash_that_the_sandbox_caused_says_so() {
     for fixture in labs(&[FULL, LANDLOCK_ONLY]) {
         let outside = fixture.workspace.write("book.txt", "");
         for (action, rule) in [
-            ("write('log.txt')".to_owned(), Some("KALAH_SCRATCH")),
+            ("write('../log.txt')".to_owned(), Some("KALAH_SCRATCH")),
             (format!("read('{}')", outside.display()), Some("--allow-read")),
             ("__import__('socket').socket()".to_owned(), Some("no network")),
             ("read('mistyped.txt')".to_owned(), None),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mancala_referee::record::{Clock, FaultPolicy};
 
-use crate::cli::flags::{LimitArgs, RulesArgs, one_of};
+use crate::cli::flags::{LimitArgs, ProtocolArg, RulesArgs, one_of};
 use crate::cli::{output, progress};
 use crate::course::autograder::{self, BundleOptions};
 use crate::course::{format_number, listed};
@@ -74,6 +74,8 @@ pub struct Args {
     rules: RulesArgs,
     #[command(flatten)]
     limits: LimitArgs,
+    #[command(flatten)]
+    protocol: ProtocolArg,
 }
 
 fn time_limit(text: &str) -> Result<Duration, String> {
@@ -102,6 +104,7 @@ pub fn run(args: Args) -> Result<Exit> {
         rubric: args.rubric.as_deref().unwrap_or(Path::new("")),
         against: against.collect::<Result<_>>()?,
         settings: settings(&args)?,
+        protocol: args.protocol.given,
         games,
         openings: args.openings.as_deref(),
         languages: if args.languages.is_empty() { &DEFAULT_LANGUAGES } else { &args.languages },

@@ -63,7 +63,12 @@ pub fn run(args: Args) -> Result<Exit> {
 fn one(bot: &str, args: &Args) -> Result<Report> {
     let spec = BotSpec::parse(bot, Path::new("."))?;
     let setup = setup(args)?;
-    let bots = bots::prepare(&[spec], &setup.launcher, &progress::show)?;
+    let bots = bots::prepare(
+        &[spec],
+        &args.conditions.protocol_rule()?,
+        &setup.launcher,
+        &progress::show,
+    )?;
     runner::admit(&bots, &setup.settings.rules, &[], &progress::show)?;
     if args.json {
         let report = check::check_bot(&bots[0], &setup, &mut |_| {})?;
@@ -85,7 +90,8 @@ fn class(folder: &Path, args: &Args) -> Result<Vec<Report>> {
     setup.launcher.require_isolation()?;
     setup.launcher.hide(folder);
     let _awake = sandbox::KeepAwake::start();
-    let bots = bots::prepare(&specs, &setup.launcher, &progress::show)?;
+    let bots =
+        bots::prepare(&specs, &args.conditions.protocol_rule()?, &setup.launcher, &progress::show)?;
     let jobs = args.jobs.map_or_else(sandbox::physical_cores, usize::from);
     // A bar would break up the lines of the trace.
     let show = |done: Progress<'_>| {

@@ -60,7 +60,8 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     class.into_iter().chain(&args.out).for_each(|private| launcher.hide(private));
     let _awake = sandbox::KeepAwake::start();
-    let bots = bots::prepare(&specs, &launcher, &progress::show)?;
+    let bots =
+        bots::prepare(&specs, &args.conditions.protocol_rule()?, &launcher, &progress::show)?;
     let count = args.positions.into();
     file.iter().try_for_each(|file| file.check(&bots, &settings, count))?;
 

@@ -6,6 +6,7 @@ use mancala_referee::record::{GameRecord, Reason};
 use mancala_referee::rules::Side;
 
 use crate::cli::terminal::replay::choose_attempt;
+use crate::engine::dialect::Protocol;
 use crate::engine::referee::transcript::sent_to;
 use crate::support::atomic;
 use crate::support::error::{Error, Exit, IoContext, Result};
@@ -53,9 +54,16 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     };
     write_input(path, &input)?;
+    let how = match record.protocols.as_ref().is_some_and(|it| it[player] == Protocol::Kgp.name()) {
+        true => {
+            "A KGP bot reads a socket, so serve the file to it, as with `nc -l 127.0.0.1 2671 < FILE`. To let it think about a state, delete the `stop` after it."
+        }
+        false => {
+            "Give that file to the bot as its input; a bot from `kalah new` takes it as its first argument."
+        }
+    };
     noteln!(
-        "Wrote the {} that {name} was sent to {}. Give that file to the bot as its input; \
-         a bot from `kalah new` takes it as its first argument.",
+        "Wrote the {} that {name} was sent to {}. {how}",
         counted(input.lines().count(), "line"),
         path.display()
     );
@@ -64,7 +72,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// Replaces an earlier input, which the printed commands invite, but no other file.
 fn write_input(path: &Path, input: &str) -> Result<()> {
-    const FIRST_WORDS: [&[u8]; 2] = [br#"{"type":"start""#, b"START;"];
+    const FIRST_WORDS: [&[u8]; 3] = [br#"{"type":"start""#, b"START;", b"2 kgp "];
     match path.metadata() {
         Ok(metadata) if !metadata.is_file() => return std::fs::write(path, input).writing(path),
         Ok(metadata) if metadata.len() > 0 => {

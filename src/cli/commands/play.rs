@@ -108,7 +108,9 @@ pub fn run(args: Args) -> Result<Exit> {
 fn prepare(bot: &str, game: &Game, args: &Args) -> Result<(Bot, Launcher)> {
     let spec = BotSpec::parse(bot, Path::new("."))?;
     let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;
-    let bot = bots::prepare(&[spec], &launcher, &progress::show)?.remove(0);
+    let bot =
+        bots::prepare(&[spec], &args.conditions.protocol_rule()?, &launcher, &progress::show)?
+            .remove(0);
     if let Some(why) = bot.build_failure() {
         return Err(Error::input(format!("{} cannot play: {why}", bot.name)));
     }

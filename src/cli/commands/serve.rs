@@ -79,7 +79,12 @@ fn lobby(args: &Args) -> Result<Lobby> {
     if let Some(run) = &args.run {
         launcher.hide(run);
     }
-    let bots = Lobby::gather(&args.bot, &launcher, &crate::cli::progress::show)?;
+    let bots = Lobby::gather(
+        &args.bot,
+        &args.conditions.protocol_rule()?,
+        &launcher,
+        &crate::cli::progress::show,
+    )?;
     let (max_games, idle_time) = (args.max_games.into(), args.idle_time);
     Ok(Lobby { launcher, bots, rules, limits, max_games, idle_time })
 }

@@ -16,7 +16,10 @@ use mancala_referee::rules::Rules;
 pub use rules::RulesArgs;
 pub use run::RunArgs;
 pub use sandbox::SandboxArgs;
+use strum::VariantArray;
 
+use crate::engine::bots::ProtocolRule;
+use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::GameSettings;
 use crate::support::error::Result;
 
@@ -31,9 +34,22 @@ pub struct Conditions {
     pub limits: LimitArgs,
     #[command(flatten)]
     pub sandbox: SandboxArgs,
+    #[command(flatten)]
+    pub protocol: ProtocolArg,
+}
+
+#[derive(clap::Args)]
+pub struct ProtocolArg {
+    /// The protocol of every bot whose bot.toml names none [default: detected for each]
+    #[arg(id = "protocol", long = "protocol", value_name = "NAME", ignore_case = true, help_heading = None::<&str>, value_parser = one_of(Protocol::VARIANTS, Protocol::name))]
+    pub given: Option<Protocol>,
 }
 
 impl Conditions {
+    pub fn protocol_rule(&self) -> Result<ProtocolRule> {
+        Ok(ProtocolRule { given: self.protocol.given, limits: self.limits.resolve()? })
+    }
+
     /// No move is substituted for a faulty one, unless a run then asks for that.
     pub fn settings(&self, rules: Rules, seed: u64) -> Result<GameSettings> {
         Ok(GameSettings {

@@ -99,7 +99,9 @@ impl RunArgs {
         } else {
             // The number of games and the bots' content are left out: changing those extends the run.
             let openings = self.openings.as_deref().map(Path::to_string_lossy);
-            let command = serde_json::json!([game, format.name(), openings, as_typed]).to_string();
+            let mut command =
+                serde_json::json!([game, format.name(), openings, as_typed]).to_string();
+            command.extend(self.conditions.protocol.given.map(|protocol| protocol.name()));
             format!("tournament-{:.6}", Digest::of(&[command.as_bytes()]))
         };
         name.extend(self.shard.map(|shard| format!("-part-{}-of-{}", shard.number, shard.count)));
@@ -113,6 +115,7 @@ impl RunArgs {
             format,
             game,
             secret_seed,
+            protocol: self.conditions.protocol.given,
             openings: Openings::chosen(self.openings.as_deref(), &rules),
             folder: self.out.clone().unwrap_or_else(|| Path::new("results").join(name)),
             always_new,

@@ -12,7 +12,8 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT, binary};
 use crate::course::grade::{Part, Rubric, opponent_of};
 use crate::course::versioned;
-use crate::engine::bots::{self, Bot, BotSpec, Language};
+use crate::engine::bots::{self, Bot, BotSpec, Language, ProtocolRule};
+use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::GameSettings;
 use crate::engine::runner;
 use crate::sandbox::{Launcher, SandboxSettings};
@@ -33,6 +34,8 @@ pub struct BundleOptions<'a> {
     /// If empty, the house bots that the rubric names.
     pub against: Vec<BotSpec>,
     pub settings: GameSettings,
+    /// For the bots whose `bot.toml` names none. Without it, each one's is detected.
+    pub protocol: Option<Protocol>,
     pub games: u32,
     pub openings: Option<&'a Path>,
     pub languages: &'a [Language],
@@ -62,7 +65,8 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
         return Err(Error::input(format!("{out} exists, and is no zip; give --out another name")));
     }
     let binary = binary::read(options.binary)?;
-    let staff = staff_bots(&rubric, &options.against, on_progress)?;
+    let rule = ProtocolRule { given: options.protocol, limits: options.settings.limits };
+    let staff = staff_bots(&rubric, &options.against, &rule, on_progress)?;
     let plan = plan(options, &staff)?;
     runner::admit(&staff, &options.settings.rules, &plan.manifest().openings, on_progress)?;
     for part in 0..rubric.parts.len() {
@@ -104,6 +108,7 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
 fn staff_bots(
     rubric: &Rubric,
     against: &[BotSpec],
+    rule: &ProtocolRule,
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
     let mut specs = against.to_vec();
@@ -121,7 +126,8 @@ fn staff_bots(
             "the rubric names no opponent; give one, as in --against house:random",
         ));
     }
-    let staff = bots::prepare(&specs, &Launcher::new(&SandboxSettings::default())?, on_progress)?;
+    let staff =
+        bots::prepare(&specs, rule, &Launcher::new(&SandboxSettings::default())?, on_progress)?;
     match staff.iter().find_map(|bot| Some((&bot.name, bot.build_failure()?))) {
         Some((name, why)) => Err(Error::input(format!("{name} does not build: {why}"))),
         None => Ok(staff),
@@ -132,7 +138,11 @@ fn plan(options: &BundleOptions, staff: &[Bot]) -> Result<Plan> {
     let BundleOptions { settings, games, .. } = *options;
     let openings = Openings::chosen(options.openings, &settings.rules);
     let student = Entrant::new(STUDENT, Default::default(), Role::Player, serde_json::Value::Null);
-    let opponent = |bot: &Bot| Entrant::new(&bot.name, bot.hash, Role::Opponent, bot.source());
+    let student = Entrant { protocol: options.protocol, ..student };
+    let opponent = |bot: &Bot| Entrant {
+        protocol: bot.protocol_to_store(),
+        ..Entrant::new(&bot.name, bot.hash, Role::Opponent, bot.source())
+    };
     let entrants = std::iter::once(student).chain(staff.iter().map(opponent)).collect();
     let manifest = Manifest::new(settings, Format::Gauntlet, games, &openings, entrants)?;
     Plan::new(manifest).map_err(Error::input)

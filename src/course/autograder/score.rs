@@ -244,7 +244,9 @@ impl Scorer {
                 "its language{program} is not installed in this course's autograder"
             )));
         }
-        let mut bot = bots::prepare(&[spec], &self.launcher, self.on_progress)?.remove(0);
+        let (given, limits) = (manifest.entrants[0].protocol, manifest.settings.limits);
+        let rule = bots::ProtocolRule { given, limits };
+        let mut bot = bots::prepare(&[spec], &rule, &self.launcher, self.on_progress)?.remove(0);
         bot.name = STUDENT.into();
         let admitted =
             runner::admit([&bot], &manifest.settings.rules, &manifest.openings, self.on_progress);

@@ -11,6 +11,7 @@ use super::numbering::{self, Numbering};
 use super::probe::{Probe, time_to_wait};
 use super::silence::{Finding, Silence};
 use super::trial::Trial;
+use crate::engine::dialect::Protocol;
 use crate::engine::referee::advice::Mistake;
 use crate::engine::referee::judge::Answer;
 use crate::support::error::Result;
@@ -45,6 +46,10 @@ pub fn diagnose(
     history: History,
 ) -> Result<Diagnosis> {
     let named = |mistake| Ok(Diagnosis { mistake, waited: None });
+    // The experiments are for bots that read and print their own lines.
+    if checked.bot.protocol == Protocol::Kgp {
+        return named(ruled);
+    }
     let Some((unanswered, answered)) = trial.requests.split_last() else { return named(ruled) };
     let only_as_north = history.passed_as_south && trial.seat() == Side::North && fault.turn > 0;
     let slow = ruled.is_some_and(Mistake::is_slowness);

@@ -54,7 +54,8 @@ impl<'a> Probe<'a> {
         let Ok(program) = checked.bot.program(limits) else { return Ok(None) };
         let monitor = Monitor::new(&checked.setup.launcher, None, MonitorOptions::default())?;
         let child = monitor.spawn(&program, limits.memory_bytes)?;
-        let mut transport = Transport::new(child, traced.then(|| checked.bot.name.clone()));
+        let mut transport =
+            Transport::new(child, checked.bot.protocol, traced.then(|| checked.bot.name.clone()));
         transport.keep_recent(KEPT_BYTES);
         let game = Game::new(checked.setup.settings.rules);
         let mut probe = Probe {
@@ -193,8 +194,8 @@ impl<'a> Probe<'a> {
         transport.ending = transport.ending.or_else(|| transport.child.try_exit());
         transport.drain(Stream::Stdout);
         transport.drain(Stream::Stderr);
-        let parse = |line: &[u8]| self.translator.parse(line, self.turn);
-        self.answers.extend(std::iter::from_fn(|| transport.next_reply(parse, |_| None)));
+        let mut parse = |line: &[u8]| self.translator.parse(line, self.turn);
+        self.answers.extend(std::iter::from_fn(|| transport.next_reply(&mut parse, |_| None)));
         self.answers.truncate(MOST_REPLIES);
     }
 }

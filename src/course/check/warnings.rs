@@ -7,6 +7,7 @@ use mancala_referee::rules::{Game, Side};
 use super::checked::{CheckedBot, Request};
 use super::probe::Probe;
 use super::report::{Check, Problem, Status};
+use crate::engine::dialect::Protocol;
 use crate::engine::referee::advice::{self, Mistake};
 use crate::support::error::Result;
 
@@ -18,6 +19,9 @@ const NOT_AGAIN: &str = "this time it did not get that far";
 
 /// The bot moves once, is told that its opponent has forfeited, and should leave quietly.
 pub fn end(checked: CheckedBot<'_>) -> Result<Check> {
+    if checked.bot.protocol == Protocol::Kgp {
+        return Ok(Check::new(END, Status::Skipped, "a KGP bot need not exit"));
+    }
     let Some(mut probe) = Probe::after(checked, &first_move(checked), checked.setup.trace)? else {
         return Ok(Check::new(END, Status::Skipped, NOT_AGAIN));
     };
@@ -38,7 +42,7 @@ pub fn end(checked: CheckedBot<'_>) -> Result<Check> {
 /// A later version may send new types of message, and new fields at the end of old ones.
 pub fn unknown(checked: CheckedBot<'_>) -> Result<Check> {
     const NOTICE: &str = "{\"type\":\"notice\",\"text\":\"hello\"}\n";
-    if !checked.bot.protocol.is_stateless() {
+    if checked.bot.protocol != Protocol::Json {
         return Ok(Check::new(UNKNOWN, Status::Skipped, "its protocol has none"));
     }
     let mut requests = first_move(checked);

@@ -11,10 +11,11 @@ use super::footprint::Footprint;
 use super::identify::Identified;
 use super::launch::Launch;
 use super::origin::Origin;
+use super::protocol::{self, Choice};
 use super::{Language, Protocol, paths};
 use crate::engine::house;
 use crate::engine::referee::advice::BotTraits;
-use crate::sandbox::Program;
+use crate::sandbox::{Address, Program};
 use crate::support::error::{IoContext, Result};
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,10 @@ pub struct Bot {
     pub hash: Digest,
     pub language: Option<Language>,
     pub protocol: Protocol,
+    /// Whether the protocol is the one that its `bot.toml` names.
+    names_protocol: bool,
+    /// Where it calls the referee, if its protocol is not spoken through pipes.
+    address: Option<Address>,
     has_kit: bool,
     pub(super) origin: Origin,
     pub(super) content: Arc<Content>,
@@ -79,7 +84,32 @@ impl Bot {
         };
         let Identified { name, hash, protocol, origin, content, .. } = bot;
         let has_kit = content.tree.files.iter().any(is_kit_library);
-        Bot { name, hash, language, protocol, has_kit, origin, content, runner }
+        let (names_protocol, known) = (matches!(protocol, Choice::Own(_)), protocol.known());
+        let (protocol, address) = (Protocol::Json, None);
+        let bot = Bot {
+            name,
+            hash,
+            language,
+            protocol,
+            names_protocol,
+            address,
+            has_kit,
+            origin,
+            content,
+            runner,
+        };
+        bot.speaking(known.unwrap_or_default())
+    }
+
+    pub(super) fn speaking(self, protocol: Protocol) -> Bot {
+        let address =
+            (protocol == Protocol::Kgp).then(|| protocol::kgp_address(&self.content.tree));
+        Bot { protocol, address, ..self }
+    }
+
+    /// What a run must store, to speak to the bot in the same way again.
+    pub fn protocol_to_store(&self) -> Option<Protocol> {
+        (!self.names_protocol && self.protocol != Protocol::Json).then_some(self.protocol)
     }
 
     pub fn traits(&self) -> BotTraits {
@@ -97,10 +127,12 @@ impl Bot {
                     folder: if cfg!(unix) { "/usr".into() } else { std::env::temp_dir() },
                     env: kind.environment(limits),
                     readable: [vec![executable.clone()], kind.readable()].concat(),
-                    writable: Vec::new(),
+                    ..Program::default()
                 })
             }
-            Runner::Built(launch, _) => Ok(launch.program(limits)),
+            Runner::Built(launch, _) => {
+                Ok(Program { address: self.address, ..launch.program(limits) })
+            }
             Runner::Failed(failure) => Err(&failure.why),
         }
     }

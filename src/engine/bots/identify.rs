@@ -12,9 +12,10 @@ use super::detect::{self, DetectError, dependencies};
 use super::job::{BuildError, BuildJob, Detection, Preparation};
 use super::names::{self, Candidates, Priority};
 use super::origin::Origin;
+use super::protocol::Choice;
 use super::settings::{self, Settings};
 use super::spec::{BotSpec, Form, folder_of};
-use super::{Failure, Protocol, paths};
+use super::{Failure, paths};
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
 use crate::support::text::{counted, printable};
@@ -24,7 +25,7 @@ pub struct Identified {
     /// No other bot has it, even where letter case is ignored.
     pub name: String,
     pub hash: Digest,
-    pub protocol: Protocol,
+    pub protocol: Choice,
     /// It came from `--bots`: whatever keeps it from playing costs only its own games.
     pub is_submission: bool,
     pub(super) origin: Origin,
@@ -52,11 +53,9 @@ impl Identified {
         self.place.as_ref().is_some_and(|it| same_file::is_same_file(it, path).unwrap_or(false))
     }
 
-    /// Keeps it from being built, unless it has failed already.
-    pub fn fail(&mut self, failure: Failure) {
-        if !matches!(self.preparation, Preparation::Failed(_)) {
-            self.preparation = Preparation::Failed(failure);
-        }
+    /// Whether it is known before any build that it cannot play.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.preparation, Preparation::Failed(_))
     }
 
     pub(super) fn job(&self) -> Option<&BuildJob> {
@@ -152,7 +151,7 @@ fn find(spec: &BotSpec) -> Result<Found> {
     {
         detection.use_virtualenv_in(folder);
     }
-    let (chosen_name, protocol) = (detection.settings.name.clone(), detection.settings.protocol);
+    let (chosen_name, protocol) = (detection.settings.name.clone(), detection.protocol(&origin));
     let is_ambiguous = matches!(detection.recipe, Err(DetectError::Ambiguous(_)));
     let (preparation, stops_run) = match detection.preparation(&origin, &content) {
         Ok(preparation) => (preparation, false),

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use mancala_referee::record::Digest;
 
+use super::Protocol;
 use super::content::{Content, Format, Tree};
 use super::detect::{self, DetectError, Recipe};
 use super::origin::Origin;
+use super::protocol::Choice;
 use super::settings::Settings;
 use super::toolchain::{self, Tool};
 use super::{Failure, Language, own_program, paths};
@@ -90,6 +92,11 @@ impl Detection {
         Detection { folder, settings, recipe }
     }
 
+    pub fn protocol(&self, origin: &Origin) -> Choice {
+        let of_house = matches!(origin, Origin::House { .. }).then_some(Protocol::Json);
+        Choice::named(self.settings.protocol.or(of_house))
+    }
+
     /// A virtualenv is no part of a bot, so one that `run` names is used where it is, if it works
     /// on this machine. Otherwise the host's Python stands in.
     pub fn use_virtualenv_in(&mut self, place: &Path) {
@@ -126,7 +133,8 @@ impl Detection {
         let mentions_missing_tool = tools.iter().any(is_shell)
             && words_in_scripts(&recipe, &tree).iter().any(|word| toolchain::is_missing(word));
         let names: Vec<_> = tree.files.iter().map(|file| &file.path).collect();
-        let files = content.hash(&format!("{:?} {names:?} {:?}", self.folder, tree.empty_folders));
+        let layout = (&self.folder, names, &tree.empty_folders, &tree.links);
+        let files = content.hash(&format!("{layout:?}"));
         let identities: Vec<String> = tools.iter().map(|tool| tool.identity()).collect();
         let system = (env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
         let key =

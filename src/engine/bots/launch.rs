@@ -12,7 +12,7 @@ use super::detect::{self, HERE};
 use super::job::{BuildError, BuildJob, host_tool, no_such_file};
 use super::toolchain::{self, Tool};
 use super::{Language, own_program, paths};
-use crate::sandbox::{Program, SCRATCH_PLACEHOLDER};
+use crate::sandbox::{OwnFolder, Program, SCRATCH_PLACEHOLDER};
 
 /// A built bot, ready to be started any number of times.
 #[derive(Debug)]
@@ -103,6 +103,12 @@ impl Launch {
         let runtime = Language::of_program(&program.argv[0].to_string_lossy());
         let may_start_java = program.env.iter().any(|(name, _)| name == "JAVA_HOME");
         Ok(Launch { language: built.language.or(runtime), program, may_start_java })
+    }
+
+    /// Lets each of its processes change a private copy of this folder.
+    pub fn owning(mut self, copy: &Path) -> Launch {
+        self.program.own_folder = Some(OwnFolder::at(copy).into());
+        self
     }
 
     /// The host's files and folders that it needs.

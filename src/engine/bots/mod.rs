@@ -10,6 +10,7 @@ mod command_line;
 mod content;
 mod detect;
 mod footprint;
+mod handshake;
 mod identify;
 mod job;
 mod language;
@@ -18,6 +19,7 @@ mod names;
 mod origin;
 mod own_program;
 pub mod paths;
+mod protocol;
 pub mod repair;
 mod settings;
 mod snapshot;
@@ -33,6 +35,7 @@ pub use identify::{Identified, identify, inspect, missing_language};
 pub use language::Language;
 pub use launch::JVM_RESERVE_MIB;
 pub use names::is_same_name;
+pub use protocol::ProtocolRule;
 pub use snapshot::{StoredBot, keep_copy, restore};
 pub use spec::{BotSpec, in_folder, is_submission};
 pub use stored_files::StoredFiles;
@@ -42,11 +45,14 @@ use crate::sandbox::Launcher;
 use crate::support::error::Result;
 use crate::support::progress::OnProgress;
 
-/// Identifies and builds.
+/// Identifies and builds, and finds each bot's protocol.
 pub fn prepare(
     specs: &[BotSpec],
+    rule: &ProtocolRule,
     launcher: &Launcher,
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
-    build(identify(specs)?, launcher, on_progress)
+    let mut bots = identify(specs)?;
+    rule.apply(&mut bots)?;
+    build(bots, launcher, on_progress)
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, de};
+use strum::VariantArray;
 
 use super::content::Tree;
 use super::{Protocol, names};
@@ -10,7 +11,6 @@ use crate::support::error::{Error, Result};
 use crate::support::text::{did_you_mean, format_size, parse_toml};
 
 pub const FILE: &str = "bot.toml";
-const PROTOCOLS: [Protocol; 2] = [Protocol::Json, Protocol::Manchester];
 const MAX_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Settings {
     pub build: Option<Words>,
     pub run: Option<Words>,
     #[serde(default, deserialize_with = "protocol")]
-    pub protocol: Protocol,
+    pub protocol: Option<Protocol>,
 }
 
 /// A command: an array of arguments, or a string that is split as a shell would.
@@ -73,12 +73,11 @@ fn name<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Option<String>
     Ok(Some(name))
 }
 
-fn protocol<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Protocol, D::Error> {
+fn protocol<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Option<Protocol>, D::Error> {
     let typed = String::deserialize(deserializer)?;
-    let known = PROTOCOLS.into_iter().find(|it| it.name().eq_ignore_ascii_case(typed.trim()));
-    known.ok_or_else(|| {
-        let nearest = did_you_mean(&typed, PROTOCOLS.map(Protocol::name));
-        de::Error::custom(format!("that is not a protocol.{nearest} Write json or manchester"))
+    Protocol::named(&typed.trim().to_ascii_lowercase()).map(Some).ok_or_else(|| {
+        let nearest = did_you_mean(&typed, Protocol::VARIANTS.iter().map(|it| it.name()));
+        de::Error::custom(format!("that is not a protocol.{nearest} Write json, manchester or kgp"))
     })
 }
 

@@ -1,5 +1,6 @@
 //! The run's own copy of each bot: `bots/HASH/` has its files, and `bots/HASH.json` its origin.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +13,8 @@ use super::content::{self, Content, Skip};
 use super::identify::Identified;
 use super::job::{BuildError, Detection, Preparation};
 use super::origin::Origin;
-use super::{Bot, Failure, build, paths};
+use super::protocol::Choice;
+use super::{Bot, Failure, Protocol, build, paths};
 use crate::sandbox::Launcher;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
@@ -28,6 +30,8 @@ pub struct StoredBot<'a> {
     /// From [`Bot::source`]. Without it, the one beside the copy is used.
     pub source: Option<&'a serde_json::Value>,
     pub build_failure: Option<&'a str>,
+    /// For a bot whose `bot.toml` names none. Without it, that is JSON.
+    pub protocol: Option<Protocol>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +43,9 @@ struct Description {
     /// Version control and archives drop these, and a Makefile may need them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     empty_folders: Vec<String>,
+    /// Each link with its target. The folder holds copies in their place, which any system can store.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    links: BTreeMap<String, String>,
 }
 
 pub(super) fn places(run_folder: &Path, hash: Digest) -> (PathBuf, PathBuf) {
@@ -88,6 +95,7 @@ fn copy_into(bot: &Bot, run_folder: &Path) -> Result<()> {
         name,
         source,
         empty_folders,
+        links: bot.content.tree.links.clone(),
     });
     atomic::write(&description, &text.map_err(Error::host)?)
 }
@@ -104,13 +112,13 @@ pub fn restore<'a>(
 }
 
 fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
-    let StoredBot { name, hash, source, build_failure } = *bot;
+    let StoredBot { name, hash, source, build_failure, protocol: stored } = *bot;
     let source = source.and_then(|source| Origin::deserialize(source).ok());
     if let (Some(why), Some(origin)) = (build_failure, source.clone()) {
         return Ok(Identified {
             name: name.to_owned(),
             hash,
-            protocol: Default::default(),
+            protocol: Choice::named(None),
             is_submission: false,
             origin,
             content: Arc::default(),
@@ -139,10 +147,11 @@ fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
         .filter_map(paths::inside)
         .map(PathBuf::from)
         .collect();
+    let links = described.as_ref().map(|it| it.links.clone()).unwrap_or_default();
     let mut origin = source.or(described.map(|it| it.source)).ok_or_else(|| lost("is missing"))?;
     let tree =
         if files.exists() { content::list(&files, Skip::FileManager)? } else { Default::default() };
-    let content = Content::read(content::Tree { empty_folders, ..tree })?;
+    let content = Content::read(content::Tree { empty_folders, links, ..tree })?;
     if origin.hash(&content) != hash {
         return Err(lost(if files.exists() { "has been changed" } else { "is missing" }));
     }
@@ -150,7 +159,8 @@ fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
         *line = line.relocated(&content);
     }
     let detection = Detection::of(&origin, &content.tree);
-    let protocol = detection.settings.protocol;
+    let mut protocol = detection.protocol(&origin);
+    protocol.settle(stored.unwrap_or_default());
     let preparation = match detection.preparation(&origin, &content) {
         Ok(preparation) => preparation,
         Err(BuildError::Bot(why)) => Preparation::Failed(Failure::of_bot(why)),

@@ -49,7 +49,7 @@ impl Translator for Json {
         Request::End(end).write_line(lines);
     }
 
-    fn parse(&self, line: &[u8], _: u32) -> Option<Parsed> {
+    fn parse(&mut self, line: &[u8], _: u32) -> Option<Parsed> {
         Reply::find(line)
     }
 }

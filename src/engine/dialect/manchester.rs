@@ -58,7 +58,7 @@ impl Translator for Manchester {
         lines.extend_from_slice(b"END\n");
     }
 
-    fn parse(&self, line: &[u8], turn: u32) -> Option<Parsed> {
+    fn parse(&mut self, line: &[u8], turn: u32) -> Option<Parsed> {
         let turn_id = i64::from(turn);
         let line = line.trim_ascii_end();
         if line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii() == b"SWAP" {

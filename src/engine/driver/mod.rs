@@ -152,7 +152,7 @@ impl<P: Player> Driver<P> {
         let Some(player) = &mut self.players[side] else { return Ok(Event::Waiting(side)) };
         let reused = player.is_reusable();
         player.start(record.first_position().map_err(Error::host)?, side, record.seeds[side])?;
-        let mut request = OpenRequest::for_start(&self.referee, side);
+        let mut request = OpenRequest::for_start(&self.referee, side, player.traits().protocol);
         let ruling = self.await_ruling(&mut request)?;
         // A kept process may have ended since its last game, which is no fault in this one.
         if let (Some(player), Ruling::Fault(..), true) = (&mut self.players[side], &ruling, reused)
@@ -167,8 +167,8 @@ impl<P: Player> Driver<P> {
     fn ask(&mut self, side: Side) -> Result<Event> {
         let Some(player) = &mut self.players[side] else { return Ok(Event::Waiting(side)) };
         let stage = std::mem::replace(&mut self.stages[side], Stage::AskedToMove);
-        let is_starting = stage == Stage::Started && !player.traits().protocol.has_handshake();
-        let mut request = OpenRequest::for_move(&self.referee, is_starting);
+        let protocol = player.traits().protocol;
+        let mut request = OpenRequest::for_move(&self.referee, protocol, stage == Stage::Started);
         request.accepts_delay = self.casual;
         player.ask(&self.referee.prompt());
         let ruling = self.await_ruling(&mut request)?;
@@ -178,6 +178,7 @@ impl<P: Player> Driver<P> {
     fn await_ruling(&mut self, request: &mut OpenRequest) -> Result<Ruling> {
         while let Some(player) = &mut self.players[request.player] {
             let observation = player.observe(request)?;
+            request.standing = player.standing_reply();
             // A quick reply is not worth the cost of a pause.
             if let (Observation::Silence(_), Some(opponent)) =
                 (&observation, &mut self.players[request.player.other()])
@@ -212,6 +213,9 @@ impl<P: Player> Driver<P> {
                 }
             }
         };
+        if let (Some(player), Event::Moved(_)) = (&mut self.players[side], event) {
+            player.end_turn(request);
+        }
         // Nothing watches its memory or its use of the processor until the next request.
         if let Some(player) = &mut self.players[side]
             && (self.casual || event == Event::Forfeited(side))

@@ -15,15 +15,22 @@ use super::{Monitor, Player, Transport};
 use crate::engine::bots::{Bot, JVM_RESERVE_MIB};
 use crate::engine::dialect::{Prompt, Translator};
 use crate::engine::referee::advice::BotTraits;
+use crate::engine::referee::judge::Answer;
 use crate::engine::referee::stopwatch::Reading;
 use crate::engine::referee::{OUTPUT_LIMIT, Observation, OpenRequest, Output, judge};
-use crate::sandbox::{Ending, Stream, Usage};
+use crate::sandbox::{Ending, OwnFolder, Stream, Usage};
 use crate::support::error::{Error, Result};
 
 /// How long a bot has to exit after `end`.
 const GRACE: Duration = Duration::from_secs(1);
 /// The grace of a bot that did not answer: enough to see what it had left unflushed.
 const GRACE_AFTER_SILENCE: Duration = Duration::from_millis(250);
+/// The grace of a bot that has been told to stop. The stock clients never exit.
+const GRACE_AFTER_STOP: Duration = Duration::from_millis(10);
+/// The least and the most CPU time that a bot gets to wind up a turn, which its next move pays for.
+const WINDING_UP: (Duration, Duration) = (Duration::from_millis(5), Duration::from_millis(50));
+/// How closely we watch a bot that has nearly had its time.
+const SHORTEST_LOOK: Duration = Duration::from_millis(1);
 /// Windows counts CPU time in steps, so a smaller amount may be no work at all.
 const CPU_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 32 } else { 0 });
 
@@ -39,7 +46,7 @@ pub struct BotPlayer {
 struct Process {
     transport: Transport,
     translator: Box<dyn Translator>,
-    /// The cached copy that it runs in, as its error messages would spell it.
+    /// The copy that it runs in, as its error messages would spell it.
     folder: String,
     /// The latest sample from outside a request.
     baseline: Sample,
@@ -49,6 +56,8 @@ struct Process {
     works_ahead: bool,
     /// Measures the open request, once that has been sent.
     meter: Option<Meter>,
+    /// Whether the open request has had its reply.
+    has_replied: bool,
     at_fault: Output,
     reusable: bool,
     grace: Duration,
@@ -95,7 +104,8 @@ impl Player for BotPlayer {
     }
 
     fn start(&mut self, first: Game, side: Side, seed: u32) -> Result<()> {
-        let translator = self.bot.protocol.translator(first, side);
+        let protocol = self.bot.protocol;
+        let translator = protocol.translator(first, side);
         let process = match &mut self.process {
             Some(kept) => {
                 kept.translator = translator;
@@ -107,19 +117,22 @@ impl Player for BotPlayer {
                 let Ok(program) = self.bot.program(&self.limits) else { return Ok(()) };
                 let child = self.monitor.spawn(&program, self.limits.memory_bytes)?;
                 let trace = self.monitor.options.trace.then(|| self.bot.name.clone());
-                let mut transport = Transport::new(child, trace);
+                let own_folder = program.own_folder.as_deref().map(OwnFolder::root);
+                let folder = child.host_copy().or(own_folder).unwrap_or(&program.folder).join("");
+                let mut transport = Transport::new(child, protocol, trace);
                 transport.log.push(std::mem::take(&mut self.log).as_bytes());
                 self.process.insert(Process {
                     transport,
                     translator,
-                    folder: program.folder.join("").to_string_lossy().into_owned(),
+                    folder: folder.to_string_lossy().into_owned(),
                     baseline: self.monitor.sample(Usage::default()),
                     paid: Duration::ZERO,
                     works_ahead: false,
                     meter: None,
+                    has_replied: false,
                     at_fault: Output::default(),
                     reusable: false,
-                    grace: GRACE,
+                    grace: if protocol.thinks_until_stopped() { GRACE_AFTER_STOP } else { GRACE },
                     exit_by: None,
                 })
             }
@@ -131,10 +144,6 @@ impl Player for BotPlayer {
 
     fn ask(&mut self, prompt: &Prompt<'_>) {
         let Some(process) = &mut self.process else { return };
-        if !self.bot.protocol.is_stateless() {
-            process.transport.drain(Stream::Stdout);
-            process.transport.log_lines();
-        }
         process.meter = None;
         process.translator.turn(prompt, &mut process.transport.outbox);
     }
@@ -150,6 +159,7 @@ impl Player for BotPlayer {
         }
         // One call for the whole wait, so that a flood on one pipe cannot hide the other.
         let mut observation = monitor.runtime.block_on(process.observe(request, limits, monitor));
+        process.has_replied = matches!(observation, Observation::Reply(..));
         match &mut observation {
             Observation::Reply(Ok(Reply::Ready { reuse }), _) => {
                 process.reusable = *reuse && monitor.options.reuse_processes;
@@ -179,6 +189,31 @@ impl Player for BotPlayer {
         if monitor.must_stop() { Err(Error::Interrupted) } else { Ok(observation) }
     }
 
+    fn standing_reply(&self) -> Option<Answer> {
+        self.process.as_ref()?.translator.standing()
+    }
+
+    fn end_turn(&mut self, request: &OpenRequest) {
+        let is_thinking = self.bot.protocol.thinks_until_stopped();
+        let Some(Process { transport, translator, has_replied, .. }) =
+            self.process.as_mut().filter(|_| is_thinking)
+        else {
+            return;
+        };
+        let most = (request.deadline() / 20).clamp(WINDING_UP.0, WINDING_UP.1);
+        transport.resume();
+        // FAU's Python client kills its search on `stop`. A search that has only just sent its
+        // `yield` still holds a lock, without which no later one could send a move.
+        if *has_replied {
+            transport.await_rest(most);
+        }
+        translator.end_turn(&mut transport.outbox);
+        transport.trace_outbox();
+        transport.flush();
+        transport.await_rest(most);
+        transport.pause();
+    }
+
     fn pause(&mut self) {
         if let Some(process) = &mut self.process {
             process.transport.pause();
@@ -192,7 +227,9 @@ impl Player for BotPlayer {
         process.at_fault = Output { lines, ending: transport.ending, ..Output::default() };
         process.reusable = false;
         // A doubled reply with no `turn_id` must not count for the next turn as well.
-        transport.log_lines();
+        if self.bot.protocol.is_stateless() {
+            transport.log_lines();
+        }
         if !replied {
             process.at_fault.unfinished_line = transport.take_unfinished_line();
             process.grace = match reason {
@@ -327,15 +364,27 @@ impl Process {
             }
             if let Some(looked_at) = looked_at {
                 let sample = monitor.sample(transport.child.usage());
-                return match over_memory(&sample) {
-                    true => Observation::OverMemory,
-                    false => Observation::Silence(
-                        meter.at_silence(looked_at, &sample, || monitor.take_idle_time()),
-                    ),
-                };
+                if over_memory(&sample) {
+                    return Observation::OverMemory;
+                }
+                let reading = meter.at_silence(looked_at, &sample, || monitor.take_idle_time());
+                // A turn can end with a silence, and the next must not pay for it again.
+                (*baseline, *paid) = (sample, sample.usage.cpu);
+                if translator.standing().is_some() {
+                    let left =
+                        request.deadline().saturating_sub(request.stopwatch.charge(&reading));
+                    meter.due = meter.due.min(sample.at + left.clamp(SHORTEST_LOOK, BETWEEN_LOOKS));
+                }
+                return Observation::Silence(reading);
             }
             if transport.printed > OUTPUT_LIMIT {
                 return Observation::Flooded;
+            }
+            let unsent = transport.outbox.len();
+            translator.follow_up(&mut transport.outbox);
+            if transport.outbox.len() > unsent {
+                transport.trace_outbox();
+                transport.flush();
             }
 
             monitor.wait(meter.due, |context| transport.poll_change(context)).await;

@@ -3,6 +3,7 @@
 mod bot;
 mod meter;
 mod monitor;
+mod secret;
 mod transport;
 
 use mancala_referee::protocol::End;
@@ -15,6 +16,7 @@ pub use transport::Transport;
 
 use super::dialect::Prompt;
 use super::referee::advice::BotTraits;
+use super::referee::judge::Answer;
 use super::referee::{Observation, OpenRequest, Output};
 use crate::support::error::Result;
 
@@ -30,6 +32,14 @@ pub trait Player {
 
     /// Waits a short while for the answer to the open request, and tells what has come of it.
     fn observe(&mut self, request: &OpenRequest) -> Result<Observation>;
+
+    /// The reply that counts if it is stopped now.
+    fn standing_reply(&self) -> Option<Answer> {
+        None
+    }
+
+    /// Closes a request for a move, after which the game goes on.
+    fn end_turn(&mut self, _request: &OpenRequest) {}
 
     /// Keeps the player from working until its next request.
     fn pause(&mut self) {}

@@ -1,10 +1,13 @@
-//! The pipes to one bot: writes that never block, and output in bounded memory.
+//! The pipes or the connection to one bot: writes that never block, and output in bounded memory.
 
 use std::io::ErrorKind;
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use mancala_referee::protocol::Parsed;
 
+use super::secret::SecretFilter;
+use crate::engine::dialect::{Protocol, kgp};
 use crate::engine::referee::advice::without_long_traces;
 use crate::engine::referee::judge::Answer;
 use crate::sandbox::{Child, Ending, Stream};
@@ -23,6 +26,8 @@ const UNREAD_BYTES: usize = 1 << 20;
 const READ_BYTES: usize = 64 << 10;
 /// Enough reads to empty the largest pipe that a bot can ask for.
 const DRAIN_READS: usize = 16;
+const BETWEEN_SAMPLES: Duration = Duration::from_micros(250);
+const LONGEST_REST_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Transport {
     pub child: Child,
@@ -32,6 +37,8 @@ pub struct Transport {
     trace: Option<String>,
     traced_to: usize,
     buffer: Box<[u8]>,
+    /// One for each stream. A client may print all that it sends.
+    secrets: Option<[SecretFilter; 2]>,
     inbox: Vec<u8>,
     /// Where the next line of `inbox` begins, and how far it is known to have no newline.
     line_start: usize,
@@ -49,13 +56,15 @@ pub struct Transport {
 }
 
 impl Transport {
-    pub fn new(child: Child, trace: Option<String>) -> Transport {
+    pub fn new(child: Child, protocol: Protocol, trace: Option<String>) -> Transport {
+        let filters = || [kgp::SECRET; 2].map(SecretFilter::after);
         Transport {
             child,
             outbox: Vec::new(),
             trace,
             traced_to: 0,
             buffer: vec![0; 1024].into(),
+            secrets: (protocol == Protocol::Kgp).then(filters),
             inbox: Vec::new(),
             line_start: 0,
             searched_to: 0,
@@ -143,6 +152,24 @@ impl Transport {
         change
     }
 
+    /// Waits until the bot has nothing left to do, or has used this much CPU time. What it says
+    /// meanwhile goes to the log.
+    pub fn await_rest(&mut self, most: Duration) {
+        let (began, first) = (Instant::now(), self.child.usage());
+        let mut last = first;
+        while last.cpu < first.cpu + most && began.elapsed() < LONGEST_REST_WAIT {
+            std::thread::sleep(BETWEEN_SAMPLES);
+            self.drain(Stream::Stderr);
+            self.drain(Stream::Stdout);
+            self.log_lines();
+            // One sample could fall just between one process's end and another's waking.
+            let before = std::mem::replace(&mut last, self.child.usage());
+            if !before.runnable && !last.runnable && before.cpu == last.cpu {
+                return;
+            }
+        }
+    }
+
     /// Reads what the pipe holds at this moment.
     pub fn drain(&mut self, stream: Stream) {
         let limit = self.printed + (DRAIN_READS * READ_BYTES) as u64;
@@ -164,7 +191,8 @@ impl Transport {
             read => {
                 let length = read.unwrap_or(0);
                 self.take_in(stream, length);
-                length == room
+                // Two pipes that are read as one are not both emptied by a short read.
+                length == room || length > 0 && self.secrets.is_some()
             }
         }
     }
@@ -173,7 +201,7 @@ impl Transport {
     /// else goes to the log.
     pub fn next_reply(
         &mut self,
-        parse: impl Fn(&[u8]) -> Option<Parsed>,
+        mut parse: impl FnMut(&[u8]) -> Option<Parsed>,
         why_ignored: impl Fn(&Answer) -> Option<&'static str>,
     ) -> Option<Answer> {
         while let Some(found) = memchr::memchr(b'\n', &self.inbox[self.searched_to..]) {
@@ -258,6 +286,9 @@ impl Transport {
 
     fn take_in(&mut self, stream: Stream, length: usize) {
         self.printed += length as u64;
+        if let Some(filters) = &mut self.secrets {
+            filters[stream as usize].apply(&mut self.buffer[..length]);
+        }
         match stream {
             Stream::Stdout if length == 0 => self.stdout_open = false,
             Stream::Stderr if length == 0 => self.stderr_open = false,

@@ -9,6 +9,7 @@ use mancala_referee::rules::{Game, Side};
 use super::judge::{self, Answer, Choice, Violation};
 use super::stopwatch::{Reading, Stopwatch, Timing};
 use super::{Referee, TimeLeft};
+use crate::engine::dialect::Protocol;
 use crate::sandbox::Ending;
 use crate::support::text::{format_duration, format_size};
 
@@ -16,6 +17,10 @@ use crate::support::text::{format_duration, format_size};
 pub const OUTPUT_LIMIT: u64 = 64 << 20;
 /// How long we listen past the limit, to be able to say how late a reply was.
 const OVERTIME: Duration = Duration::from_millis(300);
+/// A bot that thinks until it is stopped gets this part of its game clock for a move, and with no
+/// limit at all, the time that its course allows.
+const MOVES_TO_GO: u32 = 15;
+const USUAL_THINKING: Duration = Duration::from_secs(5);
 
 /// What has come of a request so far.
 pub enum Observation {
@@ -53,6 +58,10 @@ pub struct OpenRequest {
     pub stopwatch: Stopwatch,
     /// Whether a good move counts even if the host made it late.
     pub accepts_delay: bool,
+    /// The move that counts at the deadline, for a bot that thinks until it is stopped.
+    pub standing: Option<Answer>,
+    protocol: Protocol,
+    substitutes: bool,
     game: Game,
     limits: Limits,
     time_left: TimeLeft,
@@ -65,7 +74,7 @@ pub struct OpenRequest {
 }
 
 impl OpenRequest {
-    pub fn for_start(referee: &Referee, player: Side) -> OpenRequest {
+    pub fn for_start(referee: &Referee, player: Side, protocol: Protocol) -> OpenRequest {
         let limits = referee.record().limits;
         let limit = limits.start_time_ms.map(Duration::from_millis);
         OpenRequest {
@@ -73,6 +82,9 @@ impl OpenRequest {
             turn: 0,
             stopwatch: Stopwatch { clock: Clock::Wall, limit },
             accepts_delay: false,
+            standing: None,
+            protocol,
+            substitutes: referee.record().on_fault == FaultPolicy::RandomMove,
             game: *referee.game(),
             limits,
             time_left: referee.time_left(),
@@ -82,22 +94,31 @@ impl OpenRequest {
         }
     }
 
-    /// `is_starting` is for the first move of a bot that does not say when it is ready.
-    pub fn for_move(referee: &Referee, is_starting: bool) -> OpenRequest {
-        let start = OpenRequest::for_start(referee, referee.game().player_to_move());
-        let OpenRequest { limits, time_left, .. } = start;
+    /// `is_first` is for the first move of a process.
+    pub fn for_move(referee: &Referee, protocol: Protocol, is_first: bool) -> OpenRequest {
+        let start = OpenRequest::for_start(referee, referee.game().player_to_move(), protocol);
+        let OpenRequest { limits, time_left, substitutes, .. } = start;
+        let is_starting = is_first && !protocol.has_handshake();
         let start_up = if is_starting { start.stopwatch.limit } else { Some(Duration::ZERO) };
         let limit = time_left.limit.zip(start_up).map(|(limit, start_up)| limit + start_up);
         // A random move can stand in only for a reply that has come, so that is worth a wait.
         let one_more_move = limits.move_time_ms.map(Duration::from_millis).or(time_left.limit);
-        let substitutes = referee.record().on_fault == FaultPolicy::RandomMove;
+        let is_worth_a_wait = substitutes && !protocol.thinks_until_stopped();
         OpenRequest {
             turn: referee.turn(),
             stopwatch: Stopwatch { clock: limits.clock, limit },
             start_up,
-            overtime: one_more_move.filter(|_| substitutes).unwrap_or(OVERTIME),
+            overtime: one_more_move.filter(|_| is_worth_a_wait).unwrap_or(OVERTIME),
             ..start
         }
+    }
+
+    /// When a bot that thinks until it is stopped has had its time. It is not told the clock, so
+    /// we share that out for it.
+    pub fn deadline(&self) -> Duration {
+        let increment = Duration::from_millis(self.limits.increment_ms);
+        let share = self.time_left.bank.map(|bank| (bank / MOVES_TO_GO).saturating_add(increment));
+        self.time_left.limit.into_iter().chain(share).min().unwrap_or(USUAL_THINKING)
     }
 
     /// `None` means that the request stays open.
@@ -124,7 +145,14 @@ impl OpenRequest {
     }
 
     fn rule_reply(&self, answer: Answer, reading: &Reading) -> Option<Ruling> {
-        let timing = self.stopwatch.replied(reading);
+        let timing = match self.stopwatch.replied(reading) {
+            // We had not stopped it yet, so it was right to think on.
+            Timing::Late(_) | Timing::Asleep(_) if self.awaits_stop() && self.late.is_none() => {
+                let limit = self.stopwatch.limit.unwrap_or(Duration::MAX);
+                Timing::InTime(self.stopwatch.charge(reading).min(limit))
+            }
+            timing => timing,
+        };
         let own_time = reading.elapsed.saturating_sub(reading.stalled);
         let time = match timing {
             Timing::InTime(time) => time,
@@ -152,7 +180,17 @@ impl OpenRequest {
         })
     }
 
+    fn awaits_stop(&self) -> bool {
+        self.turn > 0 && self.protocol.thinks_until_stopped()
+    }
+
     fn rule_silence(&mut self, reading: Reading) -> Option<Ruling> {
+        let until_deadline = Stopwatch { limit: Some(self.deadline()), ..self.stopwatch };
+        if let Some(answer) = &self.standing
+            && until_deadline.silent(&reading).is_some_and(|timing| timing != Timing::Stalled)
+        {
+            return self.rule_reply(answer.clone(), &reading);
+        }
         // A wait that the system reports only now may show that it is not late after all.
         let was_late = self.late.take();
         let timing = self.stopwatch.silent(&reading)?;
@@ -163,8 +201,10 @@ impl OpenRequest {
         let since = reading.elapsed.saturating_sub(was_late?.elapsed);
         let stalled_since = reading.stalled.saturating_sub(was_late?.stalled);
         // A bot that only gives way to other programs must not be waited for without end.
-        (since.saturating_sub(stalled_since).max(since / 50) >= self.overtime)
-            .then(|| Ruling::Fault(self.lateness(timing, &reading, false), None))
+        let is_over = since.saturating_sub(stalled_since).max(since / 50) >= self.overtime;
+        // One that is told to stop can play on without having replied.
+        let charged = self.stopwatch.limit.filter(|_| self.awaits_stop() && self.substitutes);
+        is_over.then(|| Ruling::Fault(self.lateness(timing, &reading, false), charged))
     }
 
     fn charged(&self, time: Duration) -> Duration {
@@ -184,11 +224,15 @@ impl OpenRequest {
             true => ", all that was left on its game clock",
             false => "",
         };
+        let ready = self.ready();
         let mut sentence = match (self.turn, timing) {
             (0, Timing::Late(time)) if replied => format!(
-                "it said \"ready\" after {}, and had {allowed} to start.",
+                "it said {ready} after {}, and had {allowed} to start.",
                 format_duration(time)
             ),
+            (0, _) if self.protocol == Protocol::Kgp => {
+                format!("it did not connect and say {ready} within {allowed}.")
+            }
             (0, _) => format!("it did not print {{\"type\":\"ready\"}} within {allowed}."),
             (_, Timing::Asleep(_)) => format!(
                 "no reply within {}, the wall-clock backstop for a CPU limit of {allowed}; it was asleep or waiting for input.",
@@ -219,10 +263,15 @@ impl OpenRequest {
         } else if matches!(ending, Ending::TooManyProcesses(_)) {
             (Reason::Memory, format!("it ended with {ending}."))
         } else if self.turn == 0 {
-            (Reason::NoStart, format!("it ended with {ending} before it said \"ready\"."))
+            (Reason::NoStart, format!("it ended with {ending} before it said {}.", self.ready()))
         } else {
             (Reason::Crash, format!("it ended with {ending} instead of moving."))
         }
+    }
+
+    /// The words with which the bot ends its start.
+    fn ready(&self) -> &'static str {
+        if self.protocol == Protocol::Kgp { "\"mode freeplay\"" } else { "\"ready\"" }
     }
 
     fn memory(&self) -> String {

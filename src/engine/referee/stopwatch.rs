@@ -102,7 +102,7 @@ impl Stopwatch {
         }
     }
 
-    fn charge(&self, reading: &Reading) -> Duration {
+    pub fn charge(&self, reading: &Reading) -> Duration {
         match self.clock {
             Clock::Cpu => reading.cpu,
             _ => {

@@ -37,6 +37,9 @@ pub fn sent_to(record: &GameRecord, player: Side, up_to_turn: u32) -> Result<Vec
             translator.turn(&referee.prompt(), &mut lines);
         }
         let Some((&played, &micros)) = moves.next() else { break };
+        if referee.turn() < up_to_turn {
+            translator.end_turn(&mut lines);
+        }
         referee.play(played, Duration::from_micros(micros), None).map_err(|why| unsound(&why))?;
     }
     if up_to_turn > last_request {

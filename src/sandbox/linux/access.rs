@@ -53,6 +53,8 @@ pub enum Right {
     Hidden,
     Read,
     Write,
+    /// The program may change a private copy.
+    Own,
     Device,
 }
 
@@ -136,6 +138,13 @@ impl Policy {
         let runtime = program.readable.iter().filter(|path| path.canonicalize().ok() != self.home);
         runtime.chain([&program.folder]).for_each(|path| own.grant(path, Right::Read));
         program.writable.iter().for_each(|path| own.grant(path, Right::Write));
+        if let Some(folder) = &program.own_folder {
+            // Whatever else names a part of it must not make that part read-only.
+            let root = folder.root().canonicalize().unwrap_or_else(|_| folder.root().into());
+            own.rights.retain(|path, right| !path.starts_with(&root) || *right != Right::Read);
+            own.grant(folder.root(), Right::Own);
+            folder.read_only().for_each(|file| own.grant(&file, Right::Read));
+        }
         // The file is the bot's to name, and naming a rival's must not open it.
         let file = program.argv.first().and_then(|file| real_path(file.as_ref(), &mut own.links));
         for kalah in &self.kalah_files {

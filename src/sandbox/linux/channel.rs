@@ -44,6 +44,8 @@ pub struct Mechanisms {
     pub ptrace: bool,
     /// Whether a seccomp filter can pass calls to the supervisor.
     pub notifications: bool,
+    /// Whether to try an overlay for a program's own folder, where there are namespaces.
+    pub overlay: bool,
 }
 
 impl Mechanisms {
@@ -65,7 +67,16 @@ pub struct Config {
     pub mechanisms: Mechanisms,
     pub quota: Quota,
     pub for_builds: bool,
+    /// The port at which its programs are given their connection to the referee, if they have one.
+    pub port: Option<u16>,
     pub temp_folder: OsString,
+}
+
+impl Config {
+    pub fn with_connection(&self, port: u16) -> Config {
+        let mechanisms = Mechanisms { notifications: true, ..self.mechanisms };
+        Config { mechanisms, port: Some(port), ..self.clone() }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -76,7 +87,7 @@ pub struct Job {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Comes with the three pipes. `None` repeats the last job.
+    /// Comes with the three pipes, and any connection. `None` repeats the last job.
     Start(Option<Job>),
     /// Sets up an empty sandbox and starts a process in it, to learn whether that works here.
     Probe,
@@ -121,7 +132,7 @@ pub struct Exit {
 const MIN_FRAME: usize = 160;
 const HEADER: usize = size_of::<u32>();
 
-type Control = [MaybeUninit<u8>; rustix::cmsg_space!(ScmRights(3))];
+type Control = [MaybeUninit<u8>; rustix::cmsg_space!(ScmRights(4))];
 
 pub fn send(
     mut socket: &UnixStream,

@@ -7,7 +7,10 @@ use strum::VariantArray;
 
 use super::channel::{Config, Mechanisms, NOBODY};
 use super::handle::Handle;
+use crate::sandbox::Reach;
+use crate::sandbox::connection::Connection;
 use crate::sandbox::isolation::{Available, CpuCount, Protection};
+use crate::sandbox::unix::is_host_failure;
 use crate::support::error::{Error, IoContext, Result};
 
 /// Switches mechanisms off, to try the fallbacks: a list of names, with commas between them.
@@ -39,6 +42,31 @@ pub fn best_mechanisms(config: &mut Config) -> Result<(Handle, Available)> {
         causes.push("Ubuntu allows them only with the AppArmor profile in docs/sandbox.md".into());
     }
     Ok((handle, available(config.mechanisms, causes)))
+}
+
+/// Whether programs under these mechanisms can be given a connection to the referee.
+pub fn reach(config: &Config) -> io::Result<Reach> {
+    let Mechanisms { namespaces, landlock, seccomp, .. } = config.mechanisms;
+    if !(namespaces || seccomp || landlock > 0) {
+        return Ok(Reach::Loopback);
+    }
+    if !seccomp || !wanted_mechanisms(&mut Vec::new()).is_ok_and(|it| it.notifications) {
+        return Ok(Reach::Blocked("seccomp notifications are not available".into()));
+    }
+    // A machine in a network namespace of its own may have left its loopback device down.
+    if let Err(error) = Connection::loopback_pair() {
+        return match is_host_failure(&error) {
+            true => Err(error),
+            false => Ok(Reach::Blocked(format!("the loopback address does not work: {error}"))),
+        };
+    }
+    match Handle::open(&config.with_connection(0)).and_then(Handle::probed) {
+        Ok(_) => Ok(Reach::Private),
+        Err(error) if error.kind() == io::ErrorKind::Other => {
+            Ok(Reach::Blocked(format!("seccomp notifications do not work: {error}")))
+        }
+        Err(error) => Err(error),
+    }
 }
 
 /// Tries namespaces and seccomp, on which the other mechanisms build.
@@ -107,6 +135,7 @@ fn wanted_mechanisms(causes: &mut Vec<String>) -> Result<Mechanisms> {
         own_network: true,
         ptrace: true,
         notifications: true,
+        overlay: true,
     };
     if !mechanisms.namespaces {
         causes.push("Linux is older than 5.14".into());
@@ -123,6 +152,7 @@ fn wanted_mechanisms(causes: &mut Vec<String>) -> Result<Mechanisms> {
         match (name, version) {
             ("namespaces", _) => mechanisms.namespaces = false,
             ("seccomp", _) => mechanisms.seccomp = false,
+            ("overlay", _) => mechanisms.overlay = false,
             ("ptrace", _) => mechanisms.ptrace = false,
             ("notifications", _) => mechanisms.notifications = false,
             ("landlock", _) => mechanisms.landlock = 0,
@@ -131,7 +161,7 @@ fn wanted_mechanisms(causes: &mut Vec<String>) -> Result<Mechanisms> {
             }
             _ => {
                 return Err(Error::input(format!(
-                    "{WITHOUT} names `{name}`; it takes namespaces, landlock, landlock-N, seccomp, notifications and ptrace"
+                    "{WITHOUT} names `{name}`; it takes namespaces, landlock, landlock-N, seccomp, notifications, overlay and ptrace"
                 )));
             }
         }

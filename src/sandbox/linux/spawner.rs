@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::access::Policy;
 use super::channel::{Config, Job, Mechanisms, NOBODY, Report, Request};
@@ -14,7 +14,7 @@ use super::{Core, Pipes, Tree, cores, probe, rlimits};
 use crate::sandbox::isolation::Available;
 use crate::sandbox::launcher::Launch;
 use crate::sandbox::settings::Quota;
-use crate::sandbox::{Child, Program};
+use crate::sandbox::{Child, Program, Reach};
 use crate::support::error::Result;
 
 pub struct Spawner {
@@ -22,6 +22,7 @@ pub struct Spawner {
     /// With its revision, which tells a supervisor that was set up under an older one.
     policy: Mutex<(Policy, usize)>,
     idle: Arc<Mutex<Vec<Handle>>>,
+    reach: OnceLock<Reach>,
 }
 
 /// What becomes of a supervisor after its program.
@@ -39,8 +40,8 @@ impl Spawner {
     ) -> Result<(Spawner, Available)> {
         cores::allowed();
         let temp_folder = std::path::absolute(std::env::temp_dir()).unwrap_or("/tmp".into()).into();
-        let mut config =
-            Config { mechanisms: Mechanisms::default(), quota, for_builds: false, temp_folder };
+        let mechanisms = Mechanisms::default();
+        let mut config = Config { mechanisms, quota, for_builds: false, port: None, temp_folder };
         let (idle, mut available, policy) = if sandbox {
             let (handle, available) = probe::best_mechanisms(&mut config)?;
             (vec![handle], available, Policy::new(&shared))
@@ -48,9 +49,13 @@ impl Spawner {
             Default::default()
         };
         available.low_limits = rlimits::too_low(quota.max_processes);
-        let spawner =
-            Spawner { config, policy: Mutex::new((policy, 0)), idle: Arc::new(idle.into()) };
-        Ok((spawner, available))
+        let (policy, idle) = (Mutex::new((policy, 0)), Arc::new(idle.into()));
+        Ok((Spawner { config, policy, idle, reach: OnceLock::new() }, available))
+    }
+
+    pub fn reach(&self) -> io::Result<Reach> {
+        let reach = self.reach.get().cloned().map_or_else(|| probe::reach(&self.config), Ok)?;
+        Ok(self.reach.get_or_init(|| reach).clone())
     }
 
     pub fn hide(&self, path: &Path) {
@@ -61,6 +66,11 @@ impl Spawner {
     pub fn spawn(&self, launch: &Launch<'_>) -> io::Result<Child> {
         if launch.is_build {
             return self.spawn_build(launch);
+        }
+        // A supervisor's filter is fixed, so one that lets a connection through serves no other bot.
+        if let Some(address) = launch.program.address.filter(|_| launch.socket.is_some()) {
+            let handle = Handle::open(&self.config.with_connection(address.usual_port))?;
+            return self.start(handle, launch, Disposal::Close(Vec::new()));
         }
         let Mechanisms { namespaces, seccomp, .. } = self.config.mechanisms;
         // Only the filter keeps a bot from leaving things in its supervisor's namespaces.
@@ -101,7 +111,8 @@ impl Spawner {
         handle.set_affinity(launch.core.map_or(*cores::allowed(), Core::as_set));
         let (pipes, ends) = Pipes::open(handle.stamped_pipe())?;
         let request = Request::Start(self.job_if_new(&mut handle, launch));
-        handle.send(&request, &ends.each_ref().map(AsFd::as_fd))?;
+        let descriptors = ends.iter().map(AsFd::as_fd).chain(launch.socket.map(AsFd::as_fd));
+        handle.send(&request, &Vec::from_iter(descriptors))?;
         drop(ends);
         let (reaped_cpu, scratch) = match handle.await_report()? {
             Report::Started { reaped_cpu, scratch } => (reaped_cpu, scratch),
@@ -110,10 +121,9 @@ impl Spawner {
         handle.scratch = scratch.map(PathBuf::from).or(handle.scratch.take());
         let watch = launch.quota_watch(self.config.mechanisms.enabled, handle.scratch.as_deref());
         let meter = Meter::new(handle.pid, before, reaped_cpu, launch.memory);
-        Ok(Child {
-            tree: Tree::new(handle, meter, watch, disposal, self.config.mechanisms)?,
-            pipes,
-        })
+        let copy = launch.host_copy(handle.scratch.as_deref());
+        let tree = Tree::new(handle, meter, watch, disposal, self.config.mechanisms)?;
+        Ok(Child::new(tree, pipes, copy))
     }
 
     fn job_if_new(&self, handle: &mut Handle, launch: &Launch<'_>) -> Option<Job> {
@@ -125,7 +135,11 @@ impl Spawner {
         }
         handle.last_job = Some((program.clone(), *revision));
         let access = self.config.mechanisms.enabled.then(|| policy.access_for(program));
-        Some(Job { invocation: launch.invocation(), access: access.unwrap_or_default() })
+        let invocation = match self.config.mechanisms.namespaces {
+            true => launch.invocation(),
+            false => launch.invocation().in_host_copy(),
+        };
+        Some(Job { invocation, access: access.unwrap_or_default() })
     }
 }
 

@@ -13,7 +13,6 @@ pub use tree::Tree;
 use watchdog::Watchdog;
 pub use watchdog::run_if_helper;
 
-use super::Child;
 use super::isolation::Available;
 use super::launcher::Launch;
 pub use super::not_linux::{Core, ThreadWait, claim_cores, idle_time, physical_cores};
@@ -23,6 +22,7 @@ use super::unix::is_host_failure;
 pub use super::unix::{
     KeepAwake, Pipes, host_name, raise_descriptor_limit, survive_file_size_limit, thread_cpu_time,
 };
+use super::{Child, Reach};
 use crate::support::error::{IoContext, Result};
 
 pub struct Spawner {
@@ -39,9 +39,14 @@ impl Spawner {
     /// Nothing can be hidden here.
     pub fn hide(&self, _: &Path) {}
 
+    pub fn reach(&self) -> io::Result<Reach> {
+        Ok(Reach::Loopback)
+    }
+
     pub fn spawn(&self, launch: &Launch<'_>) -> io::Result<Child> {
         let scratch = Scratch::create_in(self.watchdog.scratch_parent())?;
-        let invocation = launch.invocation();
+        let invocation = launch.invocation().in_host_copy();
+        let scratch = scratch.with_copy(invocation.own_folder(), u64::MAX)?;
         let (pipes, [stdin, stdout, stderr]) = Pipes::open(None)?;
         let mut command = invocation.command(scratch.path());
         command.process_group(0).stdin(stdin).stdout(stdout).stderr(stderr.try_clone()?);
@@ -54,7 +59,8 @@ impl Spawner {
             }
         };
         let watch = launch.quota_watch(self.limits_scratch, Some(scratch.path()));
-        Ok(Child { tree: Tree::new(main, watch, scratch, Arc::clone(&self.watchdog)), pipes })
+        let copy = launch.host_copy(Some(scratch.path()));
+        Ok(Child::new(Tree::new(main, watch, scratch, Arc::clone(&self.watchdog)), pipes, copy))
     }
 }
 

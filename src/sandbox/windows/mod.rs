@@ -22,12 +22,12 @@ use windows_sys::Win32::System::Threading::{
     CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, GetCurrentThread, GetThreadTimes,
 };
 
-use super::Child;
 use super::isolation::Available;
 use super::launcher::Launch;
 pub use super::not_linux::{Core, ThreadWait, claim_cores, idle_time, physical_cores};
 use super::scratch::Scratch;
 use super::settings::Quota;
+use super::{Child, Reach};
 use crate::support::error::Result;
 use job::Job;
 
@@ -43,9 +43,14 @@ impl Spawner {
     /// Nothing can be hidden here.
     pub fn hide(&self, _: &Path) {}
 
+    pub fn reach(&self) -> io::Result<Reach> {
+        Ok(Reach::Loopback)
+    }
+
     pub fn spawn(&self, launch: &Launch<'_>) -> io::Result<Child> {
         let scratch = Scratch::create_in(&std::env::temp_dir())?;
-        let invocation = launch.invocation();
+        let invocation = launch.invocation().in_host_copy();
+        let scratch = scratch.with_copy(invocation.own_folder(), u64::MAX)?;
         let job = Job::new(launch.quota.max_processes)?;
         let (pipes, (stdin, stdout, mut stderr)) = Pipes::open()?;
         let mut command = invocation.command(scratch.path());
@@ -61,7 +66,8 @@ impl Spawner {
             }
         };
         let watch = launch.quota_watch(self.limits_scratch, Some(scratch.path()));
-        Ok(Child { tree: Tree::new(job, main, watch, scratch, &pipes)?, pipes })
+        let copy = launch.host_copy(Some(scratch.path()));
+        Ok(Child::new(Tree::new(job, main, watch, scratch, &pipes)?, pipes, copy))
     }
 }
 

@@ -117,6 +117,15 @@ fn differences(a: &Manifest, b: &Manifest) -> Vec<String> {
         _ => Some(format!("{name} plays in only one")),
     });
     differences.extend(bots.take(BOTS_NAMED));
+    let speaks_otherwise = |ours: &&Entrant| {
+        let theirs = b.entrant_named(&ours.name).map(|index| &b.entrants[index]);
+        theirs.is_some_and(|theirs| {
+            [ours.build, theirs.build] == [BuildStatus::Ok; 2] && ours.protocol != theirs.protocol
+        })
+    };
+    let names = a.entrants.iter().filter(speaks_otherwise).map(|entrant| &entrant.name);
+    differences
+        .extend(names.take(BOTS_NAMED).map(|it| format!("{it} has another protocol in each")));
     let same_order = a.entrants.iter().zip(&b.entrants).all(|(a, b)| a.name == b.name);
     let order_matters = !matches!(a.format, Format::RoundRobin | Format::Gauntlet);
     if differences.is_empty() && (a.format != b.format || order_matters && !same_order) {

@@ -7,7 +7,7 @@ use mancala_referee::record::Limits;
 use mancala_referee::rules::Rules;
 use serde_json::{Value, json};
 
-use crate::engine::bots::{self, Bot, BotSpec};
+use crate::engine::bots::{self, Bot, BotSpec, ProtocolRule};
 use crate::sandbox::Launcher;
 use crate::support::error::{Error, Result};
 use crate::support::progress::OnProgress;
@@ -33,6 +33,7 @@ impl Lobby {
     /// Builds the named bots, and puts the house bots after them.
     pub fn gather(
         named: &[String],
+        rule: &ProtocolRule,
         launcher: &Launcher,
         on_progress: OnProgress<'_>,
     ) -> Result<Vec<Bot>> {
@@ -42,7 +43,7 @@ impl Lobby {
         let texts = named.iter().cloned().chain(unnamed);
         let specs: Result<Vec<_>> =
             texts.map(|text| BotSpec::parse(&text, Path::new(""))).collect();
-        let bots = bots::prepare(&specs?, launcher, on_progress)?;
+        let bots = bots::prepare(&specs?, rule, launcher, on_progress)?;
         match bots.iter().find_map(|bot| Some((&bot.name, bot.build_failure()?))) {
             Some((name, why)) => Err(Error::input(format!("{name} cannot play: {why}"))),
             None => Ok(bots),

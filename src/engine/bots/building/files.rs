@@ -15,23 +15,33 @@ use crate::engine::bots::job::BuildError;
 use crate::engine::bots::{Language, paths, repair};
 use crate::support::error::IoContext;
 
+/// How much is copied for a build that may write anywhere, the smallest files first.
+const COPIED_BYTES: u64 = 256 << 20;
+
 /// The files of one copy, each with the stored file that it came from.
 pub struct BuildFiles {
     copy: PathBuf,
     placed: BTreeMap<PathBuf, (File, PathBuf)>,
+    /// The stored files that were too large to copy, to which symbolic links lead.
+    pub large_objects: Vec<PathBuf>,
 }
 
 impl BuildFiles {
     /// A build that writes only its products gets hard links. One that may write anywhere gets
-    /// copies of small files, and symbolic links to large ones, which the sandbox keeps read-only.
+    /// copies, and past [`COPIED_BYTES`] symbolic links, whose targets the sandbox keeps read-only.
     pub fn create(
         cache: &Cache,
         content: &Content,
         recipe: &Recipe,
         copy: &Path,
     ) -> Result<BuildFiles, BuildError> {
-        let mut placed = BTreeMap::new();
-        for (original, sha) in content.files() {
+        let (mut placed, mut large_objects, mut total) = (BTreeMap::new(), Vec::new(), 0);
+        // On Windows a link takes a privilege, so it becomes a copy.
+        let links = if cfg!(unix) { content.sound_links() } else { BTreeMap::new() };
+        let is_real = |path: &Path| !path.ancestors().any(|it| links.contains_key(it));
+        let mut files = Vec::from_iter(content.files().filter(|(file, _)| is_real(&file.path)));
+        files.sort_by_key(|(file, _)| file.size);
+        for (original, sha) in files {
             let mut object = cache.store(original, sha)?;
             let mut file =
                 File { path: original.path.clone(), ..File::on_disk(&original.name, &object)? };
@@ -39,22 +49,27 @@ impl BuildFiles {
                 file = File { path: file.path, ..File::in_memory(&file.name, &bytes) };
                 object = cache.store(&file, &file.sha()?)?;
             }
-            put(copy, &file.path, |place| {
-                match (recipe.writes_anywhere, file.size >= objects::LARGE) {
-                    (true, false) => {
-                        objects::copy(&object, place, 0o755)?.set_modified(objects::stamp(&file))
-                    }
-                    #[cfg(unix)]
-                    (true, true) => std::os::unix::fs::symlink(&object, place),
-                    _ => objects::link(&object, place),
+            total += file.size;
+            let is_large = total > COPIED_BYTES && file.size >= objects::LARGE;
+            large_objects.extend(is_large.then(|| object.clone()));
+            put(copy, &file.path, |place| match (recipe.writes_anywhere, is_large) {
+                (true, false) => {
+                    objects::copy(&object, place, 0o755)?.set_modified(objects::stamp(&file))
                 }
+                #[cfg(unix)]
+                (true, true) => std::os::unix::fs::symlink(&object, place),
+                _ => objects::link(&object, place),
             })?;
             placed.insert(copy.join(&file.path), (file, object));
         }
-        for folder in &content.tree.empty_folders {
+        for folder in content.tree.empty_folders.iter().filter(|folder| is_real(folder)) {
             put(copy, folder, |place| fs::create_dir_all(place))?;
         }
-        let files = BuildFiles { copy: copy.to_owned(), placed };
+        #[cfg(unix)]
+        for (link, target) in &links {
+            put(copy, link, |place| std::os::unix::fs::symlink(link_text(link, target), place))?;
+        }
+        let files = BuildFiles { copy: copy.to_owned(), placed, large_objects };
         files.generate(recipe)?;
         Ok(files)
     }
@@ -81,12 +96,6 @@ impl BuildFiles {
         Ok(())
     }
 
-    /// The stored files that symbolic links lead to.
-    pub fn large_objects(&self) -> Vec<PathBuf> {
-        let large = self.placed.values().filter(|(file, _)| file.size >= objects::LARGE);
-        large.map(|(_, object)| object.clone()).collect()
-    }
-
     /// Whether the cache still holds every file that the copy was made from.
     pub fn are_stored(&self) -> bool {
         self.placed.values().all(|(_, object)| object.exists())
@@ -100,12 +109,11 @@ impl BuildFiles {
 
     /// After a build that could write anywhere: links again all that it left unchanged.
     pub fn relink(&self) -> Result<(), BuildError> {
-        let large = self.large_objects();
         let entries: Vec<_> = walkdir::WalkDir::new(&self.copy).into_iter().flatten().collect();
         for entry in entries {
             let place = entry.path();
             let object = match (fs::read_link(place), self.placed.get(place)) {
-                (Ok(target), _) => large.iter().find(|object| **object == target),
+                (Ok(target), _) => self.large_objects.iter().find(|object| **object == target),
                 (_, Some((file, object))) => objects::is_untouched(place, file).then_some(object),
                 _ => None,
             };
@@ -125,6 +133,16 @@ impl BuildFiles {
             None => Ok(()),
         }
     }
+}
+
+/// The way from a link's folder to its target, when both are named from the top of the bot.
+#[cfg(unix)]
+fn link_text(link: &Path, target: &Path) -> PathBuf {
+    let folder = link.parent().unwrap_or(link);
+    let shared = folder.iter().zip(target).take_while(|(a, b)| a == b).count();
+    let up = folder.iter().skip(shared).map(|_| "..".as_ref());
+    let text: PathBuf = up.chain(target.iter().skip(shared)).collect();
+    if text.as_os_str().is_empty() { ".".into() } else { text }
 }
 
 /// The bytes that the file's tools can read, if it needs any repair.

@@ -18,8 +18,8 @@ use super::footprint::Footprint;
 use super::identify::Identified;
 use super::job::{BuildError, BuildJob, Preparation};
 use super::launch::Launch;
-use super::{Language, detect};
-use crate::sandbox::Launcher;
+use super::{Language, detect, handshake};
+use crate::sandbox::{Launcher, OwnFolder};
 use crate::support::error::{Error, Result};
 use crate::support::progress::{OnProgress, Progress};
 use crate::support::text::counted;
@@ -75,7 +75,8 @@ pub fn build(
         Preparation::Failed(failure) => Ok(Runner::Failed(failure.clone().into())),
         Preparation::Build(job) => Ok(runners[&job.key].clone()),
     };
-    bots.into_iter().map(|bot| Ok(Bot::new(runner(&bot)?, bot))).collect()
+    let runners = bots.iter().map(runner).collect::<Result<_>>()?;
+    handshake::settle(bots, runners, launcher)
 }
 
 fn find_or_make(
@@ -92,7 +93,7 @@ fn find_or_make(
         }
         make(&cache, &bot.content.below(&job.folder), job, launcher)
     })?;
-    let launch = Launch::new(&copy, &built, job)?;
+    let launch = Launch::new(&copy, &built, job)?.owning(&copy);
     missing_tools::try_start(&launch, job, launcher)?;
     let footprint = Footprint::take(Some(&copy), launch.tools(job));
     Ok(Runner::Built(launch.into(), footprint.into()))
@@ -137,7 +138,9 @@ fn make(
     if !attempt.exists() || !files.are_stored() {
         return Err(Error::host("its files were deleted from the cache during its build").into());
     }
-    Ok(attempt.finish(built?)?)
+    let built = built?;
+    OwnFolder::at(&attempt.copy()).protect_large_files();
+    Ok(attempt.finish(built)?)
 }
 
 fn run_recipe(
@@ -153,7 +156,7 @@ fn run_recipe(
     steps.use_go_library()?;
     if recipe.writes_anywhere {
         steps.use_crates_of(&content.tree)?;
-        steps.run(&recipe, &files.large_objects())?;
+        steps.run(&recipe, &files.large_objects)?;
         files.relink()?;
     } else {
         steps.run(&recipe, &[])?;

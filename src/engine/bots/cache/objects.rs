@@ -9,7 +9,7 @@ use crate::engine::bots::content::{File, Sha};
 use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
 
-/// A file of at least this size is never copied once it is stored.
+/// A file of at least this size is shared with the cache, where a smaller one is copied.
 pub const LARGE: u64 = 256 << 10;
 const DRAFT: &str = ".draft-";
 const COMPILED_STAMP: Duration = Duration::from_secs(900_000_000);

@@ -5,7 +5,9 @@ pub mod junk;
 mod walk;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use mancala_referee::record::Digest;
@@ -15,6 +17,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use format::Format;
 pub use walk::{Skip, list};
 
+use super::paths;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::decode_text;
 
@@ -45,6 +48,9 @@ pub struct Tree {
     pub files: Vec<File>,
     /// A Makefile may count on its `obj/`. They are no part of the hash.
     pub empty_folders: Vec<PathBuf>,
+    /// The links that stay inside, each with its target's name. `files` lists them as copies, which
+    /// is also how they are hashed.
+    pub links: BTreeMap<String, String>,
     /// Links that were left out because they lead outside the folder, or nowhere.
     pub outside_links: Vec<String>,
 }
@@ -158,7 +164,14 @@ impl Tree {
             .filter(|path| path.starts_with(folder))
             .map(|path| path.components().skip(depth).collect())
             .collect();
-        Tree { files, empty_folders, outside_links: self.outside_links.clone() }
+        let inner = |name: &str| paths::inside(Path::new(name).strip_prefix(folder).ok()?);
+        let links = self.links.iter().filter_map(|(link, target)| inner(link).zip(inner(target)));
+        Tree {
+            files,
+            empty_folders,
+            links: links.collect(),
+            outside_links: self.outside_links.clone(),
+        }
     }
 }
 
@@ -175,6 +188,30 @@ impl Content {
     pub fn below(&self, folder: &str) -> Content {
         let kept = self.files().filter(|(file, _)| file.named_from(folder).is_some());
         Content { shas: kept.map(|(_, sha)| *sha).collect(), tree: self.tree.below(folder) }
+    }
+
+    /// The links that can stand in for their copies, as their targets hold the very same files. That
+    /// is not so if a target was left out as junk, or a run's list of links has been edited.
+    pub fn sound_links(&self) -> BTreeMap<&Path, &Path> {
+        let files: BTreeMap<&Path, &Sha> = self.files().map(|(it, sha)| (&*it.path, sha)).collect();
+        let below = |top: &Path| {
+            let from_top = files.range::<Path, _>((Bound::Included(top), Bound::Unbounded));
+            Vec::from_iter(
+                from_top.map_while(|(path, sha)| Some((path.strip_prefix(top).ok()?, sha))),
+            )
+        };
+        let links = &self.tree.links;
+        let is_plain = |name: &str| paths::inside(name).is_some_and(|plain| plain == name);
+        let is_link = |path: &Path| path.to_str().is_some_and(|name| links.contains_key(name));
+        let named = links.iter().filter(|(link, target)| is_plain(link) && is_plain(target));
+        let is_sound = |&(link, target): &(&Path, &Path)| {
+            // A link to a folder above it is listed without files, as they would never end.
+            let leads_up =
+                link.ancestors().skip(1).any(|it| it == target) && below(link).is_empty();
+            !link.ancestors().skip(1).chain(target.ancestors()).any(is_link)
+                && (leads_up || below(link) == below(target))
+        };
+        named.map(|(link, target)| (link.as_ref(), target.as_ref())).filter(is_sound).collect()
     }
 
     /// The hash of `label` and of the sorted names and bytes. Stored runs depend on it, so it

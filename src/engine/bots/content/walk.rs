@@ -78,7 +78,14 @@ impl Walk<'_> {
         }
         if metadata.is_symlink() {
             match dunce::canonicalize(&real) {
-                Ok(target) if target.starts_with(&self.root) => real = target,
+                Ok(target) if target.starts_with(&self.root) => {
+                    // Below a link to a folder, this one is met a second time.
+                    if real == self.root.join(&relative) {
+                        let named = target.strip_prefix(&self.root).ok().and_then(paths::inside);
+                        self.tree.links.extend(named.map(|target| (name.clone(), target)));
+                    }
+                    real = target;
+                }
                 _ => {
                     self.tree.outside_links.push(name);
                     return Ok(());

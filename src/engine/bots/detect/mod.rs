@@ -18,7 +18,7 @@ use std::fmt;
 
 pub use command::{for_command, is_code, needed_by, script_of};
 pub use java::{is_class_path_flag, staging_folder};
-pub use prebuilt::interpreter;
+pub use prebuilt::{interpreter, open_jar};
 pub use source::language_of;
 
 use super::content::{File, Tree};

@@ -96,7 +96,7 @@ pub fn class_path(mut folders: Vec<String>, tree: &Tree) -> String {
     parts.collect::<Vec<_>>().join(paths::LIST_SEPARATOR)
 }
 
-fn open_jar(file: &File) -> Option<zip::ZipArchive<std::io::BufReader<std::fs::File>>> {
+pub fn open_jar(file: &File) -> Option<zip::ZipArchive<std::io::BufReader<std::fs::File>>> {
     let Data::Disk(path) = &file.data else { return None };
     zip::ZipArchive::new(std::io::BufReader::new(std::fs::File::open(path).ok()?)).ok()
 }

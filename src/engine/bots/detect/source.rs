@@ -36,7 +36,7 @@ pub fn is_header(name: &str) -> bool {
 }
 
 pub fn uses_protocol(text: &str) -> bool {
-    text.contains("turn_id") || text.contains("MOVE;")
+    ["turn_id", "MOVE;", "freeplay"].iter().any(|word| text.contains(word))
 }
 
 impl Source {

@@ -1,7 +1,7 @@
 //! How to mend each mistake, with a line of code in the bot's language.
 
 use super::snippets::*;
-use super::{BotTraits, Mistake};
+use super::{BotTraits, Mistake, kgp};
 use crate::engine::dialect::Protocol;
 
 impl Mistake {
@@ -14,6 +14,7 @@ impl Mistake {
     pub fn fix(self, BotTraits { language, protocol, has_kit }: BotTraits) -> Vec<String> {
         let (words, code) = match protocol {
             Protocol::Manchester => self.manchester_remedy().unwrap_or_else(|| self.remedy()),
+            Protocol::Kgp => kgp::remedy(self).map_or_else(|| self.remedy(), |it| (it, &[])),
             Protocol::Json => {
                 self.kit_remedy().filter(|_| has_kit).unwrap_or_else(|| self.remedy())
             }
@@ -76,13 +77,19 @@ impl Mistake {
                 (r"put a real newline (\n) right after the closing brace.", &[SEND_LINE])
             }
             NotManchester => (
-                "print MOVE;3 to play pit 3, or SWAP. For a JSON bot, remove the protocol line from bot.toml.",
+                "print MOVE;3 to play pit 3, or SWAP. For a JSON bot, put protocol = \"json\" in its bot.toml.",
                 &[],
             ),
             SpeaksManchester => (
                 r#"put protocol = "manchester" in its bot.toml, and play with --rules manchester."#,
                 &[],
             ),
+            UsesWebSocket => {
+                ("connect by TCP, to the host and port in KGP_HOST and KGP_PORT.", &[])
+            }
+            NoMoveInTime => {
+                ("send any legal move at once, and then better ones as you find them.", &[])
+            }
 
             NumberAsString => (
                 r#"send "pit":3 and "turn_id":1, with no quotes around the numbers."#,

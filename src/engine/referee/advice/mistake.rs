@@ -46,8 +46,10 @@ mistakes! {
     TextAfterReply = "text-after-reply": "Other text follows its reply, and the reply must end the line.",
     EncodedTwice = "encoded-twice": "Its reply is wrapped in quotes, so it is a string and not a JSON object.",
     InvalidJson = "invalid-json": "Its reply is not valid JSON: look for a missing or extra comma, colon, quote or brace.",
-    NotManchester = "not-manchester": "Its reply is not in the Manchester protocol, which its bot.toml chooses.",
+    NotManchester = "not-manchester": "Its reply is not in the Manchester protocol, in which it is spoken to.",
     SpeaksManchester = "speaks-manchester": "It speaks the Manchester protocol, but is entered as a JSON bot.",
+    UsesWebSocket = "uses-websocket": "It is set to connect by WebSocket, as for a public server.",
+    NoMoveInTime = "no-move-in-time": "It had sent no move at all when its time was up.",
 
     NumberAsString = "number-as-string": "It sends a number as a string, in quotes.",
     MissingTurnId = "missing-turn-id": "Its reply has no turn_id.",

@@ -1,6 +1,7 @@
 //! The evidence and advice that follow a ruling's first sentence. `kalah check` shares them.
 
 mod fixes;
+mod kgp;
 mod mistake;
 mod near_reply;
 mod recognise;
@@ -90,7 +91,8 @@ pub(super) fn explain(known: Evidence<'_>, output: &Output) -> Vec<String> {
     if evidence.is_unanswered() || evidence.reason == Reason::BadMessage {
         lines.extend(telling_output(evidence).map(|text| format!("It printed: {}", clip(&text))));
     }
-    if evidence.is_unanswered() || evidence.exited {
+    // A KGP library says `goodbye` or `yield` for a search that has failed.
+    if evidence.is_unanswered() || evidence.exited || evidence.traits.protocol == Protocol::Kgp {
         lines.extend(last_words(evidence.stderr));
     }
     if let Some(mistake) = recognise(evidence) {

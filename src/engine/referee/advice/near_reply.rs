@@ -19,6 +19,7 @@ pub fn find(output: &str, evidence: &Evidence<'_>) -> Option<(String, Mistake)> 
         Protocol::Manchester => {
             looks_manchester(lines[end]).then(|| (lines[end].to_owned(), Mistake::NotManchester))
         }
+        Protocol::Kgp => None,
     };
     (0..lines.len()).rev().find_map(judged).or_else(|| {
         // Among other lines, a number is more likely to be debug output.
@@ -26,6 +27,7 @@ pub fn find(output: &str, evidence: &Evidence<'_>) -> Option<(String, Mistake)> 
         let mistake = match evidence.traits.protocol {
             Protocol::Json => Mistake::BareReply,
             Protocol::Manchester => Mistake::NotManchester,
+            Protocol::Kgp => return None,
         };
         is_bare(line, evidence.turn).then(|| (line.to_owned(), mistake))
     })

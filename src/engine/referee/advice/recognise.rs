@@ -10,6 +10,9 @@ use super::{Evidence, Mistake, near_reply};
 use crate::engine::dialect::Protocol;
 
 pub fn recognise(evidence: &Evidence<'_>) -> Option<Mistake> {
+    if evidence.traits.protocol == Protocol::Kgp {
+        return super::kgp::recognise(evidence);
+    }
     let known_error = mistake_in(evidence.stderr).filter(|_| evidence.exited);
     match evidence.reason {
         Reason::NoStart if evidence.replied_late => Some(Mistake::SlowStart),
@@ -25,7 +28,8 @@ pub fn recognise(evidence: &Evidence<'_>) -> Option<Mistake> {
 
 fn replies(output: &str, evidence: &Evidence<'_>) -> Vec<Result<Reply, BadReply>> {
     // Hearing does not depend on the game.
-    let translator = evidence.traits.protocol.translator(Game::new(Rules::default()), Side::South);
+    let mut translator =
+        evidence.traits.protocol.translator(Game::new(Rules::default()), Side::South);
     let heard = output.lines().filter_map(|line| translator.parse(line.as_bytes(), evidence.turn));
     heard.map(|parsed| parsed.reply).collect()
 }

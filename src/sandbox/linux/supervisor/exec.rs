@@ -30,6 +30,8 @@ pub struct Restrictions {
     pub ruleset: Option<OwnedFd>,
     pub filter: Option<seccompiler::BpfProgram>,
     pub notifier: Option<seccompiler::BpfProgram>,
+    /// Whether only their modes keep a program from writing to its large files.
+    pub relies_on_modes: bool,
 }
 
 pub struct Launched {
@@ -85,7 +87,7 @@ impl Exec {
         let exec = Exec {
             argv: invocation.argv(scratch).map(text).collect::<Option<_>>()?,
             env: invocation.env(scratch).map(entry).collect::<Option<_>>()?,
-            folder: text(invocation.folder().into())?,
+            folder: text(invocation.folder(scratch))?,
         };
         (!exec.argv.is_empty()).then_some(exec)
     }
@@ -179,11 +181,15 @@ fn process_limit(config: &Config) -> Option<u64> {
 }
 
 /// What root starts must still reach root's files, which the mounts and Landlock then restrict.
+/// In an overlay, any user's bot must be able to change files that are read-only in the cache. The
+/// capability holds only in the user namespace, and so only for that user's own files.
 fn kept_capabilities(config: &Config) -> CapabilitySet {
-    let wanted = match (rustix::process::geteuid().is_root(), config.for_builds) {
-        (false, _) => return CapabilitySet::empty(),
-        (true, false) => CapabilitySet::DAC_OVERRIDE,
-        (true, true) => CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER,
+    let (namespaces, builds) = (config.mechanisms.namespaces, config.for_builds);
+    let wanted = match rustix::process::geteuid().is_root() {
+        // Here it is root's files that stand for the program's own.
+        true if builds || namespaces => CapabilitySet::DAC_OVERRIDE | CapabilitySet::FOWNER,
+        false if builds || !namespaces => return CapabilitySet::empty(),
+        _ => CapabilitySet::DAC_OVERRIDE,
     };
     rustix::thread::capabilities(None).map_or(CapabilitySet::empty(), |own| own.permitted & wanted)
 }
@@ -250,9 +256,14 @@ impl ChildContext<'_> {
         if let Some(kept) = self.capabilities {
             let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: kept };
             rustix::thread::set_capabilities(None, sets)?;
-            for capability in kept.iter().filter(|_| self.as_nobody) {
+            for capability in kept.iter().filter(|_| !rustix::process::geteuid().is_root()) {
                 rustix::thread::configure_capability_in_ambient_set(capability, true)?;
             }
+        }
+        if self.restrictions.relies_on_modes {
+            // Only root has this to lose.
+            let _ =
+                rustix::thread::remove_capability_from_bounding_set(CapabilitySet::DAC_OVERRIDE);
         }
         if let Some(ruleset) = &self.restrictions.ruleset {
             // SAFETY: the call takes a descriptor and no memory.

@@ -123,6 +123,9 @@ fn restrict(config: &Config) -> io::Result<()> {
     let _ = std::fs::write("/proc/self/oom_score_adj", "800");
     if config.mechanisms.as_nobody {
         let _ = rustix::thread::set_thread_groups(&[]);
+    }
+    // A program keeps a capability as another user, and when it only asks whether it may write.
+    if config.mechanisms.as_nobody || config.mechanisms.namespaces {
         rustix::thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP)
             .map_err(failed_to("prepare to leave root"))?;
     }

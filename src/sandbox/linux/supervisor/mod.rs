@@ -4,9 +4,11 @@ mod exec;
 mod init;
 mod mounts;
 mod notifications;
+mod overlay;
 mod prepare;
 mod ruleset;
 mod seccomp;
+mod tcp;
 mod tracer;
 
 use std::fmt::Display;
@@ -27,6 +29,7 @@ use crate::sandbox::unix::{is_host_failure, kill};
 use exec::{LaunchError, Launched};
 use init::Resources;
 use prepare::Prepared;
+use tcp::OwnConnection;
 use tracer::{Change, Tracer};
 
 const MOST_CHANGES_AT_ONCE: usize = 64;
@@ -47,6 +50,7 @@ pub fn run_if_helper() {
             prepared: None,
             main: None,
             listener: None,
+            connection: None,
             tracer: Tracer::default(),
         };
         let served = supervisor.serve(&socket);
@@ -68,6 +72,7 @@ struct Supervisor {
     /// The program's first process, until it has been waited for.
     main: Option<Pid>,
     listener: Option<OwnedFd>,
+    connection: Option<OwnConnection>,
     tracer: Tracer,
 }
 
@@ -85,7 +90,7 @@ impl Supervisor {
             let [message, children, calls] = events.map(|event| event.revents());
             match (&self.listener, &self.prepared) {
                 (Some(listener), Some(prepared)) if calls.contains(PollFlags::IN) => {
-                    notifications::answer(listener, prepared.scratch());
+                    notifications::answer(listener, prepared.scratch(), self.connection.as_mut());
                 }
                 _ if !calls.is_empty() => self.listener = None,
                 _ => {}
@@ -129,7 +134,9 @@ impl Supervisor {
         }
     }
 
-    fn start(&mut self, job: Option<Job>, pipes: Vec<OwnedFd>) -> io::Result<Report> {
+    fn start(&mut self, job: Option<Job>, mut pipes: Vec<OwnedFd>) -> io::Result<Report> {
+        self.connection =
+            self.config.port.and_then(|port| Some(OwnConnection::new(pipes.pop()?, port)));
         let pipes = <[OwnedFd; 3]>::try_from(pipes)
             .map_err(|_| io::Error::from_raw_os_error(libc::EMFILE))?;
         if self.config.mechanisms.namespaces && self.job.is_some() {

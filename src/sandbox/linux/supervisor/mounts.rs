@@ -16,7 +16,9 @@ use rustix::mount::{
 };
 
 use super::super::access::{Access, Right, SHARED_MEMORY};
-use super::{checked, failed_to};
+use super::super::channel::Config;
+use super::{checked, failed_to, overlay};
+use crate::sandbox::OwnFolder;
 
 /// Besides the scratch folder, programs write to these by name. All three share one quota.
 const TEMPORARY: [&str; 2] = ["/tmp", SHARED_MEMORY];
@@ -32,6 +34,9 @@ const PLAIN: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
 pub struct Mounts {
     host_mounts: File,
     pub scratch: PathBuf,
+    own_folder: Option<PathBuf>,
+    /// A file of a copy can be rewritten in place, which its file system's counters do not show.
+    has_copy: bool,
     untouched: Option<Fingerprint>,
     last_inode: Option<u64>,
 }
@@ -40,21 +45,45 @@ pub struct Mounts {
 type Fingerprint = (u64, u64, Vec<(u32, i64, i64)>);
 
 impl Mounts {
-    pub fn enter(host_mounts: &File, access: &Access, scratch_bytes: u64) -> io::Result<Mounts> {
+    pub fn enter(
+        host_mounts: &File,
+        access: &Access,
+        own: Option<&OwnFolder>,
+        config: &Config,
+    ) -> io::Result<Mounts> {
         let name = format!("/kalah-scratch-{:08x}", getrandom::u32().unwrap_or_default());
+        // All that the program can write lies here, within one quota.
+        let store = inside(name.as_ref()).with_extension("store");
         let mut mounts = Mounts {
             host_mounts: host_mounts.try_clone()?,
             scratch: name.into(),
+            own_folder: None,
+            has_copy: false,
             untouched: None,
             last_inode: None,
         };
         start_empty_root().map_err(failed_to("mount in a user namespace"))?;
-        mounts.mount_scratch(scratch_bytes).map_err(failed_to("mount a scratch folder"))?;
+        let bytes = config.quota.scratch_bytes;
+        mounts.mount_scratch(&store, bytes).map_err(failed_to("mount a scratch folder"))?;
         fs::create_dir("proc")?;
         // The supervisor's counters would tell one game's bot what the last one did.
         mount("proc", "proc", "proc", PLAIN | MountFlags::RDONLY, c"hidepid=ptraceable")
             .map_err(failed_to("mount a private /proc"))?;
-        mount_entries(access)?;
+        let covers = mount_entries(access, |path| {
+            let (own, place) = (own.ok_or(io::ErrorKind::InvalidInput)?, inside(path));
+            mounts.own_folder = Some(path.to_owned());
+            fs::create_dir_all(place)?;
+            if config.mechanisms.overlay && overlay::mount_overlay(own, &store, place).is_ok() {
+                return Ok(());
+            }
+            mounts.has_copy = true;
+            let options = size_options(bytes.saturating_add(own.bytes))?;
+            rustix::mount::mount_remount(&store, PLAIN | MountFlags::NOATIME, options.as_c_str())?;
+            overlay::mount_copy(own, &store, place)
+        })?;
+        unmount(&store, UnmountFlags::DETACH)?;
+        fs::remove_dir(store)?;
+        covers.into_iter().try_for_each(|it| set_attributes(it, libc::MOUNT_ATTR_RDONLY, 0))?;
         rustix::process::pivot_root(".", ".")
             .and_then(|()| unmount(".", UnmountFlags::DETACH))
             .map_err(failed_to("change the root folder"))?;
@@ -66,7 +95,8 @@ impl Mounts {
     pub fn is_untouched(&mut self) -> bool {
         let expected = self.last_inode.map(|last| last + 1);
         self.last_inode = self.new_inode();
-        self.last_inode == expected
+        !self.has_copy
+            && self.last_inode == expected
             && self.untouched.is_some()
             && self.untouched == self.fingerprint()
     }
@@ -84,21 +114,20 @@ impl Mounts {
 
     fn fingerprint(&self) -> Option<Fingerprint> {
         let room = rustix::fs::statvfs(&self.scratch).ok()?;
-        let folders = self.writable_folders().filter_map(|folder| folder.metadata().ok());
+        let folders = self.writable_folders().chain(self.own_folder.as_deref());
+        let folders = folders.filter_map(|folder| folder.metadata().ok());
         let folders = folders.map(|found| (found.mode(), found.ctime(), found.ctime_nsec()));
         Some((room.f_bfree, room.f_ffree, folders.collect()))
     }
 
-    fn mount_scratch(&self, bytes: u64) -> io::Result<()> {
-        let store = Path::new("store");
-        let options = format!("size={bytes},nr_inodes={}", (bytes / 4096).max(256));
+    fn mount_scratch(&self, store: &Path, bytes: u64) -> io::Result<()> {
         fs::create_dir(store)?;
         mount(
             "scratch",
             store,
             "tmpfs",
             PLAIN | MountFlags::NOATIME,
-            CString::new(options)?.as_c_str(),
+            size_options(bytes)?.as_c_str(),
         )?;
         for (number, folder) in self.writable_folders().enumerate() {
             let part = store.join(number.to_string());
@@ -107,9 +136,12 @@ impl Mounts {
             fs::create_dir_all(inside(folder))?;
             mount_bind(&part, inside(folder))?;
         }
-        unmount(store, UnmountFlags::DETACH)?;
-        fs::remove_dir(store)
+        Ok(())
     }
+}
+
+fn size_options(bytes: u64) -> io::Result<CString> {
+    Ok(CString::new(format!("size={bytes},nr_inodes={}", (bytes / 4096).max(256)))?)
 }
 
 impl Drop for Mounts {
@@ -138,7 +170,11 @@ fn inside(path: &Path) -> &Path {
     path.strip_prefix("/").unwrap_or(path)
 }
 
-fn mount_entries(access: &Access) -> io::Result<()> {
+/// Returns the empty folders that it has laid over hidden ones, which are still writable.
+fn mount_entries(
+    access: &Access,
+    mut mount_own: impl FnMut(&Path) -> io::Result<()>,
+) -> io::Result<Vec<&Path>> {
     let mut entries: BTreeMap<_, _> = access.entries().collect();
     // The folders that lead to something below /tmp must not be writable like /tmp itself.
     let needed = access.entries().map(|(path, _)| path).chain(access.links().map(|(link, _)| link));
@@ -160,6 +196,7 @@ fn mount_entries(access: &Access) -> io::Result<()> {
             }
             Right::Hidden if path.exists() => Ok(mount_bind("/dev/null", inside(path))?),
             Right::Hidden => Ok(()),
+            Right::Own => mount_own(path),
             _ => bind(path, right),
         };
         placed.map_err(failed_to(format_args!("put {} in the sandbox", path.display())))?;
@@ -170,7 +207,7 @@ fn mount_entries(access: &Access) -> io::Result<()> {
         let _ = inside(link).parent().map(fs::create_dir_all);
         let _ = symlink(target, inside(link));
     }
-    covers.into_iter().try_for_each(|cover| set_attributes(cover, libc::MOUNT_ATTR_RDONLY, 0))
+    Ok(covers)
 }
 
 fn cover(folder: &Path) -> io::Result<()> {
@@ -190,7 +227,9 @@ fn bind(source: &Path, right: Right) -> io::Result<()> {
     let attributes = match right {
         Right::Write => libc::MOUNT_ATTR_NODEV,
         Right::Device => libc::MOUNT_ATTR_RDONLY,
-        Right::Read | Right::Hidden => libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NODEV,
+        Right::Read | Right::Own | Right::Hidden => {
+            libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NODEV
+        }
     };
     set_attributes(place, attributes, libc::AT_RECURSIVE)
 }

@@ -5,6 +5,8 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 use super::super::access::Access;
 use super::super::channel::{Config, Job, NOBODY};
 use super::exec::{Exec, LaunchError, Launched, Restrictions};
@@ -12,6 +14,7 @@ use super::init::Resources;
 use super::mounts::Mounts;
 use super::tracer::Tracer;
 use super::{failed_to, ruleset, seccomp};
+use crate::sandbox::OwnFolder;
 use crate::sandbox::scratch::Scratch;
 
 pub struct Prepared {
@@ -22,8 +25,12 @@ pub struct Prepared {
 
 enum FileSystem {
     Private(Mounts),
-    Host(Scratch),
+    /// With the state of the copy beside it, when that was new.
+    Host(Scratch, Vec<FileState>),
 }
+
+/// An inode's number, mode and size, and its times of reading, writing and change.
+type FileState = (u64, u32, u64, [(i64, i64); 3]);
 
 impl Prepared {
     pub fn new(
@@ -32,7 +39,9 @@ impl Prepared {
         job: &Job,
         stdout: &OwnedFd,
     ) -> io::Result<Prepared> {
-        let (file_system, restrictions) = prepare(config, resources, &job.access, Some(stdout))?;
+        let own = job.invocation.own_folder();
+        let (file_system, restrictions) =
+            prepare(config, resources, &job.access, own, Some(stdout))?;
         Ok(Prepared {
             exec: Exec::new(&job.invocation, file_system.scratch()),
             file_system,
@@ -41,7 +50,8 @@ impl Prepared {
     }
 
     pub fn probe(config: &Config, resources: &Resources) -> io::Result<()> {
-        let (_file_system, restrictions) = prepare(config, resources, &Access::default(), None)?;
+        let (_file_system, restrictions) =
+            prepare(config, resources, &Access::default(), None, None)?;
         let pipe = OwnedFd::from(io::pipe()?.0);
         let pipes = [pipe.try_clone()?, pipe.try_clone()?, pipe];
         match Exec::of_nothing().launch(config, &restrictions, &pipes, &mut Tracer::default()) {
@@ -67,14 +77,17 @@ impl Prepared {
     }
 
     pub fn host_scratch(&self) -> Option<&Path> {
-        matches!(self.file_system, FileSystem::Host(_)).then(|| self.file_system.scratch())
+        matches!(self.file_system, FileSystem::Host(..)).then(|| self.file_system.scratch())
     }
 
     pub fn is_untouched(&mut self) -> bool {
         match &mut self.file_system {
             FileSystem::Private(mounts) => mounts.is_untouched(),
-            FileSystem::Host(scratch) => (scratch.path().symlink_metadata())
-                .is_ok_and(|found| (found.mode(), found.mtime()) == (libc::S_IFDIR | 0o700, 0)),
+            FileSystem::Host(scratch, copy) => {
+                let found = scratch.path().symlink_metadata();
+                found.is_ok_and(|it| (it.mode(), it.mtime()) == (libc::S_IFDIR | 0o700, 0))
+                    && states(scratch.copy()).eq(copy.iter().copied())
+            }
         }
     }
 }
@@ -83,29 +96,51 @@ impl FileSystem {
     fn scratch(&self) -> &Path {
         match self {
             FileSystem::Private(mounts) => &mounts.scratch,
-            FileSystem::Host(scratch) => scratch.path(),
+            FileSystem::Host(scratch, _) => scratch.path(),
         }
     }
+
+    fn host_copy(&self) -> Option<&Path> {
+        if let FileSystem::Host(scratch, _) = self { scratch.copy() } else { None }
+    }
+}
+
+fn states(folder: Option<&Path>) -> impl Iterator<Item = FileState> {
+    let entries = folder.into_iter().flat_map(|it| WalkDir::new(it).follow_root_links(false));
+    entries.filter_map(|entry| entry.ok()?.path().symlink_metadata().ok()).map(|it| {
+        let (read, written) = ((it.atime(), it.atime_nsec()), (it.mtime(), it.mtime_nsec()));
+        (it.ino(), it.mode(), it.size(), [read, written, (it.ctime(), it.ctime_nsec())])
+    })
 }
 
 fn prepare(
     config: &Config,
     resources: &Resources,
     access: &Access,
+    own: Option<&OwnFolder>,
     stdout: Option<&OwnedFd>,
 ) -> io::Result<(FileSystem, Restrictions)> {
     let file_system = match &resources.host_mounts {
-        Some(host) => FileSystem::Private(Mounts::enter(host, access, config.quota.scratch_bytes)?),
-        None => FileSystem::Host(host_scratch(config)?),
+        Some(host) => FileSystem::Private(Mounts::enter(host, access, own, config)?),
+        None => {
+            // The supervisor is under its programs' limit on the size of a file.
+            let copied = host_scratch(config)?.with_copy(own, config.quota.scratch_bytes);
+            let scratch = copied.map_err(failed_to("copy a bot's folder"))?;
+            let copy = states(scratch.copy()).collect();
+            FileSystem::Host(scratch, copy)
+        }
     };
-    let rules = || ruleset::build(config.mechanisms, access, file_system.scratch(), stdout);
+    let (scratch, copy) = (file_system.scratch(), file_system.host_copy());
+    let rules = || ruleset::build(config.mechanisms, access, scratch, copy, stdout);
     let ruleset = (config.mechanisms.landlock > 0)
         .then(rules)
         .transpose()
         .map_err(io::Error::other)
         .map_err(failed_to("set up Landlock"))?;
-    let (filter, notifier) = (seccomp::for_launch(config)?, seccomp::notifier(config.mechanisms)?);
-    Ok((file_system, Restrictions { ruleset, filter, notifier }))
+    let (filter, notifier) = (seccomp::for_launch(config)?, seccomp::notifier(config)?);
+    let relies_on_modes =
+        !config.mechanisms.enabled && own.is_some_and(|own| own.read_only().next().is_some());
+    Ok((file_system, Restrictions { ruleset, filter, notifier, relies_on_modes }))
 }
 
 fn host_scratch(config: &Config) -> io::Result<Scratch> {

@@ -21,6 +21,7 @@ pub fn build(
     mechanisms: Mechanisms,
     access: &Access,
     scratch: &Path,
+    host_copy: Option<&Path>,
     stdout: Option<&OwnedFd>,
 ) -> Result<OwnedFd, Box<dyn Error + Send + Sync>> {
     // Rights of later versions are unknown here, so they could not be granted where needed.
@@ -42,7 +43,8 @@ pub fn build(
     let hidden: Vec<_> = hidden.map(|(path, _)| path).collect();
     for (path, right) in access.entries() {
         match right {
-            Right::Read => rules.allow_around(path, read, &hidden)?,
+            Right::Own if mechanisms.namespaces => rules.allow(path, write)?,
+            Right::Read | Right::Own => rules.allow_around(path, read, &hidden)?,
             Right::Write => rules.allow(path, write)?,
             Right::Device => rules.allow(path, file_io | AccessFs::IoctlDev)?,
             Right::Hidden => {}
@@ -50,7 +52,7 @@ pub fn build(
     }
     // Landlock itself keeps the private parts of other processes closed.
     rules.allow("/proc".as_ref(), read)?;
-    rules.allow(scratch, write)?;
+    host_copy.into_iter().chain([scratch]).try_for_each(|folder| rules.allow(folder, write))?;
     if mechanisms.namespaces {
         rules.allow("/tmp".as_ref(), write)?;
         rules.allow(SHARED_MEMORY.as_ref(), write)?;

@@ -159,7 +159,10 @@ pub fn install(config: &Config) -> io::Result<()> {
     refused.when(libc::SYS_clone, &[(0, MaskedEq(untraced), untraced)]);
     if mechanisms.confines_unix_sockets() || notifications {
         // Only its own Unix sockets are in reach, and Python's multiprocessing uses them.
-        refused.when(libc::SYS_socket, &[(0, Ne, libc::AF_UNIX as u64)]);
+        let mut families = vec![(0, Ne, libc::AF_UNIX as u64)];
+        // The supervisor decides on these.
+        families.extend(config.port.map(|_| (0, Ne, libc::AF_INET as u64)));
+        refused.when(libc::SYS_socket, &families);
     } else {
         // This always holds. A call with no test at all would yield to the cases below.
         refused.when(libc::SYS_socket, &[(0, MaskedEq(0), 0)]);
@@ -212,13 +215,18 @@ pub fn for_launch(config: &Config) -> io::Result<Option<BpfProgram>> {
 }
 
 /// The filter that passes calls to the supervisor, if one is in use.
-pub fn notifier(mechanisms: Mechanisms) -> io::Result<Option<BpfProgram>> {
+pub fn notifier(&Config { mechanisms, port, .. }: &Config) -> io::Result<Option<BpfProgram>> {
     if !mechanisms.notifications {
         return Ok(None);
     }
     let mut passed = Calls::default();
     passed.always(if mechanisms.confines_signals() { &[] } else { SIGNALLING });
-    passed.always(if mechanisms.confines_unix_sockets() { &[] } else { &[libc::SYS_connect] });
+    if port.is_some() {
+        passed.when(libc::SYS_socket, &[(0, Eq, libc::AF_INET as u64)]);
+    }
+    if port.is_some() || !mechanisms.confines_unix_sockets() {
+        passed.always(&[libc::SYS_connect]);
+    }
     let mut program = passed.compile(0).map_err(io::Error::other)?;
     // The compiler does not know this action.
     for step in program.iter_mut().filter(|step| step.k == libc::SECCOMP_RET_ERRNO) {
