@@ -164,6 +164,22 @@ fn a_class_gets_one_row_each_with_the_reason() {
 }
 
 #[test]
+fn a_row_is_in_the_file_while_a_slower_bot_is_still_being_checked() {
+    if !installed(&["python3"]) {
+        return;
+    }
+    let workspace = Workspace::new();
+    workspace.write("class/quick/bot.py", edited(PYTHON, &[("count += 1", "1 / 0")]));
+    workspace.write("class/asleep/bot.py", "import time; time.sleep(90)");
+    let file = std::fs::File::create(workspace.path("rows.txt")).unwrap();
+    let line = "check --bots class --jobs 2 --start-time none --protocol json --sandbox off";
+    let mut child = workspace.command(line.split(' ')).stdout(file).spawn().unwrap();
+    crate::support::eventually("the row came", || workspace.read("rows.txt").contains("Zero"));
+    assert!(child.try_wait().unwrap().is_none());
+    child.kill().and_then(|()| child.wait()).unwrap();
+}
+
+#[test]
 fn bad_usage_is_not_a_bots_fault() {
     let workspace = Workspace::new();
     workspace.kalah("check").exits(2).says("kalah check my-bot");

@@ -147,7 +147,31 @@ count = 0";
         "--capture never",
         &[
             ("assumes-start", "wrong", &[("count = 0", SOW), (CHOICE, &always)]),
-            ("assumes-south", "wrong", &[("count = 0", SOW), (CHOICE, &never_first)]),
+            ("ignores-board", "wrong", &[("count = 0", SOW), (CHOICE, &never_first)]),
+        ],
+    );
+}
+
+#[test]
+fn a_bug_that_first_shows_as_north_is_not_put_down_to_the_seat() {
+    // Its search moves stones about on the board that it was sent. Only a North meets that in time.
+    let changes_its_board = r#"row = m["my_pits"]
+        if count == 1: opened_second = m["turn_id"] > 1 or 0 in row
+        if opened_second: row.append(row.pop(0)); row.append(row.pop(0))
+        pit = next(i + 1 for i, n in enumerate(row) if n)"#;
+    assert_named("", &[("empty-pit", "wrong", &[(CHOICE, changes_its_board)])]);
+}
+
+#[test]
+fn printing_in_a_search_is_not_called_an_endless_loop() {
+    let search = |stream| {
+        format!("for node in range(10**9): node % 40 or print('at', node, file=sys.{stream})")
+    };
+    assert_named(
+        "--move-time 1s --openings start",
+        &[
+            ("prints-too-much", "slow", &[("count += 1", &search("stdout"))]),
+            ("prints-too-much", "slow", &[("count += 1", &search("stderr"))]),
         ],
     );
 }
@@ -162,6 +186,7 @@ fn slowness_and_bad_manners() {
             ("too-slow", "slow", &[("count += 1", chatter)]),
             ("never-finishes", "slow", &[("count += 1", "time.sleep(600)")]),
             ("slow-start", "slow", &[("count = 0", "count = 0; time.sleep(4)")]),
+            ("slow-start", "slow", &[("count = 0", "count = 0; time.sleep(8)")]),
             ("crashes-on-end", "warning", &[("break", r#"print(m["legal"])"#)]),
             ("never-exits", "warning", &[("break", "time.sleep(60)")]),
             (

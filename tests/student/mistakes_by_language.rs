@@ -185,3 +185,19 @@ fn go() {
 fn rust() {
     assert_named(&["rustc"], ("main.rs", RUST), &[("reads-to-end", "stdin().lines()", &[])]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_sanitizers_finding_is_quoted_and_its_legend_is_not() {
+    if !installed(&["cc"]) {
+        return;
+    }
+    let workspace = Workspace::new();
+    let overflow = "((volatile int *)malloc(8))[2] = 1; int pit =";
+    workspace.write("bot/bot.c", edited(C, &[("int pit =", overflow)]));
+    workspace.write("bot/bot.toml", "build = 'cc -g -fsanitize=address -o bot bot.c'");
+    workspace.kalah("match bot house:first --games 1 --move-time 20s --out run").succeeds();
+    let detail = workspace.games("run")[0]["faults"][0]["detail"].to_string();
+    assert!(detail.contains("heap-buffer-overflow") && detail.contains("bot.c:9"), "{detail}");
+    assert!(!detail.contains("redzone"), "{detail}");
+}

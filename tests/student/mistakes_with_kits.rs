@@ -33,7 +33,7 @@ fn in_python() {
         ("bot.py", "moves = board.legal_moves()"),
         &[
             ("no-move-chosen", "board.legal_moves()", "return None;"),
-            ("sent-zero", "begin with the first", only_gains),
+            ("no-move-chosen", "begin with the first", only_gains),
             (
                 "no-move-chosen",
                 "begin with the first",

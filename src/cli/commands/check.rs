@@ -23,7 +23,7 @@ const OPENINGS: usize = 3;
 pub struct Args {
     /// A folder, a source file, a .jar, an executable, house:NAME or a quoted command line
     bot: Option<String>,
-    /// Check every bot in this folder, and print one row for each
+    /// Check every bot in this folder, and print a row for each as it finishes
     #[arg(long, value_name = "FOLDER")]
     bots: Option<PathBuf>,
     /// Where games begin: start, balanced, or a file of positions [default: balanced]
@@ -99,13 +99,14 @@ fn class(folder: &Path, args: &Args) -> Result<Vec<Report>> {
             progress::show(done);
         }
     };
-    let reports = check::check_class(&bots, &setup, jobs, &show)?;
+    let table = check_report::ClassTable::start(&bots, args.json);
+    let reports = check::check_class(&bots, &setup, jobs, &show, &|report| table.add(report))?;
     let passed = reports.iter().all(|report| report.passed);
     if args.json {
         output::json(&serde_json::json!({ "passed": passed, "bots": reports }))?;
         return Ok(reports);
     }
-    check_report::class(&reports);
+    check_report::class_total(&reports);
     if !passed {
         let example = folder.join("NAME");
         noteln!(

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use indicatif::ProgressBar;
+use tabled::grid::util::string::get_string_width;
 
 use crate::cli::terminal::style::{self, indented, paint};
 use crate::cli::terminal::table::{self, Column};
@@ -102,30 +103,53 @@ fn timing(slowest: &SlowestMove) -> String {
     format!("{over}{}", against(time, limit.map(Duration::from_micros)))
 }
 
-/// One row per bot.
-pub fn class(reports: &[Report]) {
-    let columns = [
-        Column::Left("Bot"),
-        Column::Left("Language"),
-        Column::Left("Result"),
-        Column::Right("Slowest move"),
-        Column::Left("Reason"),
-    ];
-    let rows = reports.iter().map(|report| {
+/// One row per bot, printed as its check ends.
+pub struct ClassTable {
+    /// Padded to their columns' widths, since the rows are not known yet.
+    headings: [String; 3],
+    /// Stdout is kept for JSON.
+    on_stderr: bool,
+}
+
+impl ClassTable {
+    pub fn start(bots: &[Bot], on_stderr: bool) -> ClassTable {
+        let widths = bots.iter().map(|bot| get_string_width(&printable(&bot.name)));
+        let width = widths.max().unwrap_or_default();
+        let headings = [format!("{:width$}", "Bot"), "Language  ".into(), "Result".into()];
+        let table = ClassTable { headings, on_stderr };
+        table.render(Default::default()).lines().take(2).for_each(|line| table.print(line));
+        table
+    }
+
+    pub fn add(&self, report: &Report) {
         let worst = report.worst();
         let slowest = report.slowest_move.map(|slowest| {
             let time = format_duration(Duration::from_micros(slowest.time_us));
             if slowest.answered { time } else { format!("over {time}") }
         });
-        [
+        let table = self.render([
             report.bot.clone(),
             report.language.unwrap_or("-").into(),
             label(worst.map_or(Status::Skipped, |check| check.status)).0.into(),
             slowest.unwrap_or("-".into()),
             worst.and_then(reason).unwrap_or_default(),
-        ]
-    });
-    outln!("{}", table::render(&columns, rows));
+        ]);
+        self.print(table.lines().last().unwrap_or_default());
+    }
+
+    fn render(&self, row: [String; 5]) -> String {
+        let [bot, language, result] = self.headings.each_ref().map(|it| Column::Left(it));
+        let columns =
+            [bot, language, result, Column::Right("Slowest move"), Column::Left("Reason")];
+        table::render(&columns, [row])
+    }
+
+    fn print(&self, line: &str) {
+        if self.on_stderr { noteln!("{line}") } else { outln!("{line}") }
+    }
+}
+
+pub fn class_total(reports: &[Report]) {
     let passed = reports.iter().filter(|report| report.passed).count();
     outln!("\n{passed} of {} passed.", counted(reports.len(), "bot"));
 }
@@ -136,8 +160,9 @@ fn reason(check: &Check) -> Option<String> {
     // A compiler or a runtime says more in its line about the error than our first sentence can.
     let mut lines = problem.detail.lines().map(str::trim);
     let first = lines.next();
-    let error =
-        lines.rfind(|line| ["error:", "Error:", "Exception"].iter().any(|it| line.contains(it)));
+    let error = lines.rfind(|line| {
+        ["error:", "Error:", "ERROR:", "Exception"].iter().any(|it| line.contains(it))
+    });
     let why: String = problem.cause.or(error).or(first)?.chars().take(CHARACTERS).collect();
     Some(problem.reason.map_or(why.clone(), |reason| format!("{reason}: {why}")))
 }

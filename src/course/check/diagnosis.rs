@@ -85,6 +85,7 @@ fn of_silence(silence: &Silence<'_>, trial: &Trial, ruled: Option<Mistake>) -> R
             (Some(slow), Some(Waited { time, sound: Some(is_sound(&reply, &trial.game)) }))
         }
         Finding::Late(..) => (seen.or(Some(slow)), None),
+        Finding::OnlySlow => (Some(slow), None),
         Finding::Cause(held @ (Mistake::NoFlush | Mistake::ReadsToEnd)) => (Some(held), None),
         _ if seen.is_some() => (seen, None),
         Finding::Cause(mistake) => (Some(mistake), None),
@@ -138,7 +139,7 @@ fn of_illegal_move(
     if ruled == Some(Mistake::UnofferedSwap) {
         return Ok(ruled);
     }
-    let sent_zero = ruled.is_some_and(Mistake::is_about_zero);
+    let sent_zero = ruled == Some(Mistake::SentZero);
     let from_the_start = trial.scenario.first == Game::new(checked.setup.settings.rules);
     Ok(match numbering::find(checked, trial.seat())? {
         Numbering::Wrong(mistake) => Some(mistake),
@@ -150,9 +151,7 @@ fn of_illegal_move(
         {
             Some(Mistake::AssumesStart)
         }
-        Numbering::Blind if history.passed_as_south && !history.passed_as_north => {
-            Some(Mistake::AssumesSouth)
-        }
+        Numbering::Blind if history.passed_as_south => Some(Mistake::IgnoresBoard),
         _ => ruled,
     })
 }
@@ -169,7 +168,15 @@ fn minds_its_seat(checked: CheckedBot<'_>, trial: &Trial) -> Result<bool> {
         let reply = Probe::after(checked, earlier, false)?.and_then(|mut probe| probe.ask(last));
         Ok(reply.is_some_and(|reply| is_sound(&reply, &trial.game)))
     };
-    // Twice over, since a bot that errs at random may fit once by chance.
-    let fits = || Ok(goes_well(&as_south)? && !goes_well(&trial.requests)?);
-    Ok(checked.bot.protocol.is_stateless() && fits()? && fits()?)
+    if !checked.bot.protocol.is_stateless() {
+        return Ok(false);
+    }
+    // A bot that errs at random fits a round one time in four at most. A silence costs seconds.
+    let is_silence = trial.fault.as_ref().is_some_and(|fault| fault.reason == Reason::Timeout);
+    for _ in 0..if is_silence { 2 } else { 5 } {
+        if !goes_well(&as_south)? || goes_well(&trial.requests)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

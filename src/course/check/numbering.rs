@@ -17,7 +17,7 @@ pub enum Numbering {
     NoPit,
     /// It plays the right pit on some boards, and 0 or less on the others.
     GivesUp,
-    /// Its replies follow no pattern in the boards.
+    /// It plays the same pits, whatever boards it is shown.
     Blind,
     Unknown,
 }
@@ -47,26 +47,42 @@ const PATTERNS: [(Numbering, Pattern); 9] = [
 ];
 
 pub fn find(checked: CheckedBot<'_>, seat: Side) -> Result<Numbering> {
-    let rules = checked.setup.settings.rules;
-    let pits = rules.pits();
+    let pits = checked.setup.settings.rules.pits();
     // On a smaller board the patterns coincide.
     if !checked.bot.protocol.is_stateless() || pits < 3 {
         return Ok(Numbering::Unknown);
     }
-    let start = checked.transcript(Game::new(rules), seat).requests;
-    let Some(mut probe) = Probe::after(checked, &start, false)? else {
-        return Ok(Numbering::Unknown);
-    };
-    let mut cases = Vec::new();
-    for (turn, (mine, stones, theirs)) in (1..).zip([(2, 1, pits), (pits, 3, 2), (1, 2, 3)]) {
-        let reply = single_move(rules, seat, (mine, stones), Some(theirs))
-            .and_then(|game| probe.ask(&checked.lone_turn(&game, turn)));
-        let Some(Ok(Reply::Move { pit: played, .. })) = reply else {
-            return Ok(Numbering::Unknown);
-        };
-        let (mine, theirs) = (mine.into(), theirs.into());
-        cases.push(Case { mine, stones: stones.into(), theirs, pits: pits.into(), played });
-    }
+    // With fewer boards, a bot that picks at random would fit some pattern too often.
+    let mut boards = [(2, 1, pits), (pits, 3, 2), (1, 2, 3), (3, 2, 1), (1, 4, 2)];
+    let Some(cases) = replies(checked, seat, &boards)? else { return Ok(Numbering::Unknown) };
     let fits = |(_, pattern): &&(Numbering, Pattern)| cases.iter().copied().all(pattern);
-    Ok(PATTERNS.iter().find(fits).map_or(Numbering::Blind, |&(numbering, _)| numbering))
+    if let Some(&(numbering, _)) = PATTERNS.iter().find(fits) {
+        return Ok(numbering);
+    }
+    boards.rotate_left(1);
+    let played = |cases: &[Case]| Vec::from_iter(cases.iter().map(|case| case.played));
+    let is_blind = replies(checked, seat, &boards)?.is_some_and(|it| played(&it) == played(&cases));
+    Ok(if is_blind { Numbering::Blind } else { Numbering::Unknown })
+}
+
+/// What one process plays on these boards, each given by its own pit, that pit's stones and the
+/// opponent's pit. `None` if it does not move on all of them.
+fn replies(
+    checked: CheckedBot<'_>,
+    seat: Side,
+    boards: &[(u8, u16, u8)],
+) -> Result<Option<Vec<Case>>> {
+    let rules = checked.setup.settings.rules;
+    let start = checked.transcript(Game::new(rules), seat).requests;
+    let Some(mut probe) = Probe::after(checked, &start, false)? else { return Ok(None) };
+    let case = |(turn, &(mine, stones, theirs)): (u32, &(u8, u16, u8))| {
+        let game = single_move(rules, seat, (mine, stones), Some(theirs))?;
+        let Ok(Reply::Move { pit: played, .. }) = probe.ask(&checked.lone_turn(&game, turn))?
+        else {
+            return None;
+        };
+        let [mine, theirs, pits] = [mine, theirs, rules.pits()].map(i64::from);
+        Some(Case { mine, stones: stones.into(), theirs, pits, played })
+    };
+    Ok((1..).zip(boards).map(case).collect())
 }

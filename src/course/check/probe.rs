@@ -84,6 +84,7 @@ impl<'a> Probe<'a> {
     /// Sends a request, and forgets what came before it.
     pub fn open(&mut self, request: &Request) {
         self.transport.recent_lines.clear();
+        self.transport.printed = 0;
         self.answers.clear();
         (self.turn, self.asked) = (request.turn, (Instant::now(), self.transport.child.usage()));
         self.send(&request.text);
@@ -168,6 +169,11 @@ impl<'a> Probe<'a> {
     /// The whole lines on stdout since the request, and the text after them.
     pub fn stdout(&self) -> (String, String) {
         (self.transport.recent_lines.text(), self.transport.unfinished_line())
+    }
+
+    /// The bytes on both streams since the request.
+    pub fn printed(&self) -> u64 {
+        self.transport.printed
     }
 
     pub fn stderr(&self) -> String {

@@ -27,6 +27,8 @@ const MOMENT: Duration = Duration::from_millis(400);
 pub enum Finding {
     /// The reply came by itself, after this long.
     Late(Duration, Answer),
+    /// The reply came by itself, while we were not timing it.
+    OnlySlow,
     /// No reply had come after this long, and nothing that we did brought one.
     Stuck(Duration),
     /// It read the request and went on to the end of its input, without a word.
@@ -45,17 +47,27 @@ pub struct Silence<'a> {
 
 impl<'a> Silence<'a> {
     pub fn investigate(&self) -> Result<Finding> {
+        let Some(mut control) = self.reopen()? else { return Ok(Finding::Unclear) };
         let mut waited = time_to_wait(self.limit);
         match self.limit {
             // The referee has waited long enough at start-up to stand in for the first experiment.
             Some(limit) if self.unanswered.turn == 0 && limit >= SHORTEST_WAIT => waited = limit,
             _ => {
-                if let Some(finding) = self.leave_alone(waited)? {
+                if let Some(finding) = self.leave_alone(&mut control, waited) {
                     return Ok(finding);
                 }
             }
         }
+        // The control has had more time than any other process, on a machine just as busy. If it
+        // replied untouched, then time alone brought the others' replies too.
+        Ok(match self.experiment(waited)? {
+            late @ Finding::Late(..) => late,
+            _ if control.wait(MOMENT, Probe::has_answered) => Finding::OnlySlow,
+            finding => finding,
+        })
+    }
 
+    fn experiment(&self, waited: Duration) -> Result<Finding> {
         let Some(mut probe) = self.reopen()? else { return Ok(Finding::Unclear) };
         probe.close_input();
         let released = probe.wait(longer(waited), Probe::has_answered);
@@ -85,16 +97,15 @@ impl<'a> Silence<'a> {
         Ok(probe)
     }
 
-    fn leave_alone(&self, time_to_wait: Duration) -> Result<Option<Finding>> {
-        let Some(mut probe) = self.reopen()? else { return Ok(Some(Finding::Unclear)) };
-        Ok(match probe.wait(time_to_wait, Probe::has_answered) {
-            true => probe.answer().cloned().map(|reply| Finding::Late(probe.own_time(), reply)),
-            false if probe.ending().is_some() => Some(Finding::Unclear),
-            false if probe.is_busy() && self.flaw_in_output(&probe).is_none() => {
-                Some(Finding::Stuck(probe.own_time()))
-            }
-            false => None,
-        })
+    fn leave_alone(&self, probe: &mut Probe<'_>, time_to_wait: Duration) -> Option<Finding> {
+        let answered = probe.wait(time_to_wait, Probe::has_answered);
+        match self.flaw_in_output(probe) {
+            Some(Mistake::PrintsTooMuch) => Some(Finding::Cause(Mistake::PrintsTooMuch)),
+            _ if answered => probe.answer().cloned().map(|it| Finding::Late(probe.own_time(), it)),
+            _ if probe.ending().is_some() => Some(Finding::Unclear),
+            None if probe.is_busy() => Some(Finding::Stuck(probe.own_time())),
+            _ => None,
+        }
     }
 
     /// A mistake that shows in what the bot has printed.
@@ -106,6 +117,7 @@ impl<'a> Silence<'a> {
             lines: &lines,
             unfinished_line: &unfinished_line,
             stderr: &stderr,
+            printed: probe.printed(),
             ..self.checked.evidence(self.unanswered.turn)
         };
         // A loop that ignores the end of its input repeats itself for that reason alone.

@@ -58,7 +58,12 @@ pub fn unknown(checked: CheckedBot<'_>) -> Result<Check> {
         (Some(Err(bad)), _) => format!("it answered one: {bad}"),
         (None, None) => "it did not answer the turn after one".into(),
     };
-    Ok(warn(checked, UNKNOWN, Mistake::TripsOnUnknown, summary, (NOTICE, &probe.stderr())))
+    let stderr = probe.stderr();
+    drop(probe);
+    if Probe::after(checked, &first_move(checked), false)?.is_none() {
+        return Ok(Check::new(UNKNOWN, Status::Skipped, "it fails without them too"));
+    }
+    Ok(warn(checked, UNKNOWN, Mistake::TripsOnUnknown, summary, (NOTICE, &stderr)))
 }
 
 fn first_move(checked: CheckedBot<'_>) -> Vec<Request> {

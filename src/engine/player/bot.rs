@@ -223,8 +223,8 @@ impl Player for BotPlayer {
     fn note_fault(&mut self, reason: Reason, replied: bool) {
         let Some(process) = &mut self.process else { return };
         let transport = &mut process.transport;
-        let lines = transport.recent_lines.text();
-        process.at_fault = Output { lines, ending: transport.ending, ..Output::default() };
+        let (lines, printed) = (transport.recent_lines.text(), transport.printed);
+        process.at_fault = Output { lines, printed, ending: transport.ending, ..Output::default() };
         process.reusable = false;
         // A doubled reply with no `turn_id` must not count for the next turn as well.
         if self.bot.protocol.is_stateless() {

@@ -145,8 +145,8 @@ impl Referee {
         };
         let steps = self.record.steps().unwrap_or_default();
         // The ruling on a bot that was not launched comes with its evidence.
-        let needs_evidence = reason != Reason::BuildFailed && !sentence.contains('\n');
-        self.unexplained[player] = needs_evidence.then(|| Evidence {
+        let was_launched = reason != Reason::BuildFailed && (turn > 0 || !sentence.contains('\n'));
+        self.unexplained[player] = was_launched.then(|| Evidence {
             reason,
             pits: self.game.rules().pits(),
             turn,

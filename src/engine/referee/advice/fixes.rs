@@ -115,7 +115,11 @@ impl Mistake {
                 &[PIT_OF_INDEX],
             ),
             OneTooHigh => (r#"send a number from "legal" as it is."#, &[EACH_LEGAL]),
-            OpponentsRow | StonesForPit | EmptyPit => (
+            EmptyPit => (
+                r#"choose from "legal". If you do, see that your search neither changes that board nor returns a move from a later one."#,
+                &[EACH_LEGAL],
+            ),
+            OpponentsRow | StonesForPit => (
                 r#"choose from "legal", the numbers of your own pits that hold stones."#,
                 &[EACH_LEGAL],
             ),
@@ -128,7 +132,7 @@ impl Mistake {
                 r#"play the same way as North: in either seat, my_pits is your row and "legal" holds your moves."#,
                 &[EACH_LEGAL],
             ),
-            AssumesStart => {
+            AssumesStart | IgnoresBoard => {
                 ("take the board from each turn message, which holds all of it.", &[EACH_LEGAL])
             }
 
@@ -139,6 +143,10 @@ impl Mistake {
             NeverFinishes => (
                 "make sure that every loop and recursion ends, and stop searching well before time_ms has passed.",
                 &[READ_CLOCK],
+            ),
+            PrintsTooMuch => (
+                "take the prints out of the search, since each one costs time. If it is still late, search less deep.",
+                &[],
             ),
             EndlessRecursion => (
                 "stop the search when the game is over or its depth is used up, and lower the depth with each call.",
@@ -180,8 +188,11 @@ impl Mistake {
             PitNotWhole | NumberAsString | NotFinite => {
                 "return one of the board's legal moves: not its score, a pair or a text."
             }
-            CountsFromZero | OneTooHigh | OpponentsRow | StonesForPit | EmptyPit | BeyondOwnRow
-            | ReversedRow | AssumesSouth | AssumesStart => {
+            EmptyPit => {
+                "return one of the legal moves of the board that you were given, and not its place in a list. See that your search neither changes that board nor returns a move from a later one."
+            }
+            CountsFromZero | OneTooHigh | OpponentsRow | StonesForPit | IgnoresBoard
+            | BeyondOwnRow | ReversedRow | AssumesSouth | AssumesStart => {
                 "return one of the legal moves of the board that you were given, and not its place in a list."
             }
             _ => return None,

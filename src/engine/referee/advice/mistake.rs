@@ -1,4 +1,4 @@
-//! The mistakes that we can name.
+//! The mistakes that we can name. A sentence claims no more than the evidence for it shows.
 
 /// Declares each mistake with its name in `--json`, which never changes, and its sentence.
 macro_rules! mistakes {
@@ -62,17 +62,19 @@ mistakes! {
     SentZero = "sent-zero": "It sent a 0: it counts pits from 0, or its search chose no move.",
     OneTooHigh = "one-too-high": "It adds 1 to a pit number that already counts from 1.",
     OpponentsRow = "opponents-row": "It chooses from the opponent's row, their_pits.",
-    BeyondOwnRow = "beyond-own-row": "It numbers pits beyond its own row, as if on into the opponent's row.",
+    BeyondOwnRow = "beyond-own-row": "It sends a number that lies outside its own row of pits.",
     ReversedRow = "reversed-row": "It numbers its pits backward.",
     StonesForPit = "stones-for-pit": "It sends the number of stones in a pit, and not the pit's number.",
-    EmptyPit = "empty-pit": "It does not look whether a pit is empty before playing it.",
+    EmptyPit = "empty-pit": "It chooses a pit that is empty.",
     UnofferedSwap = "unoffered-swap": "It swaps when no swap is on offer.",
     AssumesSouth = "assumes-south": "It assumes that it is always South.",
+    IgnoresBoard = "ignores-board": "It does not go by the board that it is sent: on other boards it plays the same pits.",
     AssumesStart = "assumes-start": "It assumes that every game begins at the start position.",
 
     TooSlow = "too-slow": "It is too slow.",
     SlowStart = "slow-start": "It is too slow to start.",
     NeverFinishes = "never-finishes": "It is far too slow, or stuck in an endless loop or a wait.",
+    PrintsTooMuch = "prints-too-much": "It prints a great deal while it thinks, and runs out of time.",
     MissingModule = "missing-module": "It imports a module that is neither in its folder nor installed.",
     EndlessRecursion = "endless-recursion": "A function calls itself too deep, and overflows the stack.",
 
@@ -84,11 +86,8 @@ mistakes! {
 impl Mistake {
     /// Whether the bot may be right, given time.
     pub fn is_slowness(self) -> bool {
-        matches!(self, Mistake::TooSlow | Mistake::SlowStart | Mistake::NeverFinishes)
-    }
-
-    pub fn is_about_zero(self) -> bool {
-        matches!(self, Mistake::CountsFromZero | Mistake::SentZero)
+        use Mistake::*;
+        matches!(self, TooSlow | SlowStart | NeverFinishes | PrintsTooMuch)
     }
 
     /// Whether it stands for several causes, which one game could not tell apart.

@@ -18,6 +18,8 @@ use crate::engine::dialect::Protocol;
 use crate::sandbox::Ending;
 
 const LINE_CHARACTERS: usize = 200;
+/// Tens of thousands of lines for one move. Less than this takes no time worth naming.
+pub const MUCH_OUTPUT: u64 = 512 << 10;
 
 /// How a bot is made, which decides the words of its advice.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,6 +55,8 @@ pub struct Evidence<'a> {
     /// What it printed on stdout only after its input was closed.
     pub after_close: &'a str,
     pub stderr: &'a str,
+    /// How many bytes it printed since the request, on both streams.
+    pub printed: u64,
 }
 
 /// What a player adds to the referee's part of the [`Evidence`], whose fields these are.
@@ -62,6 +66,7 @@ pub struct Output {
     pub unfinished_line: String,
     pub after_close: String,
     pub stderr: String,
+    pub printed: u64,
     /// How its process had ended by the time of the fault.
     pub ending: Option<Ending>,
     /// A sentence on the sandbox, if that probably caused a crash.
@@ -85,6 +90,7 @@ pub(super) fn explain(known: Evidence<'_>, output: &Output) -> Vec<String> {
         unfinished_line: &output.unfinished_line,
         after_close: &output.after_close,
         stderr: &output.stderr,
+        printed: output.printed,
         ..known
     };
     let mut lines = Vec::from_iter(output.denial.clone());

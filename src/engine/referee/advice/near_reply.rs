@@ -21,15 +21,19 @@ pub fn find(output: &str, evidence: &Evidence<'_>) -> Option<(String, Mistake)> 
         }
         Protocol::Kgp => None,
     };
-    (0..lines.len()).rev().find_map(judged).or_else(|| {
+    // A bot that can write a reply is debugging when it prints `move 3`, or anything else that
+    // lacks the turn's number.
+    let knows_how = evidence.moves_made > 0 || evidence.traits.has_kit;
+    let is_meant = |(line, _): &(String, Mistake)| !knows_how || line.contains("turn_id");
+    (0..lines.len()).rev().filter_map(judged).find(is_meant).or_else(|| {
         // Among other lines, a number is more likely to be debug output.
-        let [line] = lines[..] else { return None };
+        let ([line], false) = (&lines[..], knows_how) else { return None };
         let mistake = match evidence.traits.protocol {
             Protocol::Json => Mistake::BareReply,
             Protocol::Manchester => Mistake::NotManchester,
             Protocol::Kgp => return None,
         };
-        is_bare(line, evidence.turn).then(|| (line.to_owned(), mistake))
+        is_bare(line, evidence.turn).then(|| (line.to_string(), mistake))
     })
 }
 

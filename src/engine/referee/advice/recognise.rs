@@ -5,8 +5,8 @@ use mancala_referee::record::Reason;
 use mancala_referee::rules::{Game, Rules, Side};
 use serde_json::{Map, Value};
 
-use super::stderr::{mistake_in, names_an_error};
-use super::{Evidence, Mistake, near_reply};
+use super::stderr::{last_error, mistake_in, names_an_error};
+use super::{Evidence, MUCH_OUTPUT, Mistake, near_reply};
 use crate::engine::dialect::Protocol;
 
 pub fn recognise(evidence: &Evidence<'_>) -> Option<Mistake> {
@@ -14,7 +14,7 @@ pub fn recognise(evidence: &Evidence<'_>) -> Option<Mistake> {
         return super::kgp::recognise(evidence);
     }
     let known_error = mistake_in(evidence.stderr).filter(|_| evidence.exited);
-    match evidence.reason {
+    let mistake = match evidence.reason {
         Reason::NoStart if evidence.replied_late => Some(Mistake::SlowStart),
         Reason::Timeout if evidence.replied_late => Some(Mistake::TooSlow),
         Reason::IllegalMove => illegal(evidence),
@@ -23,7 +23,13 @@ pub fn recognise(evidence: &Evidence<'_>) -> Option<Mistake> {
         Reason::Crash | Reason::NoStart if known_error.is_some() => known_error,
         _ if evidence.is_unanswered() => misdelivered(evidence).or_else(|| absent(evidence)),
         _ => None,
+    };
+    let is_only_late = evidence.reason == Reason::Timeout
+        && mistake.is_none_or(|it| it.is_slowness() || it.is_vague());
+    if is_only_late && evidence.printed >= MUCH_OUTPUT {
+        return Some(Mistake::PrintsTooMuch);
     }
+    mistake
 }
 
 fn replies(output: &str, evidence: &Evidence<'_>) -> Vec<Result<Reply, BadReply>> {
@@ -56,10 +62,9 @@ fn answers(output: &str, evidence: &Evidence<'_>) -> bool {
 
 fn illegal(evidence: &Evidence<'_>) -> Option<Mistake> {
     Some(match replies(evidence.lines, evidence).pop()?.ok()? {
-        Reply::Move { pit: 0, .. } if evidence.moves_made == 0 => Mistake::CountsFromZero,
         Reply::Move { pit: 0, .. } => Mistake::SentZero,
-        Reply::Move { pit: ..0, .. } => Mistake::NoMoveChosen,
-        Reply::Move { pit, .. } if pit > evidence.pits.into() => Mistake::BeyondOwnRow,
+        Reply::Move { pit: -1, .. } => Mistake::NoMoveChosen,
+        Reply::Move { pit, .. } if pit < 0 || pit > evidence.pits.into() => Mistake::BeyondOwnRow,
         Reply::Move { .. } => Mistake::EmptyPit,
         // A kit takes -1 for a swap.
         _ if evidence.traits.has_kit => Mistake::NoMoveChosen,
@@ -131,7 +136,8 @@ fn misdelivered(evidence: &Evidence<'_>) -> Option<Mistake> {
 fn absent(evidence: &Evidence<'_>) -> Option<Mistake> {
     const TURN_FIELDS: [&str; 3] =
         ["KeyError: 'legal'", "KeyError: 'my_pits'", "KeyError: 'turn_id'"];
-    let took_it_for_a_turn = TURN_FIELDS.iter().any(|error| evidence.stderr.contains(error));
+    let took_it_for_a_turn = evidence.exited
+        && TURN_FIELDS.iter().any(|error| last_error(evidence.stderr).contains(error));
     match (evidence.turn, evidence.moves_made) {
         (0, _) if !evidence.exited => Some(Mistake::SilentStart),
         (0, _) if took_it_for_a_turn => Some(Mistake::NeverReady),
@@ -154,14 +160,7 @@ mod tests {
     use super::*;
 
     fn on_turn_3(reason: Reason, lines: &str) -> Option<Mistake> {
-        recognise(&Evidence {
-            reason,
-            pits: 6,
-            turn: 3,
-            moves_made: 1,
-            lines,
-            ..Evidence::default()
-        })
+        recognise(&Evidence { reason, pits: 6, turn: 3, lines, ..Evidence::default() })
     }
 
     #[test]
@@ -205,6 +204,29 @@ mod tests {
     }
 
     #[test]
+    fn a_bot_that_has_replied_well_is_not_blamed_for_lines_that_only_resemble_a_reply() {
+        let late = Evidence { reason: Reason::Timeout, turn: 3, ..Evidence::default() };
+        let kit = super::super::BotTraits { has_kit: true, ..late.traits };
+        for lines in ["4", "move 4", "{'pit': 3}", "MOVE;4"] {
+            assert!(recognise(&Evidence { lines, ..late }).is_some(), "{lines}");
+            assert_eq!(recognise(&Evidence { lines, moves_made: 1, ..late }), None, "{lines}");
+            assert_eq!(recognise(&Evidence { lines, traits: kit, ..late }), None, "{lines}");
+        }
+        let lines = r#"{"type":"move","turn_id":3,"pit":NaN}"#;
+        assert_eq!(recognise(&Evidence { lines, moves_made: 1, ..late }), Some(Mistake::NotFinite));
+    }
+
+    #[test]
+    fn only_the_error_that_ended_it_is_named() {
+        let crash =
+            Evidence { reason: Reason::Crash, exited: true, turn: 3, ..Evidence::default() };
+        let stderr = "ModuleNotFoundError: No module named 'numba'\n";
+        assert_eq!(recognise(&Evidence { stderr, ..crash }), Some(Mistake::MissingModule));
+        let stderr = &format!("{stderr}Doing without.\nIndexError: list index out of range\n");
+        assert_eq!(recognise(&Evidence { stderr, ..crash }), None);
+    }
+
+    #[test]
     fn a_reply_during_dismissal_may_only_be_slow() {
         let after_close = r#"{"type":"move","turn_id":3,"pit":3}"#;
         let late =
@@ -234,6 +256,7 @@ mod tests {
             (Reason::BadMessage, r#""turn_id":3,"pit":[3,12]"#, Mistake::PitNotWhole),
             (Reason::IllegalMove, r#""turn_id":3,"pit":0"#, Mistake::SentZero),
             (Reason::IllegalMove, r#""turn_id":3,"pit":-1"#, Mistake::NoMoveChosen),
+            (Reason::IllegalMove, r#""turn_id":3,"pit":-37"#, Mistake::BeyondOwnRow),
             (Reason::IllegalMove, r#""turn_id":3,"pit":6"#, Mistake::EmptyPit),
             (Reason::IllegalMove, r#""turn_id":3,"pit":7"#, Mistake::BeyondOwnRow),
         ] {
