@@ -174,6 +174,16 @@ impl Played {
         }
     }
 
+    /// Asserts that each fault of the bot's has these words in its ruling.
+    #[track_caller]
+    pub fn is_told(&self, name: &str, words: &str) {
+        self.ends_by(name, "no-start");
+        for game in self.games.iter().filter(|it| it["south"] == name || it["north"] == name) {
+            let detail = game["faults"][0]["detail"].as_str().unwrap();
+            assert!(detail.contains(words), "{name}: expected {words:?} in {detail:?}");
+        }
+    }
+
     /// The bots that are marked as having failed for the host's lack.
     #[cfg(target_os = "linux")]
     pub fn host_lacks(&self) -> Vec<&str> {

@@ -7,11 +7,13 @@ mod boards;
 mod cache;
 mod command_lines;
 mod compiled;
+mod habits;
 mod hashes;
 #[cfg(target_os = "linux")]
 mod host_failures;
 mod kits;
 mod made;
+mod more_languages;
 mod names;
 #[cfg(target_os = "linux")]
 mod odd_submissions;

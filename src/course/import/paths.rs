@@ -3,7 +3,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::engine::bots::{Language, junk};
+use crate::engine::bots::{self, junk};
 use crate::support::text;
 
 const MAX_NAME_BYTES: usize = 240;
@@ -94,8 +94,7 @@ pub fn is_archive(path: &str) -> bool {
 }
 
 pub fn is_source(path: &str) -> bool {
-    Language::of_file(path).is_some()
-        || matches!(extension(path).as_str(), "h" | "hpp" | "hh" | "sh")
+    bots::is_source(path) || matches!(extension(path).as_str(), "h" | "hpp" | "hh" | "sh" | "pl")
 }
 
 pub fn is_build_file(path: &str) -> bool {

@@ -12,7 +12,7 @@ use super::identify::Identified;
 use super::launch::Launch;
 use super::origin::Origin;
 use super::protocol::{self, Choice};
-use super::{Language, Protocol, paths};
+use super::{Language, OtherLanguage, Protocol, causes, paths};
 use crate::engine::house;
 use crate::engine::referee::advice::BotTraits;
 use crate::sandbox::{Address, Program};
@@ -23,6 +23,10 @@ pub struct Bot {
     pub name: String,
     pub hash: Digest,
     pub language: Option<Language>,
+    /// It is written in this one. `language` is then that of its runtime, or none.
+    pub other_language: Option<OtherLanguage>,
+    /// The part of its files that is the bot, when a folder only wraps it.
+    folder: String,
     pub protocol: Protocol,
     /// Whether the protocol is the one that its `bot.toml` names.
     names_protocol: bool,
@@ -82,6 +86,8 @@ impl Bot {
             Runner::Built(launch, _) => launch.language,
             _ => bot.job().and_then(|job| job.recipe.language),
         };
+        let other_language = bot.job().and_then(|job| job.recipe.other_language);
+        let folder = bot.job().map(|job| job.folder.clone()).unwrap_or_default();
         let Identified { name, hash, protocol, origin, content, .. } = bot;
         let has_kit = content.tree.files.iter().any(is_kit_library);
         let (names_protocol, known) = (matches!(protocol, Choice::Own(_)), protocol.known());
@@ -90,6 +96,8 @@ impl Bot {
             name,
             hash,
             language,
+            other_language,
+            folder,
             protocol,
             names_protocol,
             address,
@@ -113,8 +121,14 @@ impl Bot {
     }
 
     pub fn traits(&self) -> BotTraits {
-        let language = self.language.map(|language| language.name());
+        let language = self.other_language.map(OtherLanguage::name);
+        let language = language.or(self.language.map(Language::name));
         BotTraits { language, protocol: self.protocol, has_kit: self.has_kit }
+    }
+
+    /// Why it missed a file or a library, if this error says so and its own files show the reason.
+    pub fn cause_of(&self, error: &str) -> Option<String> {
+        causes::explain(error, &self.content.tree.below(&self.folder), &[])
     }
 
     /// What to start for one process of this bot, or why its build failed.

@@ -285,5 +285,7 @@ pub fn inspect(folder: &Path) -> Result<String, DetectError> {
     }
     let command = recipe.run.as_ref().or(recipe.steps.first()).map(shell_words::join);
     let start = recipe.entry.or(command).unwrap_or_else(|| settings::FILE.into());
-    Ok(recipe.language.map(|language| format!("{language}, {start}")).unwrap_or(start))
+    let other = recipe.other_language.map(|language| language.to_string());
+    let language = other.or(recipe.language.map(|language| language.to_string()));
+    Ok(language.map(|language| format!("{language}, {start}")).unwrap_or(start))
 }

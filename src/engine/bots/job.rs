@@ -228,8 +228,9 @@ fn words_in_scripts(recipe: &Recipe, tree: &Tree) -> BTreeSet<String> {
 /// What a Makefile or a script may start: the tools of the bot's files, and those that it mentions.
 fn indirect_programs(recipe: &Recipe, tree: &Tree) -> Vec<&'static str> {
     let mut languages = detect::languages_in(tree);
-    languages
-        .extend(words_in_scripts(recipe, tree).iter().filter_map(|it| Language::of_program(it)));
+    let words = words_in_scripts(recipe, tree);
+    languages.extend(words.iter().filter_map(|it| Language::of_program(it)));
+    let others = ["dotnet", "kotlinc", "tsc", "ghc", "swipl"];
     let programs =
         Language::ALL.into_iter().filter(|it| languages.contains(it)).flat_map(|language| {
             match language {
@@ -238,7 +239,7 @@ fn indirect_programs(recipe: &Recipe, tree: &Tree) -> Vec<&'static str> {
                 _ => vec![language.program()],
             }
         });
-    programs.collect()
+    programs.chain(others.into_iter().filter(|it| words.contains(*it))).collect()
 }
 
 /// The host's program that a command starts with, or `None` if it is one of the bot's own files.

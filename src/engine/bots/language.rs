@@ -1,7 +1,8 @@
-//! The languages that are detected, and that have a kit.
+//! The languages that are detected.
 
 use serde::{Deserialize, Serialize};
 
+/// A language that has a kit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -78,6 +79,45 @@ impl std::fmt::Display for Language {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Language::Cpp => f.pad("C++"),
+            other => f.pad(&format!("{other:?}")),
+        }
+    }
+}
+
+/// A language that has no kit. A host that lacks one still plays the rest of a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum OtherLanguage {
+    CSharp,
+    Kotlin,
+    TypeScript,
+    Haskell,
+    Prolog,
+}
+
+impl OtherLanguage {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// By its name alone, which for a `.pl` file is not enough.
+    pub fn of_file(name: &str) -> Option<OtherLanguage> {
+        match super::paths::extension(name).as_str() {
+            "cs" => Some(OtherLanguage::CSharp),
+            "kt" => Some(OtherLanguage::Kotlin),
+            "ts" | "mts" | "cts" => Some(OtherLanguage::TypeScript),
+            "hs" => Some(OtherLanguage::Haskell),
+            "prolog" => Some(OtherLanguage::Prolog),
+            _ => None,
+        }
+    }
+}
+
+/// As people write it.
+impl std::fmt::Display for OtherLanguage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            OtherLanguage::CSharp => f.pad("C#"),
             other => f.pad(&format!("{other:?}")),
         }
     }

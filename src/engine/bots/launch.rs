@@ -141,6 +141,13 @@ impl Launch {
         if let (Some(Language::Go), Some(mebibytes)) = (self.language, mebibytes) {
             program.env.push(("GOMEMLIMIT".into(), format!("{}MiB", mebibytes * 3 / 4).into()));
         }
+        if let Some(bytes) = limits.memory_bytes
+            && paths::program_family(&program.argv[0].to_string_lossy()) == "dotnet"
+        {
+            program
+                .env
+                .push(("DOTNET_GCHeapHardLimit".into(), format!("{:x}", bytes / 4 * 3).into()));
+        }
         program.argv.splice(1..1, flags.into_iter().map(OsString::from));
         program
     }

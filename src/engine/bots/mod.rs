@@ -6,6 +6,7 @@
 mod bot;
 mod building;
 mod cache;
+mod causes;
 mod command_line;
 mod content;
 mod detect;
@@ -31,8 +32,9 @@ pub use bot::{Bot, Failure};
 pub use building::build;
 pub use cache::usage as cache_usage;
 pub use content::{Data, File, junk};
+pub use detect::is_source;
 pub use identify::{Identified, identify, inspect, missing_language};
-pub use language::Language;
+pub use language::{Language, OtherLanguage};
 pub use launch::JVM_RESERVE_MIB;
 pub use names::is_same_name;
 pub use protocol::ProtocolRule;

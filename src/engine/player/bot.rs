@@ -12,9 +12,9 @@ use mancala_referee::rules::{Game, Move, Side};
 
 use super::meter::{BETWEEN_LOOKS, Meter, Sample, freshness};
 use super::{Monitor, Player, Transport};
-use crate::engine::bots::{Bot, JVM_RESERVE_MIB};
+use crate::engine::bots::{Bot, JVM_RESERVE_MIB, Language};
 use crate::engine::dialect::{Prompt, Translator};
-use crate::engine::referee::advice::BotTraits;
+use crate::engine::referee::advice::{BotTraits, last_error};
 use crate::engine::referee::judge::Answer;
 use crate::engine::referee::stopwatch::Reading;
 use crate::engine::referee::{OUTPUT_LIMIT, Observation, OpenRequest, Output, judge};
@@ -172,7 +172,7 @@ impl Player for BotPlayer {
             Observation::Reply(..) => return Ok(observation),
             Observation::Ended { ending, jvm_reserve_mib, .. } => {
                 *jvm_reserve_mib =
-                    (bot.traits().language == Some("java")).then_some(JVM_RESERVE_MIB);
+                    (bot.language == Some(Language::Java)).then_some(JVM_RESERVE_MIB);
                 // A shutdown or a cancelled cluster job may reach the bot just before it reaches us.
                 if ending.is_termination_request() {
                     std::thread::sleep(Duration::from_millis(300));
@@ -245,8 +245,12 @@ impl Player for BotPlayer {
         process.transport.drain(Stream::Stderr);
         let stderr = process.transport.last_stderr().replace(&process.folder, "");
         let ending = process.at_fault.ending;
+        let cause = |ending: Ending| {
+            let own = self.bot.cause_of(last_error(&stderr));
+            own.or_else(|| self.monitor.launcher.likely_denial(&ending, &stderr))
+        };
         Output {
-            denial: ending.and_then(|ending| self.monitor.launcher.likely_denial(&ending, &stderr)),
+            cause: ending.and_then(cause),
             after_close: process.transport.recent_lines.text(),
             stderr,
             ..std::mem::take(&mut process.at_fault)

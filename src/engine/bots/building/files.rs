@@ -10,9 +10,9 @@ use encoding_rs::{Encoding, UTF_8};
 use crate::engine::bots::cache::{Cache, objects};
 use crate::engine::bots::content::junk::PRODUCTS;
 use crate::engine::bots::content::{Content, File, Format, MAX_SOURCE};
-use crate::engine::bots::detect::{self, Recipe};
+use crate::engine::bots::detect::{self, Aliases, Recipe};
 use crate::engine::bots::job::BuildError;
-use crate::engine::bots::{Language, paths, repair};
+use crate::engine::bots::{Language, OtherLanguage, paths, repair};
 use crate::support::error::IoContext;
 
 /// How much is copied for a build that may write anywhere, the smallest files first.
@@ -71,6 +71,7 @@ impl BuildFiles {
         }
         let files = BuildFiles { copy: copy.to_owned(), placed, large_objects };
         files.generate(recipe)?;
+        files.add_aliases(&recipe.aliases);
         Ok(files)
     }
 
@@ -94,6 +95,19 @@ impl BuildFiles {
             })?;
         }
         Ok(())
+    }
+
+    /// An alias whose name is taken, or that this system cannot hold, is left out.
+    pub fn add_aliases(&self, aliases: &Aliases) {
+        for (alias, target) in aliases {
+            // A build may have left links here, and none is followed.
+            let is_linked = |name: &str| {
+                Path::new(name).ancestors().skip(1).any(|it| self.copy.join(it).is_symlink())
+            };
+            if !is_linked(alias) && !is_linked(target) {
+                let _ = link_alias(&self.copy, alias.as_ref(), target.as_ref());
+            }
+        }
     }
 
     /// Whether the cache still holds every file that the copy was made from.
@@ -135,6 +149,26 @@ impl BuildFiles {
     }
 }
 
+#[cfg(unix)]
+fn link_alias(copy: &Path, alias: &Path, target: &Path) -> io::Result<()> {
+    fs::create_dir_all(copy.join(alias.parent().unwrap_or(alias)))?;
+    std::os::unix::fs::symlink(link_text(alias, target), copy.join(alias))
+}
+
+/// A symbolic link takes a privilege here, so each file gets a hard one.
+#[cfg(not(unix))]
+fn link_alias(copy: &Path, alias: &Path, target: &Path) -> io::Result<()> {
+    let (alias, target) = (copy.join(alias), copy.join(target));
+    if !target.is_dir() {
+        return fs::hard_link(target, alias);
+    }
+    fs::create_dir(&alias)?;
+    target.read_dir()?.try_for_each(|entry| {
+        let name = entry?.file_name();
+        link_alias(copy, &alias.join(&name), &target.join(&name))
+    })
+}
+
 /// The way from a link's folder to its target, when both are named from the top of the bot.
 #[cfg(unix)]
 fn link_text(link: &Path, target: &Path) -> PathBuf {
@@ -151,7 +185,8 @@ fn repaired(file: &File, label: &str) -> Option<Vec<u8>> {
     let is_script = matches!(paths::extension(&file.name).as_str(), "sh" | "bash" | "mk")
         || detect::is_makefile(&file.name)
         || file.format() == Format::Script;
-    if file.size > MAX_SOURCE || language.is_none() && !is_script {
+    let is_other = OtherLanguage::of_file(&file.name).is_some();
+    if file.size > MAX_SOURCE || language.is_none() && !is_script && !is_other {
         return None;
     }
     let bytes = file.head(MAX_SOURCE);
@@ -160,7 +195,7 @@ fn repaired(file: &File, label: &str) -> Option<Vec<u8>> {
         Some((marked, _)) if marked == UTF_8 => is_script || language == Some(Language::Java),
         Some(_) => true,
         // A shell and a C compiler take any bytes, and converting them would change their strings.
-        None => !matches!(language, None | Some(Language::C | Language::Cpp)),
+        None => is_other || !matches!(language, None | Some(Language::C | Language::Cpp)),
     };
     let converted = needs_utf8.then(|| repair::to_utf8(label, &bytes)).flatten();
     let script = is_script.then(|| converted.as_ref().unwrap_or(&bytes));

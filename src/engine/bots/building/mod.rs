@@ -18,7 +18,7 @@ use super::footprint::Footprint;
 use super::identify::Identified;
 use super::job::{BuildError, BuildJob, Preparation};
 use super::launch::Launch;
-use super::{Language, detect, handshake};
+use super::{Language, causes, detect, handshake};
 use crate::sandbox::{Launcher, OwnFolder};
 use crate::support::error::{Error, Result};
 use crate::support::progress::{OnProgress, Progress};
@@ -91,7 +91,14 @@ fn find_or_make(
         if !job.recipe.steps.is_empty() {
             announce();
         }
-        make(&cache, &bot.content.below(&job.folder), job, launcher)
+        let content = bot.content.below(&job.folder);
+        make(&cache, &content, job, launcher).map_err(|error| match error {
+            BuildError::Bot(why) => {
+                let cause = causes::explain(&why, &content.tree, &[]);
+                BuildError::Bot(cause.into_iter().fold(why, |why, cause| format!("{why}\n{cause}")))
+            }
+            other => other,
+        })
     })?;
     let launch = Launch::new(&copy, &built, job)?.owning(&copy);
     missing_tools::try_start(&launch, job, launcher)?;
@@ -171,6 +178,7 @@ fn run_recipe(
         files.generate(&recipe)?;
         steps.run(&recipe, &[])?;
     }
+    files.add_aliases(&job.recipe.run_aliases);
     // Every other compiler reports this itself.
     if recipe.lacks_main && recipe.language == Some(Language::Java) {
         return Err(BuildError::Bot(format!("it compiles, but {}", detect::NO_MAIN)));

@@ -69,6 +69,12 @@ impl<'a> Steps<'a> {
             }
             let summary = match completed.ending {
                 Some(ending) if ending.success() => continue,
+                Some(Ending::Status(status))
+                    if recipe.harmless_status == Some(status)
+                        && recipe.steps.last() == Some(words) =>
+                {
+                    continue;
+                }
                 Some(ending) => {
                     let mut tools = self.job.tools.iter().map(|tool| &tool.program);
                     let removed = tools.find(|it| !it.exists()).and_then(|it| it.to_str());
@@ -125,6 +131,7 @@ impl<'a> Steps<'a> {
         program.writable = vec![products, temporary];
         if recipe.builds_elsewhere && cfg!(unix) {
             program.folder = "/usr".into();
+            program.readable.push(copy);
         }
         Ok(program)
     }

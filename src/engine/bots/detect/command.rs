@@ -1,15 +1,15 @@
 //! A command that somebody wrote, in `bot.toml` or on our command line, and the build that it needs.
 
 use super::project::Project;
-use super::{DetectError, Recipe, entry, java, recipe_from};
+use super::{DetectError, Recipe, entry, java, notebook, recipe_from};
 use crate::engine::bots::content::{Tree, junk};
 use crate::engine::bots::settings::{self, Settings};
-use crate::engine::bots::{Language, paths, toolchain};
+use crate::engine::bots::{Language, OtherLanguage, paths, toolchain};
 
 /// A command line is run as typed, unless it would compile at each start.
 pub fn for_command(tree: &Tree, words: Vec<String>) -> Recipe {
     let compiles = compiling_command(&words).is_some()
-        || Language::of_file(&words[0]).is_some()
+        || is_source(&words[0])
         || words.iter().any(|word| word.ends_with(".java") || word.ends_with(".js"));
     let recipe = compiles.then(|| building_for(&Project::read(tree), &words)).flatten();
     recipe.unwrap_or_else(|| as_written(words))
@@ -24,8 +24,9 @@ pub fn building_for(project: &Project<'_>, run: &[String]) -> Option<Recipe> {
     let source_named = |word: &String| project.sources.get(&paths::inside(word)?);
     let from = |name: &str| recipe_from(project, project.tree.get(name)?).ok();
     let detected = || recipe_from(project, entry::choose(project).ok()?).ok();
-    if let Some(main) = source_named(&run[0]) {
-        return Some(from(&main.name)?.with_arguments(&run[1..]));
+    let is_read = |it: &String| project.sources.contains_key(it) || project.others.contains_key(it);
+    if let Some(name) = paths::inside(&run[0]).filter(is_read) {
+        return Some(from(&name)?.with_arguments(&run[1..]));
     }
     if let Some(arguments) = compiling_command(run) {
         let named = run.iter().filter_map(source_named).find(|source| source.has_main);
@@ -34,7 +35,8 @@ pub fn building_for(project: &Project<'_>, run: &[String]) -> Option<Recipe> {
     match Language::of_program(&run[0]) {
         Some(Language::Java) => java::recipe_for_command(project, run),
         Some(Language::JavaScript) => {
-            let recipe = from(&run.iter().find_map(source_named)?.name)?;
+            let script = run.iter().find_map(source_named);
+            let recipe = from(&script.filter(|it| !entry::needs_conversion(&it.name))?.name)?;
             Some(Recipe { run: Some(run.to_vec()), ..recipe })
         }
         Some(_) => None,
@@ -51,17 +53,18 @@ pub fn building_for(project: &Project<'_>, run: &[String]) -> Option<Recipe> {
             let mut mains = project.sources.values().filter(|source| source.has_main);
             let namesake = mains.find(|source| paths::stem(&source.name) == paths::stem(&program));
             let recipe = namesake.map_or_else(detected, |source| from(&source.name))?;
-            let is_native = recipe.run.as_ref()?[0].starts_with(junk::PRODUCTS);
+            let is_native = recipe.run.as_ref()?[0].starts_with(junk::PRODUCTS)
+                && (file.is_none() || recipe.other_language.is_none());
             is_native.then(|| recipe.with_arguments(&run[1..]))
         }
     }
 }
 
-/// The bot's own arguments, if the command is `cargo run` or `go run`.
+/// The bot's own arguments, if the command is `cargo run`, `dotnet run` or `go run`.
 fn compiling_command(run: &[String]) -> Option<&[String]> {
     let rest = run.get(2..).filter(|_| run[1] == "run")?;
     match paths::program_family(&run[0]).as_str() {
-        "cargo" => {
+        "cargo" | "dotnet" => {
             Some(rest.iter().position(|word| word == "--").map_or(&[], |at| &rest[at + 1..]))
         }
         "go" => {
@@ -86,9 +89,14 @@ pub fn script_of(words: &[String]) -> Option<&String> {
 /// Whether the name is that of a source file, a script or a jar.
 pub fn is_code(name: &str) -> bool {
     let extension = paths::extension(name);
+    is_source(name) || extension == "jar" || toolchain::interpreter_for(&extension).is_some()
+}
+
+/// Whether the name is that of a source file in a language that is detected.
+pub fn is_source(name: &str) -> bool {
     Language::of_file(name).is_some()
-        || extension == "jar"
-        || toolchain::interpreter_for(&extension).is_some()
+        || OtherLanguage::of_file(name).is_some()
+        || notebook::is_notebook(name)
 }
 
 pub fn check_script(tree: &Tree, run: &[String]) -> Result<(), DetectError> {

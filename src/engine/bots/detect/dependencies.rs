@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::other_source::{self, OtherSource};
 use super::source::{Source, language_of};
 use crate::engine::bots::content::{File, Format, junk};
 use crate::engine::bots::{Language, paths};
@@ -38,6 +39,14 @@ fn wanted_by(root: &Path, file: &File) -> Vec<String> {
         let names = entries.map(|entry| paths::join(folder, &entry.file_name().to_string_lossy()));
         names.filter(|name| paths::extension(name) == extension).collect::<Vec<_>>()
     };
+    if let Some(language) = other_source::language_of(file) {
+        let OtherSource { words, strings, .. } = OtherSource::read(file, language);
+        let mut wanted = siblings(&paths::extension(&file.name));
+        wanted.retain(|it| {
+            words.contains(paths::stem(it)) || strings.iter().any(|s| s == paths::stem(it))
+        });
+        return strings.iter().flat_map(|string| placed(string)).flatten().chain(wanted).collect();
+    }
     let Some(language) = language_of(&file.name) else {
         let extension = paths::extension(&file.name);
         if extension == "class" {

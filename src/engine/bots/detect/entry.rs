@@ -3,20 +3,24 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::other_source::OtherSource;
 use super::project::{Project, is_auxiliary, is_third_party};
 use super::source::{self, Source};
-use super::{DetectError, prebuilt};
+use super::{DetectError, notebook, prebuilt, typescript, unknown};
 use crate::engine::bots::content::{File, Format, junk};
 use crate::engine::bots::{Language, paths, toolchain};
 
 const USUAL_NAMES: &[&str] =
     &["bot", "mybot", "my_bot", "my-bot", "main", "__main__", "agent", "player", "index", "run"];
+const START_SCRIPTS: [&str; 3] = ["run.sh", "run", "start.sh"];
 
 /// Reasons to take a file for the bot's start, the weightiest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Likelihood {
     is_in_use: bool,
     kind: Kind,
+    /// Of a script and its notebook, or JavaScript and its TypeScript, the first is taken.
+    has_kit_language: bool,
     /// `package.json`, `pom.xml` or the like names it.
     is_declared: bool,
     has_usual_name: bool,
@@ -28,6 +32,8 @@ struct Likelihood {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     OtherScript,
+    /// Source with a `main`, in a language that has no kit.
+    OtherLanguage,
     Class,
     Prebuilt,
     OtherSource,
@@ -40,7 +46,11 @@ pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
         .sources
         .values()
         .filter(|source| !is_auxiliary(&source.name))
-        .flat_map(|source| project.used_by(source))
+        .flat_map(|user| {
+            // A notebook that imports a whole bot is only studying it.
+            let is_library = |it: &&Source| it.only_defines || !notebook::is_notebook(&user.name);
+            project.used_by(user).into_iter().filter(is_library)
+        })
         .map(|source| source.name.as_str())
         .collect();
     let protocol_users = protocol_users(project);
@@ -48,9 +58,15 @@ pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
     let mut candidates = Vec::new();
     for file in project.tree.files.iter().filter(|file| !is_third_party(&file.name)) {
         let is_imported = imported.contains(file.name.as_str());
-        let kind = match project.sources.get(&file.name) {
-            Some(source) => source_kind(source, is_imported, protocol_users.contains(&*file.name)),
-            None => other_kind(file),
+        let other = project.others.get(&file.name);
+        let has_kit_language = other.is_none() && !needs_conversion(&file.name);
+        let kind = match (project.sources.get(&file.name), other) {
+            _ if !has_kit_language && comes_ready_to_run(project, file, other) => None,
+            (Some(source), _) => {
+                source_kind(source, is_imported, protocol_users.contains(&*file.name))
+            }
+            (_, Some(source)) => other_source_kind(project, source),
+            _ => other_kind(file),
         };
         let Some(kind) = kind else { continue };
         let stem = paths::stem(&file.name);
@@ -58,6 +74,7 @@ pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
         let likelihood = Likelihood {
             is_in_use: !is_auxiliary(&file.name),
             kind,
+            has_kit_language,
             is_declared: declarations.contains(stem),
             has_usual_name,
             is_outermost: has_usual_name && !is_imported,
@@ -75,19 +92,49 @@ pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
     match candidates[..] {
         [] => without_main(project),
         [(_, file)] => Ok(file),
-        _ => ["run.sh", "run", "start.sh"].iter().find_map(|it| project.tree.get(it)).ok_or_else(
-            || DetectError::Ambiguous(candidates.iter().map(|(_, it)| it.name.clone()).collect()),
-        ),
+        _ => START_SCRIPTS.iter().find_map(|it| project.tree.get(it)).ok_or_else(|| {
+            DetectError::Ambiguous(candidates.iter().map(|(_, it)| it.name.clone()).collect())
+        }),
     }
 }
 
 fn source_kind(source: &Source, is_imported: bool, uses_protocol: bool) -> Option<Kind> {
     let is_script = matches!(source.language, Language::Python | Language::JavaScript);
-    let may_start = is_script && !is_imported && paths::stem(&source.name) != "__init__";
+    let may_start = is_script
+        && !is_imported
+        && paths::stem(&source.name) != "__init__"
+        && !source.name.ends_with(".d.ts");
     (source.has_main || may_start).then_some(match (uses_protocol, is_script) {
         (true, _) => Kind::UsesProtocol,
         (false, true) => Kind::OtherScript,
         (false, false) => Kind::OtherSource,
+    })
+}
+
+fn other_source_kind(project: &Project<'_>, source: &OtherSource) -> Option<Kind> {
+    source.main.as_ref()?;
+    let is_used = |java: &&Source| source.words.contains(paths::stem(&java.name));
+    let uses_protocol = project.parts_of(source).iter().any(|it| it.uses_protocol)
+        || project.in_language(Language::Java).filter(is_used).any(|it| it.uses_protocol);
+    Some(if uses_protocol { Kind::UsesProtocol } else { Kind::OtherLanguage })
+}
+
+pub fn needs_conversion(name: &str) -> bool {
+    notebook::is_notebook(name) || typescript::is_typescript(name)
+}
+
+/// Whether the author of a bot in a language without a kit has added a start script, a program or a
+/// jar of it. Release 1 played those, and they may hold libraries that we could not fetch.
+fn comes_ready_to_run(project: &Project<'_>, file: &File, source: Option<&OtherSource>) -> bool {
+    let class = source.and_then(|it| it.main.as_ref());
+    // A program that `ghc` has left beside its source may be older than that.
+    let is_left_over =
+        project.tree.get(&file.name.replace(".hs", ".hi")).is_some_and(|it| it.name != file.name);
+    project.tree.files.iter().any(|it| match paths::extension(&it.name).as_str() {
+        _ if START_SCRIPTS.contains(&&*it.name) => true,
+        "jar" => class.is_some() && prebuilt::main_class_in(it).as_ref() == class,
+        "" if !it.name.contains('/') && !is_left_over => other_kind(it) == Some(Kind::Prebuilt),
+        _ => false,
     })
 }
 
@@ -157,14 +204,21 @@ fn declarations(project: &Project<'_>) -> BTreeSet<String> {
 /// compiler's words say more than ours.
 fn without_main<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
     let files = || project.tree.files.iter().filter(|file| !is_third_party(&file.name));
-    let sources = files().filter(|file| Language::of_file(&file.name).is_some());
-    let source = sources.min_by_key(|file| (is_auxiliary(&file.name), !has_usual_name(file)));
+    let sources = files()
+        .filter(|file| super::is_source(&file.name) || project.others.contains_key(&file.name));
+    let source = sources.min_by_key(|file| {
+        (is_auxiliary(&file.name), Language::of_file(&file.name).is_none(), !has_usual_name(file))
+    });
     let foreign = || files().find(|file| matches!(file.format(), Format::Executable(_)));
     source.or_else(foreign).ok_or_else(|| {
         let names: Vec<&str> = files().map(|file| file.name.as_str()).take(5).collect();
         DetectError::Nothing(match names[..] {
             [] => "the folder is empty".into(),
-            _ => format!("no source file, jar, script or program is among {}", names.join(", ")),
+            _ => format!(
+                "no source file, jar, script or program is among {}{}",
+                names.join(", "),
+                unknown::sample_settings(&Vec::from_iter(files()))
+            ),
         })
     })
 }

@@ -3,25 +3,31 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::prebuilt::class_path;
-use super::project::{Project, ancestors, is_auxiliary};
+use super::project::{Project, ancestors, is_auxiliary, shared_start};
 use super::source::Source;
 use super::{Recipe, words};
 use crate::engine::bots::Language;
 use crate::engine::bots::content::junk::PRODUCTS;
 use crate::engine::bots::paths::{self, LIST_SEPARATOR};
 
+/// Joining strings inline spares each start of the bot some 30 ms of linking.
+pub const COMPILE: &str = "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -g -nowarn -proc:none -XDstringConcat=inline -Xmaxerrs 10";
+
 pub fn recipe(project: &Project<'_>, main: &Source) -> Recipe {
     let mut recipe = Recipe::for_file(&main.name, Some(Language::Java));
-    let shared_start =
-        |name: &str| name.split('/').zip(main.name.split('/')).take_while(|(a, b)| a == b).count();
     let mut used = project.reached_from(main);
     used[1..].sort_by_key(|source| {
         let has_own_name = source
             .java
             .as_ref()
             .is_some_and(|it| it.types.iter().any(|it| it == paths::stem(&source.name)));
-        (is_auxiliary(&source.name), std::cmp::Reverse(shared_start(&source.name)), !has_own_name)
+        (
+            is_auxiliary(&source.name),
+            std::cmp::Reverse(shared_start(&source.name, &main.name)),
+            !has_own_name,
+        )
     });
+    let common = common_package(project, main, &used);
     // Of two copies of a class, the one nearest to the main class is compiled.
     let mut declared = BTreeSet::new();
     let mut staged = BTreeMap::new();
@@ -34,8 +40,10 @@ pub fn recipe(project: &Project<'_>, main: &Source) -> Recipe {
         }
         declared.extend(java.types.iter().map(|name| (&java.package, name)));
 
-        let place = paths::join(&java.package, &format!("{}.java", java.stem));
-        staged.entry(format!("{}{place}", staging_folder())).or_insert_with(|| file.text());
+        let package = common.unwrap_or(&java.package);
+        let place = paths::join(package, &format!("{}.java", java.stem));
+        let text = || moved(file.text(), &java.package, package);
+        staged.entry(format!("{}{place}", staging_folder())).or_insert_with(text);
     }
     let quoted =
         |name: &String| format!("\"{}\"\n", name.replace('\\', "\\\\").replace('"', "\\\""));
@@ -45,18 +53,9 @@ pub fn recipe(project: &Project<'_>, main: &Source) -> Recipe {
 
     let classes = format!("{PRODUCTS}/classes");
     recipe.generated.push((format!("{classes}/.keep"), String::new()));
-    let mut folders = vec![classes.clone()];
-    folders.extend(ancestors(&main.name).flat_map(|folder| {
-        let resources = paths::join(folder, "resources");
-        let has_resources =
-            project.tree.files.iter().any(|it| paths::is_within(&it.name, &resources));
-        has_resources.then_some(resources).into_iter().chain([folder.to_owned()])
-    }));
+    let folders = [vec![classes.clone()], resource_folders(project, &main.name)].concat();
     let class_path = class_path(folders, project.tree);
-    // Joining strings inline spares each start of the bot some 30 ms of linking.
-    let mut compile = words(
-        "javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -encoding UTF-8 -g -nowarn -proc:none -XDstringConcat=inline -Xmaxerrs 10",
-    );
+    let mut compile = words(COMPILE);
     compile.extend(
         ["-d", &classes, "-sourcepath", &staging_folder(), "-cp", &class_path, &format!("@{list}")]
             .map(str::to_owned),
@@ -66,6 +65,46 @@ pub fn recipe(project: &Project<'_>, main: &Source) -> Recipe {
     recipe.run =
         Some(vec!["java".into(), "-cp".into(), class_path, class.cloned().unwrap_or_default()]);
     recipe
+}
+
+/// The folders in which a class at this place may look for its data.
+pub fn resource_folders(project: &Project<'_>, name: &str) -> Vec<String> {
+    let with_resources = |folder: &str| {
+        let resources = paths::join(folder, "resources");
+        let exists = project.tree.files.iter().any(|it| paths::is_within(&it.name, &resources));
+        exists.then_some(resources).into_iter().chain([folder.to_owned()])
+    };
+    ancestors(name).flat_map(with_resources).collect()
+}
+
+/// The main class's package, if an IDE has put a `package` line into only some of the files. Those
+/// with the line and those without cannot see each other then, as none imports from that package.
+fn common_package<'a>(
+    project: &Project<'_>,
+    main: &'a Source,
+    used: &[&Source],
+) -> Option<&'a str> {
+    let files = used.iter().filter_map(|source| source.java.as_ref());
+    let (with, without): (Vec<_>, Vec<_>) = files.partition(|java| !java.package.is_empty());
+    let package = &with.first()?.package;
+    let prefix = format!("{}.", package.replace('/', "."));
+    let mut texts = used.iter().filter_map(|it| project.tree.get(&it.name)).map(|it| it.text());
+    let is_declared_with = |name: &String| with.iter().any(|java| java.types.contains(name));
+    let is_split = !without.is_empty()
+        && with.iter().all(|java| java.package == *package)
+        && !without.iter().flat_map(|java| &java.types).any(is_declared_with)
+        && !texts.any(|text| text.contains(&prefix));
+    is_split.then_some(&main.java.as_ref()?.package)
+}
+
+/// Adds or removes the `package` line. Every line keeps its number.
+fn moved(text: String, from: &str, to: &str) -> String {
+    let line = |package: &str| format!("package {};", package.replace('/', "."));
+    match (from, to) {
+        _ if from == to => text,
+        ("", _) => format!("{} {text}", line(to)),
+        _ => text.replacen(&line(from), "", 1),
+    }
 }
 
 /// Where the sources are compiled from. It is cut from the compiler's messages.

@@ -1,30 +1,39 @@
 //! From a bot's files to the commands that build and run it. Nothing is run here.
 
+mod aliases;
 mod cargo;
 mod command;
+mod csharp;
 pub mod dependencies;
 mod entry;
 mod java;
 mod java_file;
+mod kotlin;
 mod native;
+mod notebook;
+mod other_source;
 mod prebuilt;
 mod project;
 mod scan;
 mod scripted;
 mod source;
+mod typescript;
+mod unknown;
 
 use std::collections::BTreeSet;
 use std::fmt;
 
-pub use command::{for_command, is_code, needed_by, script_of};
+pub use aliases::Aliases;
+pub use command::{for_command, is_code, is_source, needed_by, script_of};
 pub use java::{is_class_path_flag, staging_folder};
 pub use prebuilt::{interpreter, open_jar};
 pub use source::language_of;
 
 use super::content::{File, Tree};
 use super::settings::Settings;
-use super::{Language, paths};
+use super::{Language, OtherLanguage, paths};
 use command::{as_written, building_for, check_script};
+use other_source::OtherSource;
 use project::Project;
 
 /// Stands for the cached copy's own path. No real argument can hold a zero byte.
@@ -36,6 +45,8 @@ pub const NO_MAIN: &str = "no source file has a main to start from";
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub language: Option<Language>,
+    /// It is written in this one. `language` is then that of its runtime, or none.
+    pub other_language: Option<OtherLanguage>,
     /// The file that it starts from, if that is known.
     pub entry: Option<String>,
     pub steps: Vec<Vec<String>>,
@@ -45,6 +56,11 @@ pub struct Recipe {
     pub env: Vec<(String, String)>,
     /// Files that are added to the cached copy, or replace one in it.
     pub generated: Vec<(String, String)>,
+    pub aliases: Aliases,
+    /// These are added after the build, which may make files of the same names.
+    pub run_aliases: Aliases,
+    /// The last step may end with this status too.
+    pub harmless_status: Option<i32>,
     /// The build may write all of the copy, and not only the products' folder.
     pub writes_anywhere: bool,
     /// The build starts outside the copy, so that no settings in the folders above it apply.
@@ -82,6 +98,10 @@ impl fmt::Display for DetectError {
 impl Recipe {
     fn for_file(entry: &str, language: Option<Language>) -> Recipe {
         Recipe { language, entry: Some(entry.into()), ..Recipe::default() }
+    }
+
+    fn for_other(main: &OtherSource) -> Recipe {
+        Recipe { other_language: Some(main.language), ..Recipe::for_file(&main.name, None) }
     }
 
     fn with_arguments(mut self, arguments: &[String]) -> Recipe {
@@ -125,7 +145,7 @@ pub fn for_folder(tree: &Tree, settings: &Settings) -> Result<Recipe, DetectErro
         (None, Some(makefile)) => Some(vec!["make".into(), "-f".into(), makefile.name.clone()]),
         (None, None) => None,
     };
-    match (build, run) {
+    let recipe = match (build, run) {
         (Some(build), run) => {
             let by_program = run.iter().chain([&build]).find_map(|it| Language::of_program(&it[0]));
             let entry = entry::choose(&project).ok().map(|file| file.name.clone());
@@ -144,13 +164,15 @@ pub fn for_folder(tree: &Tree, settings: &Settings) -> Result<Recipe, DetectErro
             built.map_or_else(|| check_script(tree, &run).map(|()| as_written(run)), Ok)
         }
         (None, None) => recipe_from(&project, entry::choose(&project)?),
-    }
+    };
+    Ok(recipe?.with_aliases(&project))
 }
 
 /// The recipe of a bot that was named by one of its files.
 pub fn for_file(tree: &Tree, name: &str) -> Result<Recipe, DetectError> {
     let file = tree.get(name).ok_or_else(|| DetectError::Nothing(format!("{name} is missing")))?;
-    recipe_from(&Project::read(tree), file)
+    let project = Project::read(tree);
+    Ok(recipe_from(&project, file)?.with_aliases(&project))
 }
 
 /// What to run after a build of the bot's own: what it made, or else what was there.
@@ -164,6 +186,7 @@ pub fn after_build(tree: &Tree, is_new: impl Fn(&File) -> bool) -> Result<Recipe
             .sources
             .get(&file.name)
             .is_some_and(|it| matches!(it.language, Language::Python | Language::JavaScript))
+            && !entry::needs_conversion(&file.name)
     };
     match (entry::choose(&made_project), source) {
         // The build made a helper for a script that speaks the protocol itself.
@@ -201,12 +224,26 @@ pub fn languages_in(tree: &Tree) -> Vec<Language> {
 }
 
 fn recipe_from(project: &Project<'_>, file: &File) -> Result<Recipe, DetectError> {
+    if let Some(main) = project.others.get(&file.name) {
+        return Ok(match main.language {
+            OtherLanguage::CSharp => csharp::recipe(project, main),
+            OtherLanguage::Kotlin => kotlin::recipe(project, main),
+            OtherLanguage::Haskell => native::haskell(main),
+            _ => scripted::prolog(main, &file.text()),
+        });
+    }
     let source = project.sources.get(&file.name).filter(|it| !source::is_header(&it.name));
     let Some(main) = source else { return prebuilt::recipe(project.tree, file) };
     let recipe = match main.language {
-        Language::Python => return Ok(scripted::python(main, prebuilt::virtualenv_of(file))),
+        _ if notebook::is_notebook(&file.name) => return notebook::recipe(file),
+        _ if typescript::is_typescript(&file.name) => return Ok(typescript::recipe(project, main)),
+        Language::Python => {
+            return Ok(scripted::python(&main.name, main.is_module, prebuilt::virtualenv_of(file)));
+        }
         Language::JavaScript => return Ok(scripted::javascript(project, main)),
-        Language::Java => java::recipe(project, main),
+        Language::Java => {
+            kotlin::recipe_for_java(project, main).unwrap_or_else(|| java::recipe(project, main))
+        }
         Language::C | Language::Cpp => native::c_or_cpp(project, main),
         Language::Go => native::go(project, main),
         Language::Rust => cargo::recipe(project, main).unwrap_or_else(|| native::rust(main)),

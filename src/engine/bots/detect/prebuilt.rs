@@ -102,13 +102,21 @@ pub fn open_jar(file: &File) -> Option<zip::ZipArchive<std::io::BufReader<std::f
 }
 
 pub fn is_runnable_jar(file: &File) -> bool {
+    main_class_in(file).is_some()
+}
+
+/// The class that a jar's manifest names as its start.
+pub fn main_class_in(file: &File) -> Option<String> {
     let mut manifest = Vec::new();
     if let Some(mut jar) = open_jar(file)
         && let Ok(entry) = jar.by_name("META-INF/MANIFEST.MF")
     {
         let _ = entry.take(MAX_SOURCE).read_to_end(&mut manifest);
     }
-    String::from_utf8_lossy(&manifest).to_ascii_lowercase().contains("main-class:")
+    // A long line goes on in the next, after a space.
+    let manifest = String::from_utf8_lossy(&manifest).replace("\r\n", "\n").replace("\n ", "");
+    let mut entries = manifest.split(['\r', '\n']).filter_map(|line| line.split_once(':'));
+    Some(entries.find(|(key, _)| key.eq_ignore_ascii_case("main-class"))?.1.trim().to_owned())
 }
 
 /// The name, with `/`, of a compiled class that has a `main`.

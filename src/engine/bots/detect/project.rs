@@ -1,9 +1,11 @@
 //! All of a bot's source files, and which of them use which.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::other_source::{self, OtherSource};
 use super::source::{self, Source};
-use crate::engine::bots::content::Tree;
+use crate::engine::bots::content::{File, Tree};
 use crate::engine::bots::{Language, paths};
 
 /// A bot with more source than this needs a `bot.toml`.
@@ -51,34 +53,29 @@ const AUXILIARY: &[&str] = &[
 pub struct Project<'a> {
     pub tree: &'a Tree,
     pub sources: BTreeMap<String, Source>,
+    /// Those in C#, Kotlin, Haskell and Prolog.
+    pub others: BTreeMap<String, OtherSource>,
     /// The Java files that declare each type.
     types: BTreeMap<String, Vec<String>>,
 }
 
 impl<'a> Project<'a> {
     pub fn read(tree: &'a Tree) -> Project<'a> {
-        let mut files: Vec<_> = tree
-            .files
-            .iter()
-            .filter(|file| !is_third_party(&file.name))
-            .filter_map(|file| Some((file, source::language_of(&file.name)?)))
-            .collect();
-        files.sort_by_key(|(file, _)| file.name.matches('/').count());
-        let mut bytes = 0;
-        let within_limit = files.into_iter().take(MAX_SOURCES).take_while(|(file, _)| {
-            bytes += file.size.min(crate::engine::bots::content::MAX_SOURCE);
-            bytes <= MAX_SOURCE_BYTES
-        });
-        let sources: BTreeMap<String, Source> = within_limit
-            .map(|(file, language)| (file.name.clone(), Source::read(file, language)))
-            .collect();
+        let sources: BTreeMap<String, Source> =
+            within_limit(tree, |it| source::language_of(&it.name))
+                .map(|(file, language)| (file.name.clone(), Source::read(file, language)))
+                .collect();
         let mut types: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for source in sources.values() {
             for name in source.java.iter().flat_map(|java| &java.types) {
                 types.entry(name.clone()).or_default().push(source.name.clone());
             }
         }
-        Project { tree, sources, types }
+        let others = within_limit(tree, other_source::language_of)
+            .filter(|(file, _)| !is_dotnet_product(&file.name))
+            .map(|(file, language)| (file.name.clone(), OtherSource::read(file, language)))
+            .collect();
+        Project { tree, sources, others, types }
     }
 
     pub fn in_language(&self, language: Language) -> impl Iterator<Item = &Source> {
@@ -113,10 +110,72 @@ impl<'a> Project<'a> {
         reached
     }
 
+    /// The files to compile with this one: the rest of its project, without tests and other
+    /// programs, and then any that declare a type which those use and lack.
+    pub fn parts_of<'s>(&'s self, main: &'s OtherSource) -> Vec<&'s OtherSource> {
+        let is_project_file = |name: &str| {
+            matches!(paths::extension(name).as_str(), "csproj" | "iml" | "cabal")
+                || paths::file_name(name).starts_with("build.gradle")
+        };
+        let marks = self.tree.files.iter().filter(|file| is_project_file(&file.name));
+        let projects = BTreeSet::from_iter(marks.map(|file| paths::parent(&file.name)));
+        let project_of = |name: &'s str| ancestors(name).find(|it| projects.contains(it));
+        let is_other = |it: &&OtherSource| it.language == main.language && it.name != main.name;
+        let mut rest = Vec::from_iter(self.others.values().filter(is_other));
+        rest.sort_by_key(|it| {
+            (is_auxiliary(&it.name), Reverse(shared_start(&it.name, &main.name)))
+        });
+        let programs = rest.iter().filter(|it| it.main.is_some()).map(|it| paths::parent(&it.name));
+        let programs = Vec::from_iter(programs.filter(|it| !paths::is_within(&main.name, it)));
+        let is_loose = |it: &mut &'s OtherSource| {
+            it.main.is_none()
+                && project_of(&it.name) == project_of(&main.name)
+                && (!is_auxiliary(&it.name) || is_auxiliary(&main.name))
+                && !programs.iter().any(|folder| paths::is_within(&it.name, folder))
+        };
+        let mut parts = Vec::from_iter([main].into_iter().chain(rest.extract_if(.., is_loose)));
+        let mut declared = BTreeSet::from_iter(parts.iter().flat_map(|it| &it.types));
+        let mut next = 0;
+        while let Some(&user) = parts.get(next) {
+            parts.extend(rest.extract_if(.., |it| {
+                let is_needed = it.types.intersection(&user.words).any(|it| !declared.contains(it));
+                declared.extend(it.types.iter().filter(|_| is_needed));
+                is_needed
+            }));
+            next += 1;
+        }
+        parts
+    }
+
     /// The nearest file with this name in the folder of `from`, or above it.
     pub fn nearest(&self, file_name: &str, from: &str) -> Option<String> {
         ancestors(from).map(|it| paths::join(it, file_name)).find(|it| self.tree.get(it).is_some())
     }
+}
+
+/// The files that have a language, nearest to the top first.
+fn within_limit<L>(
+    tree: &Tree,
+    language_of: impl Fn(&File) -> Option<L>,
+) -> impl Iterator<Item = (&File, L)> {
+    let mut files = Vec::from_iter(tree.files.iter().filter(|file| !is_third_party(&file.name)));
+    files.sort_by_key(|file| file.name.matches('/').count());
+    let mut bytes = 0;
+    let sources = files.into_iter().filter_map(move |file| Some((file, language_of(file)?)));
+    sources.take(MAX_SOURCES).take_while(move |(file, _)| {
+        bytes += file.size.min(crate::engine::bots::content::MAX_SOURCE);
+        bytes <= MAX_SOURCE_BYTES
+    })
+}
+
+/// Source that .NET has written into a project's `obj`.
+fn is_dotnet_product(name: &str) -> bool {
+    name.contains("obj/Debug/") || name.contains("obj/Release/")
+}
+
+/// How many folders two names share, from the top.
+pub fn shared_start(a: &str, b: &str) -> usize {
+    a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).count()
 }
 
 /// The folders that hold a file, the nearest first and the top last.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::java_file::JavaFile;
 use super::scan::{self, Scanned};
+use super::{notebook, typescript};
 use crate::engine::bots::content::File;
 use crate::engine::bots::{Language, paths};
 
@@ -23,12 +24,31 @@ pub struct Source {
     pub strings: Vec<String>,
     /// It works only as a module: an ES module, or Python with relative imports.
     pub is_module: bool,
+    /// It is Python that calls nothing and has no loop at its top level.
+    pub only_defines: bool,
+    /// In C and C++, the heads of the functions that no other file of its program may define.
+    pub functions: BTreeSet<String>,
     pub java: Option<JavaFile>,
 }
 
-/// The language of a source file or a header.
+/// The language in which a source file or a header is read.
 pub fn language_of(name: &str) -> Option<Language> {
-    Language::of_file(name).or_else(|| is_header(name).then_some(Language::Cpp))
+    match name {
+        _ if is_header(name) => Some(Language::Cpp),
+        _ if notebook::is_notebook(name) => Some(Language::Python),
+        _ if typescript::is_typescript(name) => Some(Language::JavaScript),
+        _ => Language::of_file(name),
+    }
+}
+
+/// Those of a file's strings that may name another file.
+pub fn may_name_files(mut strings: Vec<String>) -> Vec<String> {
+    strings.retain(|string| (1..256).contains(&string.len()));
+    if strings.len() > MAX_NAMES {
+        strings.retain(|string| string.contains('.'));
+        strings.truncate(MAX_NAMES);
+    }
+    strings
 }
 
 pub fn is_header(name: &str) -> bool {
@@ -41,7 +61,8 @@ pub fn uses_protocol(text: &str) -> bool {
 
 impl Source {
     pub fn read(file: &File, language: Language) -> Source {
-        let text = file.text();
+        let is_notebook = notebook::is_notebook(&file.name);
+        let text = if is_notebook { notebook::code(file) } else { file.text() };
         let mut scanned = Scanned::of(&text, language);
         scanned.strings.retain(|string| (1..256).contains(&string.len()));
         let tokens = scanned.tokens();
@@ -53,6 +74,8 @@ impl Source {
             imports: BTreeSet::new(),
             strings: Vec::new(),
             is_module: false,
+            only_defines: false,
+            functions: BTreeSet::new(),
             java: None,
         };
         match language {
@@ -67,11 +90,7 @@ impl Source {
                 source.java = Some(java);
             }
         }
-        if scanned.strings.len() > MAX_NAMES {
-            scanned.strings.retain(|string| string.contains('.'));
-            scanned.strings.truncate(MAX_NAMES);
-        }
-        source.strings = scanned.strings;
+        source.strings = may_name_files(scanned.strings);
         source
     }
 
@@ -87,6 +106,14 @@ impl Source {
     fn read_python(&mut self, scanned: &Scanned) {
         self.has_main = scanned.strings.iter().any(|string| string == "__main__")
             || paths::stem(&self.name) == "__main__";
+        let runs = |line: &str| {
+            let tokens = scan::tokens(line);
+            let is_call = tokens.iter().find(|it| **it != "." && !scan::is_word(it)) == Some(&"(")
+                && matches!(tokens.get(1), Some(&("(" | ".")));
+            is_call || matches!(tokens.first(), Some(&("for" | "while" | "with" | "try" | "if")))
+        };
+        let mut top_level = scanned.lines().filter(|line| line.starts_with(char::is_alphabetic));
+        self.only_defines = !top_level.any(runs);
         for statement in scanned.lines().flat_map(|line| line.split([';', ':'])) {
             let words: Vec<&str> =
                 statement.split([' ', '\t', ',', '(', ')']).filter(|it| !it.is_empty()).collect();
@@ -128,6 +155,9 @@ impl Source {
         let folder = self.folder();
         for path in scanned.strings.iter().filter(|string| string.starts_with('.')) {
             self.import(&folder, path, &["", ".js", ".json", "/index.js"]);
+            if typescript::is_typescript(&self.name) {
+                typescript::meant_by(path).iter().for_each(|it| self.import(&folder, it, &[""]));
+            }
         }
     }
 
@@ -137,6 +167,7 @@ impl Source {
             window[1..] == ["main", "("] && (follows_type || matches!(window[0], ">" | "}" | "\""))
         };
         self.has_main = !is_header(&self.name) && tokens.windows(3).any(declares_main);
+        self.functions = external_functions(scanned);
         let folder = self.folder();
         for path in scanned.strings.iter().filter(|string| language_of(string).is_some()) {
             let base = path.rsplit_once('.').map_or(path.as_str(), |(base, _)| base);
@@ -159,4 +190,23 @@ impl Source {
             }
         }
     }
+}
+
+/// The head of each function that is defined outside all braces, as in `int pick ( )`.
+fn external_functions(scanned: &Scanned) -> BTreeSet<String> {
+    let code = scanned.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let (mut heads, mut head, mut depth) = (BTreeSet::new(), Vec::new(), 0_usize);
+    for token in code.flat_map(scan::tokens) {
+        let is_local = |it: &&str| matches!(*it, "static" | "inline" | "template" | "constexpr");
+        if token == "{" && head.contains(&"(") && !head.iter().any(is_local) {
+            heads.insert(head.join(" "));
+        }
+        depth = (depth + usize::from(token == "{")).saturating_sub(usize::from(token == "}"));
+        match token {
+            "{" | "}" | ";" => head.clear(),
+            _ if depth == 0 => head.push(token),
+            _ => {}
+        }
+    }
+    heads
 }

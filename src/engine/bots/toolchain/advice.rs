@@ -19,9 +19,9 @@ const INTERPRETERS: [(&str, &str); 9] = [
 /// A bot that names one of these has made no typing mistake: the host lacks something.
 const OTHER_LANGUAGES: &[&str] = &[
     "ant", "bun", "clojure", "cmake", "dart", "deno", "dotnet", "elixir", "gfortran", "ghc",
-    "gradle", "groovy", "kotlin", "kotlinc", "luajit", "make", "mono", "mvn", "nim", "ocaml",
-    "ocamlopt", "racket", "runghc", "sbcl", "scala", "scalac", "swift", "swiftc", "swipl", "tsc",
-    "zig", "zsh",
+    "gradle", "groovy", "kotlin", "kotlinc", "luajit", "make", "mcs", "mono", "mvn", "nim",
+    "ocaml", "ocamlopt", "racket", "runghc", "sbcl", "scala", "scalac", "swift", "swiftc", "swipl",
+    "tsc", "zig", "zsh",
 ];
 
 const COMMON_PROGRAMS: [&str; 6] = ["python3", "java", "javac", "node", "make", "cargo"];
@@ -64,6 +64,8 @@ fn is_other_python(program: &str) -> bool {
 pub fn how_to_install(program: &str) -> String {
     const XCODE: &str = "xcode-select --install";
     const MINGW: &str = "winget install BrechtSanders.WinLibs.POSIX.UCRT";
+    const KOTLIN: &str = "conda install -c conda-forge kotlin";
+    const TYPESCRIPT: &str = "npm install -g typescript";
     let [linux, macos, windows] = match Language::of_program(program) {
         Some(Language::Python) if !is_other_python(program) => {
             ["sudo apt install python3", "brew install python", "winget install Python.Python.3.13"]
@@ -82,6 +84,21 @@ pub fn how_to_install(program: &str) -> String {
         Some(Language::Rust) => return "Install it from https://rustup.rs.".into(),
         Some(Language::C | Language::Cpp) => ["sudo apt install build-essential", XCODE, MINGW],
         None if program == "make" => ["sudo apt install make", XCODE, MINGW],
+        None if program == "dotnet" => [
+            "conda install -c conda-forge dotnet-sdk",
+            "brew install dotnet",
+            "winget install Microsoft.DotNet.SDK.8",
+        ],
+        None if program == "kotlinc" => [KOTLIN, "brew install kotlin", KOTLIN],
+        None if program == "tsc" => ["sudo apt install node-typescript", TYPESCRIPT, TYPESCRIPT],
+        None if program == "ghc" => {
+            ["sudo apt install ghc", "brew install ghc", "choco install ghc"]
+        }
+        None if program == "swipl" => [
+            "sudo apt install swi-prolog-core",
+            "brew install swi-prolog",
+            "winget install SWI-Prolog.SWI-Prolog",
+        ],
         _ => return "Install it, or add its folder to PATH.".into(),
     };
     let command = match std::env::consts::OS {

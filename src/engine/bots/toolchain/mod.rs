@@ -4,6 +4,7 @@
 
 mod advice;
 mod java;
+mod other;
 mod python;
 
 use std::collections::BTreeMap;
@@ -103,6 +104,8 @@ fn locate(name: &str) -> Result<Tool, String> {
         Some(Language::C) => first_of(&[name, "cc", "gcc", "clang"]).and_then(compiler),
         Some(Language::Cpp) => first_of(&[name, "c++", "g++", "clang++"]).and_then(compiler),
         None if name == "make" => first_of(&["gmake", "make", "mingw32-make"]).map(installed),
+        None if name == "dotnet" => return other::dotnet(name),
+        None if name == "kotlinc" => return other::kotlin(name),
         None => on_path(name).map(installed),
     };
     tool.ok_or_else(|| not_found(name))

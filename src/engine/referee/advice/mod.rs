@@ -12,7 +12,7 @@ use mancala_referee::record::Reason;
 
 pub use mistake::Mistake;
 pub use recognise::recognise;
-pub use stderr::{last_words, without_long_traces};
+pub use stderr::{last_error, last_words, without_long_traces};
 
 use crate::engine::dialect::Protocol;
 use crate::sandbox::Ending;
@@ -24,7 +24,7 @@ pub const MUCH_OUTPUT: u64 = 512 << 10;
 /// How a bot is made, which decides the words of its advice.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BotTraits {
-    /// As `kalah new` spells it.
+    /// In lower case, as `kalah new` spells it.
     pub language: Option<&'static str>,
     pub protocol: Protocol,
     /// Whether a kit from `kalah new` does its talking.
@@ -69,8 +69,8 @@ pub struct Output {
     pub printed: u64,
     /// How its process had ended by the time of the fault.
     pub ending: Option<Ending>,
-    /// A sentence on the sandbox, if that probably caused a crash.
-    pub denial: Option<String>,
+    /// A sentence on the file, the library or the sandbox's rule that probably caused a crash.
+    pub cause: Option<String>,
 }
 
 impl Evidence<'_> {
@@ -93,7 +93,7 @@ pub(super) fn explain(known: Evidence<'_>, output: &Output) -> Vec<String> {
         printed: output.printed,
         ..known
     };
-    let mut lines = Vec::from_iter(output.denial.clone());
+    let mut lines = Vec::from_iter(output.cause.clone());
     if evidence.is_unanswered() || evidence.reason == Reason::BadMessage {
         lines.extend(telling_output(evidence).map(|text| format!("It printed: {}", clip(&text))));
     }
