@@ -134,6 +134,7 @@ fn anonymous_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
         openings: real.openings.clone(),
         entrants: entrants.collect(),
         bot_folders: Vec::new(),
+        libraries: Vec::new(),
         isolation: None,
     }
 }

@@ -12,7 +12,7 @@ use super::connection::Connection;
 use super::isolation::{CpuCount, Protection};
 use super::program::{Invocation, inherited_environment};
 use super::scratch::{QuotaWatch, copy_beside};
-use super::settings::{Mode, Quota};
+use super::settings::{LibraryFiles, Mode, Quota};
 use super::system::Spawner;
 use super::{Address, Child, Core, Ending, Isolation, Program, Reach, SandboxSettings, denial};
 use crate::support::error::{Error, IoContext, Result};
@@ -25,6 +25,7 @@ pub struct Launcher {
     isolation: Isolation,
     environment: Vec<(OsString, OsString)>,
     build_time: Duration,
+    libraries: LibraryFiles,
 }
 
 /// One start of one program, as a system's `Spawner` gets it.
@@ -91,6 +92,7 @@ impl Launcher {
             isolation,
             environment,
             build_time: settings.build_time,
+            libraries: settings.libraries.clone(),
         })
     }
 
@@ -100,6 +102,10 @@ impl Launcher {
 
     pub fn build_time(&self) -> Duration {
         self.build_time
+    }
+
+    pub fn libraries(&self) -> &LibraryFiles {
+        &self.libraries
     }
 
     /// Refuses other people's bots where they could reach every file, unless the user chose that.

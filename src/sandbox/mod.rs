@@ -34,7 +34,7 @@ pub use isolation::Isolation;
 pub use launcher::Launcher;
 pub use own_folder::OwnFolder;
 pub use program::{Program, SCRATCH_PLACEHOLDER};
-pub use settings::{Mode, Quota, SandboxSettings};
+pub use settings::{LibraryFiles, Mode, Quota, SandboxSettings};
 pub use system::{
     Core, KeepAwake, ThreadWait, claim_cores, host_name, idle_time, physical_cores,
     raise_descriptor_limit, run_if_helper, survive_file_size_limit,

@@ -25,6 +25,17 @@ pub struct SandboxSettings {
     pub quota: Quota,
     /// The time to build one bot.
     pub build_time: Duration,
+    pub libraries: LibraryFiles,
+}
+
+/// The libraries that every bot and its compiler get.
+#[derive(Clone, Debug, Default)]
+pub struct LibraryFiles {
+    pub jars: Vec<PathBuf>,
+    /// A list of Python packages.
+    pub requirements: Option<PathBuf>,
+    /// A folder that holds those packages already, so that none is fetched.
+    pub installed: Option<PathBuf>,
 }
 
 impl Default for SandboxSettings {
@@ -35,6 +46,7 @@ impl Default for SandboxSettings {
             allow_env: Vec::new(),
             quota: Quota { scratch_bytes: 256 << 20, max_processes: 256 },
             build_time: Duration::from_secs(120),
+            libraries: LibraryFiles::default(),
         }
     }
 }

@@ -10,6 +10,8 @@ use crate::support::error::{Error, Result};
 pub const MANIFEST: &str = "run.json";
 pub const GAMES: &str = "games.jsonl";
 pub const BOTS: &str = "bots";
+/// In `BOTS`: the jars and the list of packages that every bot was given.
+pub const LIBRARIES: &str = "libraries";
 pub const LOGS: &str = "logs";
 /// In `LOGS`: one line for each try at a game that the host spoiled.
 pub const STALLS: &str = "stalls.log";

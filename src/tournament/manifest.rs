@@ -39,6 +39,9 @@ pub struct Manifest {
     /// The folders given with `--bots`, from the run folder. `grade` finds the roster there.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bot_folders: Vec<String>,
+    /// What every bot was given: each jar with the start of its hash, then each Python package.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub libraries: Vec<String>,
     /// The protections that were in force, and those that the system lacked. A published
     /// copy has none.
     pub isolation: Option<Isolation>,
@@ -127,6 +130,7 @@ impl Manifest {
             openings: openings.positions(&settings.rules, settings.seed, pairs)?,
             entrants,
             bot_folders: Vec::new(),
+            libraries: Vec::new(),
             isolation: None,
         })
     }
@@ -166,7 +170,7 @@ impl Manifest {
 
     /// Each setting that stays the same through a run, with its exact value as its flag takes it.
     /// A secret seed is not spelled out.
-    pub fn fixed_flags(&self) -> [(&'static str, String); 17] {
+    pub fn fixed_flags(&self) -> [(&'static str, String); 18] {
         let (rules, limits) = (&self.settings.rules, &self.settings.limits);
         let exact = |amount: Option<u64>, (scale, large, small): (u64, &str, &str)| match amount {
             None => "none".into(),
@@ -191,6 +195,7 @@ impl Manifest {
             ("--seed", seed::shown(self.settings.seed)),
             ("--openings", self.opening_source.clone()),
             ("--sprt", self.format.sprt().map_or("off".into(), |test| test.to_string())),
+            ("the list of libraries", format!("[{}]", self.libraries.join(", "))),
             ("the format", self.format.to_string()),
         ]
     }

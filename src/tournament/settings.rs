@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::seed::{self, SeedChoice};
 use super::store::run::read_plan;
 use super::{PlayOptions, protocols};
-use crate::engine::bots::{self, BotSpec, Identified, ProtocolRule};
+use crate::engine::bots::{self, BotSpec, Identified, Libraries, ProtocolRule};
 use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::GameSettings;
 use crate::sandbox::SandboxSettings;
@@ -120,7 +120,9 @@ impl Settings {
             Entrant::new(&bot.name, bot.hash, role, bot.source())
         });
         let Settings { games, ref format, ref openings, .. } = *self;
-        let manifest = Manifest::new(game, format.clone(), games, openings, entrants.collect())?;
+        let mut manifest =
+            Manifest::new(game, format.clone(), games, openings, entrants.collect())?;
+        manifest.libraries = Libraries::read(&self.sandbox.libraries)?.listed();
         ProtocolRule { given: self.protocol, limits: game.limits }.apply(&mut bots)?;
         // What can be refused without a build is refused now.
         let spoken = bots.iter().map(|bot| {

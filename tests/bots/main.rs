@@ -12,6 +12,7 @@ mod hashes;
 #[cfg(target_os = "linux")]
 mod host_failures;
 mod kits;
+mod libraries;
 mod made;
 mod more_languages;
 mod names;

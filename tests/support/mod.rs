@@ -115,6 +115,34 @@ impl Workspace {
         log.lines().map(|line| GameRecord::from_line(line.as_bytes()).unwrap()).collect()
     }
 
+    /// Writes `course/requirements.txt`, with one package that pip finds in a folder. Its module
+    /// `stones` has `PER_PIT`.
+    pub fn write_requirements(&self) {
+        use std::io::Write;
+        let path = self.write("wheels/stones-1.0-py3-none-any.whl", "");
+        let mut wheel = zip::ZipWriter::new(std::fs::File::create(path).unwrap());
+        for (name, text) in [
+            ("stones.py", "PER_PIT = 4"),
+            (
+                "stones-1.0.dist-info/METADATA",
+                "Metadata-Version: 2.1\nName: stones\nVersion: 1.0\n",
+            ),
+            (
+                "stones-1.0.dist-info/WHEEL",
+                "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+            ),
+            ("stones-1.0.dist-info/RECORD", ""),
+        ] {
+            wheel.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            wheel.write_all(text.as_bytes()).unwrap();
+        }
+        wheel.finish().unwrap();
+        let wheels = self.path("wheels").to_string_lossy().replace('\\', "/");
+        // As `pip freeze >` writes it in PowerShell.
+        let list = format!("--no-index\r\n--find-links '{wheels}'\r\nstones==1.0  # ours\r\n");
+        self.write("course/requirements.txt", utf16(&list));
+    }
+
     /// The rows of a CSV file, each by column name.
     pub fn csv(&self, relative: &str) -> Vec<std::collections::BTreeMap<String, String>> {
         csv::Reader::from_path(self.path(relative))

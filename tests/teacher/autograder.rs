@@ -29,6 +29,11 @@ fn unpacked(flags: &str) -> Option<Workspace> {
     let work = Workspace::new();
     work.write("rubric.toml", RUBRIC);
     work.write("staff/bot.py", python(Pick::First));
+    work.write_requirements();
+    work.write(
+        "course/course.toml",
+        "requirements = 'requirements.txt'\nout = 'run'\nbots = 'class'",
+    );
     work.kalah(&format!(
         "autograder --rubric rubric.toml --against staff --games 2 --languages python {flags}"
     ))
@@ -75,6 +80,19 @@ fn a_good_a_crashing_and_an_empty_submission_are_scored() {
     assert_eq!(good["leaderboard"][0]["value"], 10.0);
     assert_result(&score(&work, &[("bot.py", crashing("oops"))]), 0.0, "ValueError: oops");
     assert_result(&score(&work, &[]), 0.0, "nothing was handed in");
+}
+
+#[test]
+fn the_packages_in_a_courses_settings_are_installed_for_submissions() {
+    if !installed(&["/usr/bin/pip3"]) {
+        return;
+    }
+    let Some(work) = unpacked("course/course.toml --move-time 5s --start-time 60s") else { return };
+    bash(&work, "source/setup.sh", "").succeeds();
+    fs::remove_dir_all(work.path("wheels")).unwrap();
+    let importing = |name| [("bot.py", format!("import {name}\n{}", python(Pick::Last)))];
+    assert_result(&score(&work, &importing("stones")), 10.0, "earns 10 of 10");
+    assert_result(&score(&work, &importing("pebbles")), 0.0, "It needs `pebbles`");
 }
 
 /// It tries the results file and the scorer's own output, and reports what it could open.

@@ -1,15 +1,17 @@
 //! `kalah autograder`.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use mancala_referee::record::{Clock, FaultPolicy};
+use strum::VariantArray;
 
-use crate::cli::flags::{LimitArgs, ProtocolArg, RulesArgs, one_of};
+use crate::cli::flags::{ConfigFile, LibraryArgs, LimitArgs, ProtocolArg, RulesArgs, one_of};
 use crate::cli::{output, progress};
 use crate::course::autograder::{self, BundleOptions};
 use crate::course::{format_number, listed};
-use crate::engine::bots::{BotSpec, Language};
+use crate::engine::bots::{BotSpec, Language, OtherLanguage};
 use crate::engine::planned_game::GameSettings;
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{counted, parse_duration_ms, printable, shell_word};
@@ -21,8 +23,11 @@ const DEFAULT_MOVE_TIME_MS: u64 = 200;
 const DEFAULT_MEMORY: u64 = 512 << 20;
 /// A minute less than Gradescope allows.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(9 * 60);
-const DEFAULT_LANGUAGES: [Language; 5] =
-    [Language::Python, Language::Java, Language::JavaScript, Language::C, Language::Cpp];
+const DEFAULT_LANGUAGES: [&str; 5] = ["python", "java", "javascript", "c", "cpp"];
+static LANGUAGES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let others = OtherLanguage::VARIANTS.iter().map(|language| language.name());
+    Language::ALL.map(Language::name).into_iter().chain(others).collect()
+});
 
 #[derive(clap::Args)]
 #[command(mut_arg("move_time", |arg| arg.help("Time for one move: 250ms, 1.5s, 2m or none [default: 200ms]")))]
@@ -35,6 +40,9 @@ pub struct Args {
     /// An opponent; may be repeated [default: the house bots that the rubric names]
     #[arg(long, value_name = "BOT")]
     against: Vec<String>,
+    /// A BOT from the settings file's `against` key
+    #[arg(long, hide = true)]
+    listed_opponent: Vec<String>,
     /// The zip file to upload to Gradescope [default: autograder.zip]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -51,8 +59,8 @@ pub struct Args {
     #[arg(long, value_name = "N|secret")]
     seed: Option<SeedChoice>,
     /// The languages to install [default: python,java,javascript,c,cpp]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = one_of(&Language::ALL, Language::name))]
-    languages: Vec<Language>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = one_of(&LANGUAGES, |name| name))]
+    languages: Vec<&'static str>,
     /// When to stop playing and write the result; keep it below Gradescope's timeout [default: 9m]
     #[arg(long, value_name = "TIME", value_parser = time_limit)]
     time_limit: Option<Duration>,
@@ -70,6 +78,10 @@ pub struct Args {
     try_kit: Option<Language>,
     #[arg(long, hide = true)]
     bundle: Option<PathBuf>,
+    #[command(flatten)]
+    file: ConfigFile,
+    #[command(flatten)]
+    libraries: LibraryArgs,
     #[command(flatten)]
     rules: RulesArgs,
     #[command(flatten)]
@@ -100,11 +112,14 @@ pub fn run(args: Args) -> Result<Exit> {
         ));
     }
     let against = args.against.iter().map(|bot| BotSpec::parse(bot, Path::new(".")));
+    let listed_bots =
+        args.listed_opponent.iter().map(|bot| BotSpec::parse(bot, args.file.folder()));
     let options = BundleOptions {
         rubric: args.rubric.as_deref().unwrap_or(Path::new("")),
-        against: against.collect::<Result<_>>()?,
+        against: listed_bots.chain(against).collect::<Result<_>>()?,
         settings: settings(&args)?,
         protocol: args.protocol.given,
+        libraries: args.libraries.resolve(),
         games,
         openings: args.openings.as_deref(),
         languages: if args.languages.is_empty() { &DEFAULT_LANGUAGES } else { &args.languages },

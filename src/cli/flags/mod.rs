@@ -15,7 +15,7 @@ use mancala_referee::record::FaultPolicy;
 use mancala_referee::rules::Rules;
 pub use rules::RulesArgs;
 pub use run::RunArgs;
-pub use sandbox::SandboxArgs;
+pub use sandbox::{LibraryArgs, SandboxArgs};
 use strum::VariantArray;
 
 use crate::engine::bots::ProtocolRule;

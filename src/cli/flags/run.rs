@@ -8,6 +8,7 @@ use mancala_referee::record::{Digest, FaultPolicy};
 use super::slurm::SlurmArgs;
 use super::sprt::SprtArgs;
 use super::{Conditions, one_of};
+use crate::engine::bots::Libraries;
 use crate::sandbox;
 use crate::support::error::{Error, Result};
 use crate::support::text::parse_duration_ms;
@@ -102,6 +103,8 @@ impl RunArgs {
             let mut command =
                 serde_json::json!([game, format.name(), openings, as_typed]).to_string();
             command.extend(self.conditions.protocol.given.map(|protocol| protocol.name()));
+            let libraries = Libraries::read(&self.conditions.sandbox.resolve().libraries)?;
+            command.extend(libraries.listed());
             format!("tournament-{:.6}", Digest::of(&[command.as_bytes()]))
         };
         name.extend(self.shard.map(|shard| format!("-part-{}-of-{}", shard.number, shard.count)));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use strum::VariantArray;
 
 use super::one_of;
-use crate::sandbox::{Mode, Quota, SandboxSettings};
+use crate::sandbox::{LibraryFiles, Mode, Quota, SandboxSettings};
 use crate::support::text::{parse_duration_ms, parse_size};
 
 const LEAST_SCRATCH_BYTES: u64 = 64 << 10;
@@ -33,6 +33,25 @@ pub struct SandboxArgs {
     /// Processes and threads that one bot may have at once [default: 256]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     max_processes: Option<u32>,
+    #[command(flatten)]
+    libraries: LibraryArgs,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct LibraryArgs {
+    /// A library for every Java and Kotlin bot; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Libraries")]
+    jar: Vec<PathBuf>,
+    /// A requirements.txt, whose packages every Python bot gets
+    #[arg(long, value_name = "FILE", help_heading = "Libraries")]
+    requirements: Option<PathBuf>,
+}
+
+impl LibraryArgs {
+    pub fn resolve(&self) -> LibraryFiles {
+        let LibraryArgs { jar: jars, requirements } = self.clone();
+        LibraryFiles { jars, requirements, installed: None }
+    }
 }
 
 impl SandboxArgs {
@@ -47,6 +66,7 @@ impl SandboxArgs {
                 max_processes: self.max_processes.unwrap_or(usual.quota.max_processes),
             },
             build_time: self.build_time.unwrap_or(usual.build_time),
+            libraries: self.libraries.resolve(),
         }
     }
 }

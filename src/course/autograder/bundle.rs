@@ -12,11 +12,11 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 use super::{BundleSettings, RUBRIC, SETTINGS, STUDENT, binary};
 use crate::course::grade::{Part, Rubric, opponent_of};
 use crate::course::versioned;
-use crate::engine::bots::{self, Bot, BotSpec, Language, ProtocolRule};
+use crate::engine::bots::{self, Bot, BotSpec, ProtocolRule};
 use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::GameSettings;
 use crate::engine::runner;
-use crate::sandbox::{Launcher, SandboxSettings};
+use crate::sandbox::{Launcher, LibraryFiles, SandboxSettings};
 use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
@@ -38,7 +38,9 @@ pub struct BundleOptions<'a> {
     pub protocol: Option<Protocol>,
     pub games: u32,
     pub openings: Option<&'a Path>,
-    pub languages: &'a [Language],
+    /// Their names, as `setup.sh` knows them.
+    pub languages: &'a [&'static str],
+    pub libraries: LibraryFiles,
     pub binary: Option<&'a Path>,
     pub time_limit: Duration,
     pub out: &'a Path,
@@ -66,7 +68,7 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
     }
     let binary = binary::read(options.binary)?;
     let rule = ProtocolRule { given: options.protocol, limits: options.settings.limits };
-    let staff = staff_bots(&rubric, &options.against, &rule, on_progress)?;
+    let staff = staff_bots(&rubric, options, &rule, on_progress)?;
     let plan = plan(options, &staff)?;
     runner::admit(&staff, &options.settings.rules, &plan.manifest().openings, on_progress)?;
     for part in 0..rubric.parts.len() {
@@ -84,9 +86,8 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
         time_limit_ms: options.time_limit.as_millis() as u64,
     };
     versioned::write(&draft.path().join(SETTINGS), &settings)?;
-    let languages =
-        options.languages.iter().copied().chain(staff.iter().filter_map(|bot| bot.language));
-    let languages: BTreeSet<&str> = languages.map(Language::name).collect();
+    let of_staff = staff.iter().filter_map(|bot| bot.traits().language);
+    let languages: BTreeSet<&str> = options.languages.iter().copied().chain(of_staff).collect();
     let setup = SETUP.replace("@LANGUAGES@", &Vec::from_iter(languages).join(" "));
     let mut files = vec![
         ("setup.sh".into(), setup.replace('\r', "").into_bytes(), 0o755),
@@ -107,7 +108,7 @@ pub fn write_bundle(options: &BundleOptions, on_progress: OnProgress<'_>) -> Res
 /// They are built once here, so that the teacher and not a student finds one that is broken.
 fn staff_bots(
     rubric: &Rubric,
-    against: &[BotSpec],
+    BundleOptions { against, libraries, .. }: &BundleOptions,
     rule: &ProtocolRule,
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
@@ -126,8 +127,8 @@ fn staff_bots(
             "the rubric names no opponent; give one, as in --against house:random",
         ));
     }
-    let staff =
-        bots::prepare(&specs, rule, &Launcher::new(&SandboxSettings::default())?, on_progress)?;
+    let sandbox = SandboxSettings { libraries: libraries.clone(), ..SandboxSettings::default() };
+    let staff = bots::prepare(&specs, rule, &Launcher::new(&sandbox)?, on_progress)?;
     match staff.iter().find_map(|bot| Some((&bot.name, bot.build_failure()?))) {
         Some((name, why)) => Err(Error::input(format!("{name} does not build: {why}"))),
         None => Ok(staff),

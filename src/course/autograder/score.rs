@@ -190,7 +190,8 @@ impl Scorer {
         }
 
         let was_root = give_up_root()?;
-        let launcher = Launcher::new(&SandboxSettings::default())?;
+        let libraries = bots::stored_libraries(bundle)?;
+        let launcher = Launcher::new(&SandboxSettings { libraries, ..SandboxSettings::default() })?;
         if !was_root {
             launcher.require_isolation()?;
         }

@@ -56,6 +56,11 @@ install_compilers() {
   type cc c++ make > /dev/null 2>&1 || install_package build-essential
 }
 
+install_java() {
+  # An older JDK runs the kit, but not the records and switches that students have learnt.
+  is_at_least 17 javac -version || install_package openjdk-{21,17}-jdk-headless default-jdk-headless
+}
+
 # If anything cannot run on this image, the build fails now, and no student's submission later.
 chmod +x "$bundle/kalah"
 "$bundle/kalah" --version
@@ -63,8 +68,7 @@ chmod +x "$bundle/kalah"
 for language in "${languages[@]}"; do
   case $language in
     python) is_at_least 3.8 python3 --version || install_package python3 ;;
-    # An older JDK runs the kit, but not the records and switches that students have learnt.
-    java) is_at_least 17 javac -version || install_package openjdk-{21,17}-jdk-headless default-jdk-headless ;;
+    java) install_java ;;
     javascript) is_at_least 16 node --version || install_node ;;
     c | cpp) install_compilers ;;
     go) is_at_least 1.18 go version || install_package golang-go ;;
@@ -72,9 +76,31 @@ for language in "${languages[@]}"; do
       install_compilers
       is_at_least 1.81 rustc --version || install_rust
       ;;
+    csharp) type dotnet > /dev/null 2>&1 || type mcs > /dev/null 2>&1 || install_package dotnet-sdk-8.0 mono-mcs ;;
+    kotlin)
+      install_java
+      type kotlinc > /dev/null 2>&1 || install_package kotlin
+      ;;
+    typescript)
+      is_at_least 16 node --version || install_node
+      type tsc > /dev/null 2>&1 || install_package node-typescript
+      ;;
+    haskell) type ghc > /dev/null 2>&1 || install_package ghc ;;
+    prolog) type swipl > /dev/null 2>&1 || install_package swi-prolog-core ;;
   esac
 done
 
+# Only wheels are taken, since installing one runs no code.
+libraries=$bundle/bots/libraries
+if [ -f "$libraries/requirements.txt" ]; then
+  python3 -m pip --version > /dev/null 2>&1 || install_package python3-pip
+  mkdir -p "$libraries/python"
+  python3 -m pip install --quiet --only-binary :all: --target "$libraries/python" -r "$libraries/requirements.txt"
+fi
+
 for language in "${languages[@]}"; do
-  bash "$bundle/run_autograder" --try-kit "$language"
+  case $language in
+    csharp | kotlin | typescript | haskell | prolog) ;; # These have no kit.
+    *) bash "$bundle/run_autograder" --try-kit "$language" ;;
+  esac
 done

@@ -12,7 +12,7 @@ use super::identify::Identified;
 use super::launch::Launch;
 use super::origin::Origin;
 use super::protocol::{self, Choice};
-use super::{Language, OtherLanguage, Protocol, causes, paths};
+use super::{Language, Libraries, OtherLanguage, Protocol, causes, paths};
 use crate::engine::house;
 use crate::engine::referee::advice::BotTraits;
 use crate::sandbox::{Address, Program};
@@ -35,6 +35,7 @@ pub struct Bot {
     has_kit: bool,
     pub(super) origin: Origin,
     pub(super) content: Arc<Content>,
+    pub(super) libraries: Arc<Libraries>,
     runner: Runner,
 }
 
@@ -88,7 +89,7 @@ impl Bot {
         };
         let other_language = bot.job().and_then(|job| job.recipe.other_language);
         let folder = bot.job().map(|job| job.folder.clone()).unwrap_or_default();
-        let Identified { name, hash, protocol, origin, content, .. } = bot;
+        let Identified { name, hash, protocol, origin, content, libraries, .. } = bot;
         let has_kit = content.tree.files.iter().any(is_kit_library);
         let (names_protocol, known) = (matches!(protocol, Choice::Own(_)), protocol.known());
         let (protocol, address) = (Protocol::Json, None);
@@ -104,6 +105,7 @@ impl Bot {
             has_kit,
             origin,
             content,
+            libraries,
             runner,
         };
         bot.speaking(known.unwrap_or_default())
@@ -128,7 +130,7 @@ impl Bot {
 
     /// Why it missed a file or a library, if this error says so and its own files show the reason.
     pub fn cause_of(&self, error: &str) -> Option<String> {
-        causes::explain(error, &self.content.tree.below(&self.folder), &[])
+        causes::explain(error, &self.content.tree.below(&self.folder), &self.libraries.names())
     }
 
     /// What to start for one process of this bot, or why its build failed.

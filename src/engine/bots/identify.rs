@@ -15,7 +15,7 @@ use super::origin::Origin;
 use super::protocol::Choice;
 use super::settings::{self, Settings};
 use super::spec::{BotSpec, Form, folder_of};
-use super::{Failure, paths};
+use super::{Failure, Libraries, paths};
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
 use crate::support::text::{counted, printable};
@@ -31,6 +31,8 @@ pub struct Identified {
     pub(super) origin: Origin,
     pub(super) content: Arc<Content>,
     pub(super) preparation: Preparation,
+    /// Those of its class, from its build on.
+    pub(super) libraries: Arc<Libraries>,
     /// The file or folder that it was read from, which no other bot may read.
     pub(super) place: Option<PathBuf>,
 }
@@ -184,6 +186,7 @@ fn find(spec: &BotSpec) -> Result<Found> {
             origin,
             content,
             preparation,
+            libraries: Arc::default(),
             place,
         },
         chosen_name,

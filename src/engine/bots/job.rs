@@ -9,6 +9,7 @@ use mancala_referee::record::Digest;
 use super::Protocol;
 use super::content::{Content, Format, Tree};
 use super::detect::{self, DetectError, Recipe};
+use super::libraries::Provided;
 use super::origin::Origin;
 use super::protocol::Choice;
 use super::settings::Settings;
@@ -40,6 +41,22 @@ pub struct BuildJob {
     pub readable: Vec<PathBuf>,
     /// It is started by a shell, and its commands or scripts name a language that is not installed.
     pub mentions_missing_tool: bool,
+    pub libraries: Arc<Provided>,
+}
+
+impl BuildJob {
+    pub fn uses(&self, language: Language) -> bool {
+        let serves = |tool: &Arc<Tool>| Language::of_program(&tool.program.to_string_lossy());
+        self.tools.iter().any(|tool| serves(tool) == Some(language))
+    }
+
+    pub fn give(&mut self, libraries: &Arc<Provided>) {
+        // A jar's path holds the hash of all of them.
+        if !libraries.jars.is_empty() {
+            self.key = Digest::of(&[&self.key.0, format!("{:?}", libraries.jars).as_bytes()]);
+        }
+        self.libraries = Arc::clone(libraries);
+    }
 }
 
 #[derive(Debug)]
@@ -148,6 +165,7 @@ impl Detection {
             is_typed,
             readable,
             mentions_missing_tool,
+            libraries: Arc::default(),
         })))
     }
 }

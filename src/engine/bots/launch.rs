@@ -100,6 +100,7 @@ impl Launch {
         }
         let mut program = program(&built.run, copy, job)?;
         program.env.extend(built.env.iter().map(|(name, text)| (name.into(), placed(text, copy))));
+        job.libraries.give_to(&mut program);
         let runtime = Language::of_program(&program.argv[0].to_string_lossy());
         let may_start_java = program.env.iter().any(|(name, _)| name == "JAVA_HOME");
         Ok(Launch { language: built.language.or(runtime), program, may_start_java })
@@ -116,7 +117,7 @@ impl Launch {
         let parts = job.tools.iter().flat_map(|tool| &tool.readable).filter(|it| it.exists());
         let program = Some(PathBuf::from(&self.program.argv[0]));
         let program = program.filter(|it| !it.starts_with(&self.program.folder));
-        parts.cloned().chain(program).collect()
+        parts.cloned().chain(program).chain(job.libraries.paths()).collect()
     }
 
     /// Garbage-collected runtimes are told the memory limit. Left alone, they would size their heap

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use mancala_referee::record::Digest;
 use serde::{Deserialize, Serialize};
 
+use super::building::build_with;
 use super::cache::{Cache, objects};
 use super::content::{self, Content, Skip};
 use super::identify::Identified;
 use super::job::{BuildError, Detection, Preparation};
 use super::origin::Origin;
 use super::protocol::Choice;
-use super::{Bot, Failure, Protocol, build, paths};
+use super::{Bot, Failure, Protocol, libraries, paths};
 use crate::sandbox::Launcher;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::OnProgress;
@@ -54,7 +55,9 @@ pub(super) fn places(run_folder: &Path, hash: Digest) -> (PathBuf, PathBuf) {
 }
 
 /// Does nothing if the run has this bot already. Large files are linked where that is possible.
+/// Its class's libraries are kept with it.
 pub fn keep_copy(bot: &Bot, run_folder: &Path) -> Result<()> {
+    bot.libraries.keep_copy(run_folder)?;
     // What the host lacks may be room for its files. They are then copied when it plays.
     copy_into(bot, run_folder).or_else(|error| if bot.host_lacks() { Ok(()) } else { Err(error) })
 }
@@ -100,7 +103,7 @@ fn copy_into(bot: &Bot, run_folder: &Path) -> Result<()> {
     atomic::write(&description, &text.map_err(Error::host)?)
 }
 
-/// Builds bots from the run's copies. One that failed to build stays failed.
+/// Builds bots from the run's copies, with the run's libraries. One that failed to build stays failed.
 pub fn restore<'a>(
     run_folder: &Path,
     bots: impl IntoIterator<Item = impl Into<StoredBot<'a>>>,
@@ -108,7 +111,8 @@ pub fn restore<'a>(
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
     let stored: Vec<StoredBot> = bots.into_iter().map(Into::into).collect();
-    build(parallel::try_map(&stored, |bot| load(run_folder, bot))?, launcher, on_progress)
+    let bots = parallel::try_map(&stored, |bot| load(run_folder, bot))?;
+    build_with(&libraries::stored(run_folder)?, bots, launcher, on_progress)
 }
 
 fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
@@ -122,6 +126,7 @@ fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
             is_submission: false,
             origin,
             content: Arc::default(),
+            libraries: Arc::default(),
             preparation: Preparation::Failed(Failure::of_bot(why.to_owned())),
             place: None,
         });
@@ -172,5 +177,15 @@ fn load(run_folder: &Path, bot: &StoredBot) -> Result<Identified> {
     let (name, content) = (name.to_owned(), Arc::new(content));
     let place = Some(run_folder.join(layout::BOTS));
     let is_submission = false;
-    Ok(Identified { name, hash, protocol, is_submission, origin, content, preparation, place })
+    Ok(Identified {
+        name,
+        hash,
+        protocol,
+        is_submission,
+        origin,
+        content,
+        preparation,
+        libraries: Arc::default(),
+        place,
+    })
 }

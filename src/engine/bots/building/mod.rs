@@ -8,8 +8,8 @@ mod steps;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::bot::{Bot, Failure, Runner};
 use super::cache::{Attempt, Built, Cache};
@@ -18,8 +18,8 @@ use super::footprint::Footprint;
 use super::identify::Identified;
 use super::job::{BuildError, BuildJob, Preparation};
 use super::launch::Launch;
-use super::{Language, causes, detect, handshake};
-use crate::sandbox::{Launcher, OwnFolder};
+use super::{Language, Libraries, causes, detect, handshake, paths};
+use crate::sandbox::{Launcher, LibraryFiles, OwnFolder};
 use crate::support::error::{Error, Result};
 use crate::support::progress::{OnProgress, Progress};
 use crate::support::text::counted;
@@ -33,6 +33,25 @@ pub fn build(
     launcher: &Launcher,
     on_progress: OnProgress<'_>,
 ) -> Result<Vec<Bot>> {
+    build_with(launcher.libraries(), bots, launcher, on_progress)
+}
+
+pub(super) fn build_with(
+    libraries: &LibraryFiles,
+    mut bots: Vec<Identified>,
+    launcher: &Launcher,
+    on_progress: OnProgress<'_>,
+) -> Result<Vec<Bot>> {
+    let libraries = Arc::new(Libraries::read(libraries)?);
+    let needs_python =
+        bots.iter().filter_map(Identified::job).any(|job| job.uses(Language::Python));
+    let provided = Arc::new(libraries.provide(needs_python)?);
+    for bot in &mut bots {
+        bot.libraries = Arc::clone(&libraries);
+        if let Preparation::Build(job) = &mut bot.preparation {
+            job.give(&provided);
+        }
+    }
     bots.iter().flat_map(|bot| &bot.place).for_each(|place| launcher.hide(place));
     // Of equal bots, one that was named stands for all, since a failure of the host's stops its run.
     let mut distinct = BTreeMap::new();
@@ -94,7 +113,7 @@ fn find_or_make(
         let content = bot.content.below(&job.folder);
         make(&cache, &content, job, launcher).map_err(|error| match error {
             BuildError::Bot(why) => {
-                let cause = causes::explain(&why, &content.tree, &[]);
+                let cause = causes::explain(&why, &content.tree, &bot.libraries.names());
                 BuildError::Bot(cause.into_iter().fold(why, |why, cause| format!("{why}\n{cause}")))
             }
             other => other,
@@ -169,10 +188,12 @@ fn run_recipe(
         steps.run(&recipe, &[])?;
     }
     if recipe.run.is_none() {
-        let tree = content::list(&copy, Skip::FileManager).map_err(|error| match error {
+        let mut tree = content::list(&copy, Skip::FileManager).map_err(|error| match error {
             Error::Input(why) => BuildError::Bot(why),
             other => BuildError::Run(other),
         })?;
+        let aliases = Vec::from_iter(recipe.aliases.keys().filter(|it| copy.join(it).is_symlink()));
+        tree.files.retain(|file| !aliases.iter().any(|alias| paths::is_within(&file.name, alias)));
         recipe = detect::after_build(&tree, |file| files.is_new(&file.path))
             .map_err(|why| BuildError::Bot(format!("after its build, {why}")))?;
         files.generate(&recipe)?;

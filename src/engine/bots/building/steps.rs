@@ -104,6 +104,7 @@ impl<'a> Steps<'a> {
     fn program(&self, recipe: &Recipe, words: &[String]) -> Result<Program, BuildError> {
         let (copy, temporary) = (self.attempt.copy(), self.attempt.temporary());
         let mut program = launch::program(words, &copy, self.job)?;
+        self.job.libraries.give_to(&mut program);
         if paths::program_family(&words[0]) == "cargo" {
             // On the command line, these outrank any settings in the folders above the cache.
             let settings = self.cargo_settings.iter().flat_map(|it| ["--config".into(), it.into()]);

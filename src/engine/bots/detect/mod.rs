@@ -26,7 +26,7 @@ use std::fmt;
 pub use aliases::Aliases;
 pub use command::{for_command, is_code, is_source, needed_by, script_of};
 pub use java::{is_class_path_flag, staging_folder};
-pub use prebuilt::{interpreter, open_jar};
+pub use prebuilt::{interpreter, main_class_in, open_jar};
 pub use source::language_of;
 
 use super::content::{File, Tree};

@@ -153,7 +153,7 @@ impl Mistake {
                 &[],
             ),
             MissingModule => (
-                "check the module's name, and put its file in the bot's folder. For a package in a virtualenv, activate that before you run kalah.",
+                "check the module's name, and put its file in the bot's folder. To get your class's packages, give kalah the class's settings file. For a package in a virtualenv, activate that first.",
                 &[],
             ),
             SlowStart => (
