@@ -118,11 +118,7 @@ fn anonymous_manifest(real: &Manifest, aliases: &Aliases) -> Manifest {
         }
     });
     let mut format = real.format.clone();
-    for round in format.rounds_mut() {
-        round.renumber(&place);
-        round.pairs.iter_mut().for_each(|pair| pair.sort_unstable());
-        round.pairs.sort_unstable();
-    }
+    format.renumber(&place);
     // Every field is named, so that one added later is not published unseen.
     Manifest {
         format_version: real.format_version,

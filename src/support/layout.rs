@@ -9,6 +9,7 @@ use crate::support::error::{Error, Result};
 
 pub const MANIFEST: &str = "run.json";
 pub const GAMES: &str = "games.jsonl";
+pub const BRACKET: &str = "bracket.html";
 pub const BOTS: &str = "bots";
 /// In `BOTS`: the jars and the list of packages that every bot was given.
 pub const LIBRARIES: &str = "libraries";

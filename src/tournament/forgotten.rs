@@ -54,10 +54,11 @@ pub(super) fn drop_those_needed(folder: &Path, wanted: &mut Manifest) -> Result<
     let mut needed: BTreeSet<usize> = players.flat_map(|it| [it.south, it.north]).collect();
     needed.retain(|&bot| wanted.entrants[bot].is_forgotten());
     let has_rounds_left = wanted.format.unpaired(wanted.entrants.len()) > 0;
-    if has_rounds_left || !needed.is_empty() && !wanted.format.rounds().is_empty() {
+    if has_rounds_left || !needed.is_empty() && wanted.format.has_rounds() {
         return Err(Error::input(format!(
-            "{} is a Swiss tournament in which a forgotten student's bot would have to play again. Choose another --out for a new run.",
-            folder.display()
+            "{} is a {} in which a forgotten student's bot would have to play again. Choose another --out for a new run.",
+            folder.display(),
+            wanted.format
         )));
     }
     for bot in needed.into_iter().rev() {

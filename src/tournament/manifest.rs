@@ -119,7 +119,7 @@ impl Manifest {
         openings: &Openings,
         entrants: Vec<Entrant>,
     ) -> Result<Manifest> {
-        let pairs = games.div_ceil(2) as usize;
+        let pairs = format.openings_needed(games);
         Ok(Manifest {
             format_version: FORMAT_VERSION,
             settings,
@@ -139,7 +139,7 @@ impl Manifest {
     pub fn to_json(&self) -> serde_json::Result<String> {
         let mut fields: serde_json::Map<_, _> =
             serde_json::from_value(serde_json::to_value(self)?)?;
-        for key in ["swiss", "sprt", "isolation"] {
+        for key in ["swiss", "sprt", "knockout", "isolation"] {
             if let Some(value) = fields.shift_remove(key) {
                 fields.insert(key.into(), value);
             }
@@ -149,7 +149,7 @@ impl Manifest {
 
     /// Whether release 1 began this run, so that its seeds follow from the bots' names.
     pub fn has_seeds_from_names(&self) -> bool {
-        self.entrants.iter().all(|entrant| entrant.seed_stream.is_none())
+        !self.format.is_ladder() && self.entrants.iter().all(|it| it.seed_stream.is_none())
     }
 
     /// The earliest version of the format that can say all this. A release that knows only an

@@ -13,6 +13,7 @@ pub mod review;
 mod runner;
 pub mod scoring;
 pub mod seed;
+pub mod seeding;
 mod settings;
 mod starts;
 pub mod store;

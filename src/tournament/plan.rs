@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use mancala_referee::rules::{BySide, Game};
 
+use super::formats::{Format, Pairing};
 use super::manifest::{FORMAT_VERSION, MAX_ENTRANTS, MAX_GAMES, MAX_GAMES_PER_PAIRING, Manifest};
 use crate::engine::planned_game::PlannedGame;
 use crate::sandbox::Isolation;
@@ -13,7 +14,7 @@ use crate::support::text::counted;
 #[derive(Clone, Debug)]
 pub struct Plan {
     manifest: Manifest,
-    pairings: Vec<[usize; 2]>,
+    pairings: Vec<Pairing>,
 }
 
 /// A game's place in the plan.
@@ -34,7 +35,8 @@ impl Plan {
     pub fn new(mut manifest: Manifest) -> Result<Plan, String> {
         check(&manifest)?;
         manifest.format_version = manifest.needed_version();
-        let pairings = manifest.format.pairings(&manifest.entrants);
+        let pairings = manifest.format.pairings(&manifest.entrants, manifest.games);
+        check_rounds(&manifest, &pairings)?;
         manifest.game_count = pairings.len() as u64 * u64::from(manifest.games);
         if manifest.game_count > MAX_GAMES {
             return Err(format!(
@@ -59,17 +61,18 @@ impl Plan {
         self.manifest.game_count as usize
     }
 
+    pub fn pairings(&self) -> &[Pairing] {
+        &self.pairings
+    }
+
     pub fn slot(&self, index: usize) -> Slot {
         let games = self.manifest.games as usize;
-        let ([first, second], game) = (self.pairings[index / games], index % games);
+        let Pairing { bots: [first, second], first_pair, .. } = self.pairings[index / games];
+        let game = index % games;
+        let pair = first_pair + (game / 2) as u32;
         let players =
             if game % 2 == 0 { BySide::new(first, second) } else { BySide::new(second, first) };
-        Slot {
-            index,
-            players,
-            pair: (game / 2) as u32,
-            opening: game / 2 % self.manifest.openings.len(),
-        }
+        Slot { index, players, pair, opening: pair as usize % self.manifest.openings.len() }
     }
 
     pub fn game(&self, index: usize) -> PlannedGame<'_> {
@@ -92,7 +95,7 @@ fn check(manifest: &Manifest) -> Result<(), String> {
     if !(1..=FORMAT_VERSION).contains(&manifest.format_version) {
         return Err(format!("format version {} needs a newer kalah", manifest.format_version));
     }
-    if !(2..=MAX_ENTRANTS).contains(&entrants.len())
+    if !(2..=MAX_ENTRANTS).contains(&entrants.len()) && !manifest.format.is_ladder()
         || manifest.format.is_match() && entrants.len() != 2
     {
         return Err(format!(
@@ -116,14 +119,23 @@ fn check(manifest: &Manifest) -> Result<(), String> {
         Game::from_position(manifest.settings.rules, opening)
             .map_err(|why| format!("opening {opening}: {why}"))?;
     }
-    let pairs = || manifest.format.rounds().iter().flat_map(|round| &round.pairs);
-    let mut seated =
-        pairs().flatten().chain(manifest.format.rounds().iter().flat_map(|round| &round.bye));
-    if seated.any(|&entrant| entrant >= entrants.len())
-        || pairs().any(|[first, second]| first == second)
-        || !all_differ(pairs().map(|&[first, second]| (first.min(second), first.max(second))))
+    match &manifest.format {
+        Format::Knockout { knockout } if !knockout.is_sound(entrants.len()) => {
+            Err("the knockout's seeds or play-offs do not fit its bots".into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_rounds(manifest: &Manifest, pairings: &[Pairing]) -> Result<(), String> {
+    let stored = || pairings.iter().filter(|pairing| pairing.round.is_some());
+    let byes = manifest.format.rounds().iter().filter_map(|round| round.bye);
+    let key = |&Pairing { bots: [a, b], first_pair, .. }| (a.min(b), a.max(b), first_pair);
+    if stored().flat_map(|it| it.bots).chain(byes).any(|bot| bot >= manifest.entrants.len())
+        || stored().any(|it| it.bots[0] == it.bots[1])
+        || !all_differ(stored().map(key))
     {
-        return Err("a Swiss round names a bot that is not entered, or repeats a pairing".into());
+        return Err("a round names a bot that is not entered, or repeats a pairing".into());
     }
     Ok(())
 }

@@ -42,8 +42,8 @@ pub fn reconcile(folder: &Path, stored: &Manifest, wanted: &mut Manifest) -> Res
 /// Keeps the stored openings in their places, so that the games played so far stay planned.
 fn continue_openings(stored: &Manifest, wanted: &mut Manifest) -> Result<(), String> {
     let (before, now) = (&stored.openings, &wanted.openings);
-    let pairs = wanted.games.div_ceil(2) as usize;
-    let repeated = stored.games.div_ceil(2) as usize > before.len();
+    let pairs = wanted.format.openings_needed(wanted.games);
+    let repeated = stored.format.openings_needed(stored.games) > before.len();
     if wanted.opening_source == "file" {
         let resized = now.len() < before.len().min(pairs) || repeated && now.len() > before.len();
         return match before.iter().zip(now).position(|(before, now)| before != now) {

@@ -10,7 +10,7 @@ use crate::engine::referee;
 use crate::support::error::{Error, Result};
 use crate::tournament::results;
 use crate::tournament::store::reader::{Bookmark, LogReader};
-use crate::tournament::store::run::{Outcome, Run, read_plan};
+use crate::tournament::store::run::{Outcome, Run, read_any_plan};
 
 /// Findings beyond this many are counted, but not kept.
 const MOST_FINDINGS: usize = 1_000;
@@ -53,7 +53,7 @@ impl std::fmt::Display for Finding {
 pub fn verify(path: &Path) -> Result<Verification> {
     let mut verification = Verification::default();
     if path.is_dir() {
-        verification.check_run(&mut Run::unplayed(path, read_plan(path)?))?;
+        verification.check_run(&mut Run::unplayed(path, read_any_plan(path)?))?;
     } else {
         verification.check_log(LogReader::open_excerpt(path)?, None)?;
         if verification.games == 0
@@ -86,10 +86,10 @@ impl Verification {
             );
         }
         if self.missing == 0 && !run.is_finished() {
-            self.find(None, None, "the run is unfinished: not every Swiss round has been played");
+            self.find(None, None, "the run is unfinished: not every round has been played");
         }
         // With a damaged log there is nothing sound to hold the files against.
-        if log_is_sound {
+        if log_is_sound && !run.manifest().format.is_ladder() {
             for difference in results::stale_files(run)? {
                 self.find(
                     None,
@@ -147,7 +147,7 @@ impl Verification {
         Ok(())
     }
 
-    fn find(&mut self, game: Option<Digest>, line: Option<u64>, problem: impl ToString) {
+    pub fn find(&mut self, game: Option<Digest>, line: Option<u64>, problem: impl ToString) {
         self.finding_count += 1;
         if self.findings.len() < MOST_FINDINGS {
             self.findings.push(Finding { game, line, problem: problem.to_string() });

@@ -2,6 +2,7 @@
 //!
 //! All three are one page with the same script (`assets/`), which draws what `data/` computed.
 
+mod bracket;
 mod data;
 mod editing;
 mod embedded_games;

@@ -19,6 +19,7 @@ const STYLE: &str = concat!(
     include_str!("assets/css/page.css"),
     include_str!("assets/css/tables.css"),
     include_str!("assets/css/board.css"),
+    include_str!("assets/css/bracket.css"),
     include_str!("assets/css/viewer.css"),
 );
 const SCRIPT: &str = include_str!("assets/bundle.js");
@@ -35,6 +36,7 @@ pub enum PageKind {
     Report,
     Feedback,
     Served,
+    Bracket,
 }
 
 pub struct Page {

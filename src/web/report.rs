@@ -62,6 +62,7 @@ pub fn write_report_within(run: &Run, max_bytes: u64) -> Result<WrittenReport> {
 }
 
 fn write(run: &Run, max_bytes: u64, effort: Effort) -> Result<WrittenReport> {
+    super::bracket::write_bracket(run)?;
     let standings = Standings::of(run);
     let summary = RunSummary::of(run, &standings);
     let body = plain_standings(&standings, &summary);

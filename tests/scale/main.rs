@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod knockout;
 mod matches;
 mod shards;
 #[cfg(target_os = "linux")]

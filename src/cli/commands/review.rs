@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let run = Run::open(&args.run)?;
+    let run = Run::open_any(&args.run)?;
     if !run.is_finished() {
         log::warn!("the run is unfinished; review it again when the rest of its games are played");
     }

@@ -15,7 +15,7 @@ use crate::engine::bots::is_same_name;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, did_you_mean, escape_json, printable, shell_word};
 use crate::tournament::store::games::for_each_game;
-use crate::tournament::store::run::read_plan;
+use crate::tournament::store::run::read_any_plan;
 
 /// Up to this many games, eight digits of an id almost surely name just one.
 const SHORT_ID_GAMES: usize = 2_000;
@@ -46,7 +46,7 @@ pub fn print(run: &Path, mut filter: Filter, as_json: bool) -> Result<()> {
 /// The bots' names, and the most games that there can be.
 fn names_and_game_count(run: &Path) -> Result<(BTreeSet<String>, usize)> {
     if run.is_dir() {
-        let plan = read_plan(run)?;
+        let plan = read_any_plan(run)?;
         let names = plan.manifest().entrants.iter().map(|entrant| entrant.name.clone());
         return Ok((names.collect(), plan.game_count()));
     }

@@ -21,13 +21,14 @@ use crate::support::text::serialize_path;
 /// A larger file is searched, but not edited.
 const MAX_EDITED_BYTES: u64 = 1 << 30;
 /// The files of a run that are written anew from its log and plan.
-pub const FROM_THE_LOG: [&str; 7] = [
+pub const FROM_THE_LOG: [&str; 8] = [
     layout::GAMES,
     layout::MANIFEST,
     "standings.csv",
     "games.csv",
     "crosstable.csv",
     "report.html",
+    layout::BRACKET,
     AUDIT,
 ];
 

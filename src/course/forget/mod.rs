@@ -96,7 +96,7 @@ impl Removal {
         let mut places: Vec<_> = places.into_iter().zip(people).collect();
         for ((place, person), earlier) in places.iter_mut().zip(&begun) {
             if earlier.is_none() {
-                refuse_unfinished_swiss(place, person)?;
+                refuse_unfinished_rounds(place, person)?;
                 add_published_names(place, person)?;
             }
         }
@@ -206,13 +206,14 @@ fn outermost(folders: &[PathBuf]) -> Result<Vec<&Path>> {
     Ok((0..real.len()).filter(|&at| !is_covered(at)).map(|at| &*folders[at]).collect())
 }
 
-fn refuse_unfinished_swiss(place: &Place, person: &Person) -> Result<()> {
-    for (folder, manifest) in place.runs.iter().filter(|(_, it)| it.format.uses_buchholz()) {
+fn refuse_unfinished_rounds(place: &Place, person: &Person) -> Result<()> {
+    for (folder, manifest) in place.runs.iter().filter(|(_, it)| it.format.has_rounds()) {
         let mut own = manifest.entrants.iter().filter_map(|it| person.bots.get(&it.name));
         if own.any(|bot| !bot.is_shared) && !Run::open(folder)?.is_finished() {
             return Err(Error::input(format!(
-                "{} is an unfinished Swiss tournament, which cannot go on without this bot, so nothing was removed. Finish it first, or delete it.",
-                text::shell_word(&folder.to_string_lossy())
+                "{} is an unfinished {}, which cannot go on without this bot, so nothing was removed. Finish it first, or delete it.",
+                text::shell_word(&folder.to_string_lossy()),
+                manifest.format
             )));
         }
     }

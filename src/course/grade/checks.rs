@@ -13,15 +13,21 @@ use crate::course::roster::Student;
 use crate::engine::bots;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, shell_word};
+use crate::tournament::formats::Format;
 use crate::tournament::manifest::Role;
 use crate::tournament::review::Reviews;
-use crate::tournament::store::run::Run;
+use crate::tournament::store::run::{Run, read_plan};
 use crate::tournament::verify::verify;
 
 pub fn open_verified(folder: &Path, options: &GradeOptions) -> Result<Run> {
+    let shown = shell_word(&folder.to_string_lossy());
+    if let Format::Knockout { .. } = read_plan(folder)?.manifest().format {
+        return Err(Error::input(format!(
+            "{shown} is a knockout, in which a bot's games depend on the luck of the draw. Grade a round robin, a Swiss tournament or a gauntlet, such as the run that it was seeded from."
+        )));
+    }
     let verification = verify(folder)?;
     let run = Run::open(folder)?;
-    let shown = shell_word(&folder.to_string_lossy());
     if !run.is_finished() {
         let state = format!("{} of {}", run.played(), counted(run.plan().game_count(), "game"));
         if !options.allow_unfinished {

@@ -1,9 +1,12 @@
 //! Who meets whom. Each format is a scheduler: it gives the pairings that are known so far, and
 //! may add to them, or stop early, as results come in.
 
+pub mod knockout;
+pub mod ladder;
 mod sprt;
 pub mod swiss;
 
+use knockout::Knockout;
 use serde::{Deserialize, Serialize};
 pub use sprt::Sprt;
 use swiss::Swiss;
@@ -29,6 +32,22 @@ pub enum Format {
     Swiss {
         swiss: Swiss,
     },
+    Knockout {
+        knockout: Knockout,
+    },
+    Ladder {
+        #[serde(skip)]
+        pairings: Vec<Pairing>,
+    },
+}
+
+/// Two entrants who play the run's number of games. The first is South in the first of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pairing {
+    pub bots: [usize; 2],
+    /// How many openings to skip, for bots that meet more than once.
+    pub first_pair: u32,
+    pub round: Option<u32>,
 }
 
 /// Entrants are given by their place in `entrants`, from 0.
@@ -58,6 +77,21 @@ impl Format {
         matches!(self, Format::Match { .. })
     }
 
+    pub fn is_ladder(&self) -> bool {
+        matches!(self, Format::Ladder { .. })
+    }
+
+    /// Whether who meets whom follows from the results.
+    pub fn has_rounds(&self) -> bool {
+        matches!(self, Format::Swiss { .. } | Format::Knockout { .. })
+    }
+
+    /// How many openings two bots may come to need, given the games of a pairing.
+    pub fn openings_needed(&self, games: u32) -> usize {
+        let sets = if let Format::Knockout { .. } = self { 1 + knockout::PLAY_OFFS } else { 1 };
+        (games.div_ceil(2) * sets) as usize
+    }
+
     pub fn uses_buchholz(&self) -> bool {
         matches!(self, Format::Swiss { .. })
     }
@@ -66,29 +100,41 @@ impl Format {
         if let Format::Match { sprt } = self { *sprt } else { None }
     }
 
-    /// The rounds paired so far, in a format that has rounds.
+    /// The rounds of a Swiss that are paired so far.
     pub fn rounds(&self) -> &[Round] {
         if let Format::Swiss { swiss } = self { &swiss.paired } else { &[] }
     }
 
-    pub fn rounds_mut(&mut self) -> &mut [Round] {
-        if let Format::Swiss { swiss } = self { &mut swiss.paired } else { &mut [] }
+    /// Moves each entrant to `places[entrant]`, and leaves no trace of their earlier order.
+    pub fn renumber(&mut self, places: &[usize]) {
+        match self {
+            Format::Swiss { swiss } => swiss.paired.iter_mut().for_each(|round| {
+                round.renumber(places);
+                round.pairs.iter_mut().for_each(|pair| pair.sort_unstable());
+                round.pairs.sort_unstable();
+            }),
+            Format::Knockout { knockout } => knockout.renumber(places),
+            _ => {}
+        }
     }
 
-    /// Who meets whom, by place in `entrants`. The first of a pair is South in their first game.
-    pub fn pairings(&self, entrants: &[Entrant]) -> Vec<[usize; 2]> {
+    /// Who meets whom, by place in `entrants`, given the games of a pairing.
+    pub fn pairings(&self, entrants: &[Entrant], games: u32) -> Vec<Pairing> {
         let count = entrants.len();
         let with_role = |role| (0..count).filter(move |&index| entrants[index].role == role);
+        let once = |bots, round| Pairing { bots, first_pair: 0, round };
         match self {
             Format::Match { .. } | Format::RoundRobin => (0..count)
-                .flat_map(|first| (first + 1..count).map(move |second| [first, second]))
+                .flat_map(|first| (first + 1..count).map(move |second| once([first, second], None)))
                 .collect(),
             Format::Gauntlet => with_role(Role::Player)
-                .flat_map(|player| with_role(Role::Opponent).map(move |other| [player, other]))
+                .flat_map(|bot| with_role(Role::Opponent).map(move |it| once([bot, it], None)))
                 .collect(),
-            Format::Swiss { .. } => {
-                self.rounds().iter().flat_map(|round| round.pairs.iter().copied()).collect()
-            }
+            Format::Swiss { swiss } => (swiss.paired.iter().zip(1..))
+                .flat_map(|(it, round)| it.pairs.iter().map(move |&bots| once(bots, Some(round))))
+                .collect(),
+            Format::Knockout { knockout } => knockout.pairings(games),
+            Format::Ladder { pairings } => pairings.clone(),
         }
     }
 
@@ -96,8 +142,14 @@ impl Format {
     pub fn unpaired(&self, bots: usize) -> u64 {
         match self {
             Format::Swiss { swiss } => swiss::pairings(bots, swiss.rounds_left()),
+            Format::Knockout { knockout } => knockout.matches_left(),
             _ => 0,
         }
+    }
+
+    /// Whether the results call for other games than those planned, such as a play-off.
+    pub fn is_outdated(&self, run: &Run) -> bool {
+        matches!(self, Format::Knockout { knockout } if knockout.next_plan(run).is_some())
     }
 
     /// For a format that may need fewer games than it has planned.
@@ -110,6 +162,7 @@ impl Format {
         match self {
             Format::Match { sprt: Some(test) } => Ok(test.cut_plan(run)),
             Format::Swiss { swiss } if !run.is_finished() => swiss.add_round(run).map(Some),
+            Format::Knockout { knockout } => Ok(knockout.next_plan(run)),
             _ => Ok(None),
         }
     }
@@ -118,6 +171,7 @@ impl Format {
     pub fn resume(&mut self, stored: &Manifest, entrants: &[Entrant]) -> Result<(), String> {
         match self {
             Format::Swiss { swiss } => swiss.resume(stored, entrants),
+            Format::Knockout { knockout } => knockout.resume(stored, entrants),
             _ => Ok(()),
         }
     }
@@ -128,9 +182,9 @@ impl Format {
             Format::Match { sprt: Some(_) } if in_shards || on_slurm => {
                 "--sprt decides from each result whether to go on, so it cannot be split with --shard or --slurm".into()
             }
-            Format::Swiss { .. } if in_shards => {
-                "a Swiss tournament pairs each round from the last one's results, so it cannot be split with --shard".into()
-            }
+            _ if self.has_rounds() && in_shards => format!(
+                "a {self} pairs each round from the last one's results, so it cannot be split with --shard"
+            ),
             Format::Swiss { swiss } if swiss.rounds > swiss::max_rounds(bots) => format!(
                 "{bots} bots can play at most {} without a repeat; lower --rounds, or play a round robin",
                 counted(swiss::max_rounds(bots), "Swiss round")
@@ -138,6 +192,17 @@ impl Format {
             _ => return None,
         })
     }
+}
+
+/// Where each bot of a stored run now stands, if the same bots are entered.
+fn places_in(stored: &Manifest, now: &[Entrant]) -> Option<Vec<usize>> {
+    let place = |bot: &Entrant| now.iter().position(|it| it.name == bot.name);
+    stored
+        .entrants
+        .iter()
+        .map(place)
+        .collect::<Option<_>>()
+        .filter(|_| stored.entrants.len() == now.len())
 }
 
 impl std::fmt::Display for Format {

@@ -42,10 +42,7 @@ impl Swiss {
 
     /// Keeps the rounds that are paired, wherever their bots now stand in the list.
     pub(super) fn resume(&mut self, stored: &Manifest, now: &[Entrant]) -> Result<(), String> {
-        let place = |bot: &Entrant| now.iter().position(|it| it.name == bot.name);
-        let places: Option<Vec<usize>> = stored.entrants.iter().map(place).collect();
-        let places = places
-            .filter(|places| places.len() == now.len())
+        let places = super::places_in(stored, now)
             .ok_or("the bots differ, and a Swiss tournament's pairings depend on who is in it")?;
         self.paired = stored.format.rounds().to_vec();
         self.paired.iter_mut().for_each(|round| round.renumber(&places));

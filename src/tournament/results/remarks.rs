@@ -1,6 +1,7 @@
 //! A run's result in words, for the terminal and the report alike.
 
 use crate::support::text::{counted, printable, with_commas};
+use crate::tournament::formats::Format;
 use crate::tournament::scoring::{
     Decision, EloEstimate, MatchSummary, Row, SprtSummary, Standings, Verdict,
 };
@@ -13,6 +14,12 @@ pub fn remarks(run: &Run, standings: &Standings) -> Vec<String> {
     let games = games_line(run, standings);
     if run.manifest().format.is_match() {
         return match_remarks(&MatchSummary::of(run), games, run.is_finished());
+    }
+    if let Format::Knockout { .. } = run.manifest().format {
+        let winner = run.is_finished().then(|| printable(&standings.rows[0].bot));
+        let winner = winner.map(|name| format!("{name} wins the knockout."));
+        let order = "The bots are ranked by the round that they reached.".into();
+        return [games, order].into_iter().chain(winner).collect();
     }
     std::iter::once(games).chain(too_close(&standings.rows)).collect()
 }

@@ -11,7 +11,8 @@ use mancala_referee::rules::BySide;
 use crate::support::error::Result;
 use crate::support::text::spreadsheet_cell;
 use crate::tournament::formats::Format;
-use crate::tournament::manifest::{BuildStatus, Manifest, Role};
+use crate::tournament::manifest::{BuildStatus, Role};
+use crate::tournament::plan::Plan;
 use crate::tournament::scoring::{Rating, Row, Standings};
 use crate::tournament::store::run::Run;
 
@@ -131,11 +132,8 @@ fn game_rows(run: &Run, sink: Sink) -> Result<()> {
     let manifest = run.manifest();
     let names: Vec<_> = manifest.entrants.iter().map(|bot| spreadsheet_cell(&bot.name)).collect();
     let starts: Vec<String> = manifest.openings.iter().map(ToString::to_string).collect();
-    let rounds = (1_u32..).zip(manifest.format.rounds());
-    let rounds: Vec<String> =
-        rounds.flat_map(|(number, round)| vec![number.to_string(); round.pairs.len()]).collect();
     let mut reader = run.reader()?;
-    for index in listing_order(manifest) {
+    for index in listing_order(run.plan()) {
         let Some(outcome) = run.outcome(index) else { continue };
         let slot = run.plan().slot(index);
         let faultless =
@@ -152,7 +150,7 @@ fn game_rows(run: &Run, sink: Sink) -> Result<()> {
             outcome.reason.name(),
             &spreadsheet_cell(&detail),
             &starts[slot.opening],
-            rounds.get(index / manifest.games as usize).map_or("", String::as_str),
+            &or_empty(run.plan().pairings()[index / manifest.games as usize].round),
             itoa::Buffer::new().format(outcome.attempt),
             itoa::Buffer::new().format(outcome.substituted.south),
             itoa::Buffer::new().format(outcome.substituted.north),
@@ -162,20 +160,17 @@ fn game_rows(run: &Run, sink: Sink) -> Result<()> {
 }
 
 /// The order that the plan would have if the bots had been entered in order of name.
-fn listing_order(manifest: &Manifest) -> impl Iterator<Item = usize> {
+fn listing_order(plan: &Plan) -> impl Iterator<Item = usize> {
+    let manifest = plan.manifest();
     let games = manifest.games as usize;
-    let mut pairings: Vec<_> = manifest
-        .format
-        .pairings(&manifest.entrants)
-        .into_iter()
-        .enumerate()
-        .map(|(number, bots)| {
-            let [first, second] = bots.map(|bot| &manifest.entrants[bot].name);
+    let mut pairings: Vec<_> = (plan.pairings().iter().enumerate())
+        .map(|(number, pairing)| {
+            let [first, second] = pairing.bots.map(|bot| &manifest.entrants[bot].name);
             let flip = manifest.format == Format::RoundRobin && first > second;
             (if flip { [second, first] } else { [first, second] }, number, flip)
         })
         .collect();
-    if manifest.format.rounds().is_empty() {
+    if !manifest.format.has_rounds() {
         pairings.sort_unstable();
     }
     pairings.into_iter().flat_map(move |(_, number, flip)| {

@@ -3,15 +3,17 @@
 use serde::Serialize;
 
 use super::ratings::{Meeting, Ratings};
-use super::tally::{Tally, placings};
+use super::tally::{Tally, placings, placings_by};
 use super::{EloEstimate, Points, Rating, Verdict, samples};
+use crate::tournament::formats::Format;
 use crate::tournament::manifest::{BuildStatus, Manifest, Role};
 use crate::tournament::plan::Slot;
 use crate::tournament::store::run::{Outcome, Run};
 
 #[derive(Clone, Debug)]
 pub struct Standings {
-    /// One for every entrant, the best first. Bots that share a rank are in order of name.
+    /// One for every entrant, the best first. Bots that share a rank are in order of name,
+    /// or in a knockout of seed.
     pub rows: Vec<Row>,
     /// The games that do not repeat, move for move, another of the same bots in the same seats.
     pub distinct_games: u64,
@@ -69,7 +71,13 @@ impl Standings {
 
         let tally = Tally::of(manifest, games());
         let swiss = manifest.format.uses_buchholz();
-        let placings = placings(&tally, &by_name, swiss);
+        let placings = match &manifest.format {
+            Format::Knockout { knockout } => {
+                let bracket = knockout.bracket(manifest, games());
+                placings_by(&knockout.seeds, |bot| bracket.rounds_won(bot))
+            }
+            _ => placings(&tally, &by_name, swiss),
+        };
         let mut next_in_table = vec![None; entrants.len()];
         placings.windows(2).for_each(|pair| next_in_table[pair[0].bot] = Some(pair[1].bot));
 

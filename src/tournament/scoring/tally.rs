@@ -122,6 +122,16 @@ pub fn placings(tally: &Tally, bots: &[usize], swiss: bool) -> Vec<Placing> {
     placings
 }
 
+/// Orders by one key alone, the highest first. Bots that share a rank keep their given order.
+pub fn placings_by(bots: &[usize], key: impl Fn(usize) -> usize) -> Vec<Placing> {
+    let mut placings = Vec::with_capacity(bots.len());
+    for tied in split(bots, key) {
+        let (rank, head_to_head) = (placings.len() as u32 + 1, Points::default());
+        placings.extend(tied.into_iter().map(|bot| Placing { bot, rank, head_to_head }));
+    }
+    placings
+}
+
 fn split_head_to_head(tally: &Tally, tied: &[usize]) -> Vec<Vec<usize>> {
     match split(tied, |bot| tally.among(bot, tied)) {
         groups if groups.len() == 1 => groups,

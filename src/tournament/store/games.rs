@@ -6,14 +6,14 @@ use std::path::Path;
 use mancala_referee::record::GameRecord;
 
 use super::reader::{Bookmark, LogReader};
-use super::run::{Run, read_plan};
+use super::run::{Run, read_stored_plan};
 use crate::support::error::{Error, Result};
 use crate::support::text::shell_word;
 
 /// Visits a run's games that count, in plan order, or every game of a file.
 pub fn for_each_game(path: &Path, mut visit: impl FnMut(GameRecord) -> Result<()>) -> Result<()> {
     if path.is_dir() {
-        return Run::open(path)?.for_each_record(visit);
+        return Run::open_any(path)?.for_each_record(visit);
     }
     let mut reader = LogReader::open_excerpt(path)?;
     while let Some((_, record)) = reader.next_record()? {
@@ -27,7 +27,9 @@ pub fn for_each_game(path: &Path, mut visit: impl FnMut(GameRecord) -> Result<()
 pub fn find_attempts(path: &Path, prefix: &str) -> Result<Vec<GameRecord>> {
     let wanted = prefix.trim().to_ascii_lowercase();
     let mut reader = match path.is_dir() {
-        true => read_plan(path).and_then(|_| LogReader::of_run(path, Bookmark::default()))?,
+        true => {
+            read_stored_plan(path).and_then(|_| LogReader::of_run(path, Bookmark::default()))?
+        }
         false => LogReader::open_excerpt(path)?,
     };
     let (mut ids, mut attempts) = (BTreeSet::new(), Vec::<GameRecord>::new());

@@ -12,6 +12,7 @@ use super::reader::{Bookmark, LogReader};
 use crate::sandbox::Isolation;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout, text};
+use crate::tournament::formats::ladder;
 use crate::tournament::manifest::{BuildStatus, Entrant, FORMAT_VERSION, Manifest};
 use crate::tournament::plan::{Plan, Slot};
 
@@ -83,6 +84,11 @@ impl Run {
     /// Reads a run folder. It takes no lock, so the run may still be playing.
     pub fn open(folder: &Path) -> Result<Run> {
         Run::with_plan(folder, read_plan(folder)?)
+    }
+
+    /// As [`Run::open`], for a caller that needs only the games, and so can take a ladder too.
+    pub fn open_any(folder: &Path) -> Result<Run> {
+        Run::with_plan(folder, read_any_plan(folder)?)
     }
 
     /// Reads a folder's log, if it has one, against this plan.
@@ -207,6 +213,7 @@ impl Run {
     /// Whether every planned game has a result, and every round is paired.
     pub fn is_finished(&self) -> bool {
         self.played as u64 == self.manifest().total_games()
+            && !self.manifest().format.is_outdated(self)
     }
 
     /// Where the log's whole lines ended at the last reading.
@@ -227,6 +234,33 @@ impl Run {
 }
 
 pub fn read_plan(folder: &Path) -> Result<Plan> {
+    let plan = read_stored_plan(folder)?;
+    if plan.manifest().format.is_ladder() {
+        let folder = text::shell_word(&folder.to_string_lossy());
+        return Err(Error::input(format!(
+            "{folder} is a ladder, whose ratings are on its own pages. To play and grade its bots, make a class folder: kalah import {folder} --out CLASS"
+        )));
+    }
+    Ok(plan)
+}
+
+/// As [`read_plan`], but a ladder's plan is given too: the games that its log has now.
+pub fn read_any_plan(folder: &Path) -> Result<Plan> {
+    match read_stored_plan(folder)? {
+        plan if plan.manifest().format.is_ladder() => {
+            let manifest = ladder::with_logged_games(folder, plan.manifest().clone())?;
+            Plan::new(manifest).map_err(Error::input)
+        }
+        plan => Ok(plan),
+    }
+}
+
+pub fn is_ladder(folder: &Path) -> bool {
+    read_stored_plan(folder).is_ok_and(|plan| plan.manifest().format.is_ladder())
+}
+
+/// What `run.json` says, which for a ladder is no bot and no game.
+pub fn read_stored_plan(folder: &Path) -> Result<Plan> {
     let path = folder.join(layout::MANIFEST);
     folder.metadata().reading(folder)?;
     if !path.is_file() {

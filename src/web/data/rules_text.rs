@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::engine::planned_game::GameSettings;
 use crate::support::text::{counted, format_duration, format_size};
 use crate::tournament::formats::Format;
+use crate::tournament::formats::knockout::PLAY_OFFS;
 use crate::tournament::manifest::Manifest;
 use crate::tournament::seed;
 
@@ -35,6 +36,8 @@ pub fn format_name(format: &Format) -> &'static str {
         Format::RoundRobin => "Round robin",
         Format::Gauntlet => "Gauntlet",
         Format::Swiss { .. } => "Swiss",
+        Format::Knockout { .. } => "Knockout",
+        Format::Ladder { .. } => "Ladder",
     }
 }
 
@@ -113,6 +116,11 @@ fn contest(manifest: &Manifest) -> Items {
             "Swiss: {} of {games}, between bots with similar scores. A bye counts as winning them all.",
             counted(swiss.rounds, "round")
         ),
+        Format::Knockout { .. } => format!(
+            "Knockout: the winner of {games} goes on. A level match is played again on further \
+             openings, up to {PLAY_OFFS} times, and then goes to the better seed."
+        ),
+        Format::Ladder { .. } => "Ladder: each bot plays those that are rated near it.".into(),
         Format::Match { .. } => format!("A match of {games}."),
         Format::Gauntlet => format!("Gauntlet: each bot plays {games} against each opponent."),
         Format::RoundRobin => {
@@ -124,10 +132,13 @@ fn contest(manifest: &Manifest) -> Items {
     } else {
         ""
     };
-    let order = format!(
-        "A win is 1 point and a draw half a point. Ties are broken by {buchholz}points among the tied \
-         bots, then Sonneborn-Berger, then wins."
-    );
+    let order = match manifest.format {
+        Format::Knockout { .. } => "Bots are ranked by the round that they reached.".into(),
+        _ => format!(
+            "Ties are broken by {buchholz}points among the tied bots, then Sonneborn-Berger, then wins."
+        ),
+    };
+    let order = format!("A win is 1 point and a draw half a point. {order}");
     let rating = "An Elo rating, fitted to all games. The line beside it is its 95% interval.";
     let openings = counted(manifest.openings.len(), "starting position");
     vec![

@@ -15,9 +15,10 @@ use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{counted, printable, shell_word};
 use crate::tournament::formats::Format;
+use crate::tournament::formats::knockout::Knockout;
 use crate::tournament::formats::swiss::{self, Swiss};
 use crate::tournament::store::run::Run;
-use crate::tournament::{self, Bots, Runner, Settings};
+use crate::tournament::{self, Bots, Runner, Settings, seeding};
 
 const HOUSE_BOTS: [&str; 4] = ["house:first", "house:random", "house:greedy", "house:minimax:4"];
 
@@ -35,12 +36,18 @@ pub struct Args {
     /// Enter the sample bots whose languages are installed
     #[arg(long)]
     samples: bool,
-    /// round-robin, or swiss for a large class [default: round-robin]
-    #[arg(long, ignore_case = true, value_parser = one_of(&["round-robin", "gauntlet", "swiss"], |name| name))]
+    /// round-robin, swiss for a large class, or knockout for a final [default: round-robin]
+    #[arg(long, ignore_case = true, value_parser = one_of(&["round-robin", "gauntlet", "swiss", "knockout"], |name| name))]
     format: Option<&'static str>,
     /// Rounds of a Swiss tournament [default: by the number of bots]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     rounds: Option<u32>,
+    /// Seed a knockout by this run's standings [default: the order of the bots]
+    #[arg(long, value_name = "RUN")]
+    seeding: Option<PathBuf>,
+    /// Enter only the first N seeds in a knockout
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
+    top: Option<u16>,
     /// A BOT from the settings file's `against` key
     #[arg(long, hide = true)]
     listed_opponent: Vec<String>,
@@ -64,6 +71,15 @@ pub fn run(args: Args) -> Result<Exit> {
         left_out.iter().for_each(|sample| noteln!("Left out: {}", printable(sample)));
         players.extend(samples);
     }
+    if args.format != Some("knockout") && (args.seeding.is_some() || args.top.is_some()) {
+        return Err(Error::input("--seeding and --top need --format knockout"));
+    }
+    if let Some(run) = &args.seeding {
+        players = seeding::by_standings(players, run)?;
+    } else if args.format == Some("knockout") && !args.bots.is_empty() {
+        log::warn!("the bots are seeded by their names; add --seeding RUN to seed them by results");
+    }
+    players.truncate(args.top.map_or(usize::MAX, usize::from));
     let format = match (args.format, opponents.is_empty()) {
         (None | Some("gauntlet"), false) => Format::Gauntlet,
         (Some("gauntlet"), true) => {
@@ -78,6 +94,7 @@ pub fn run(args: Args) -> Result<Exit> {
             let rounds = args.rounds.unwrap_or_else(|| swiss::default_rounds(players.len()));
             Format::Swiss { swiss: Swiss { rounds, paired: Vec::new() } }
         }
+        (Some("knockout"), true) => Format::Knockout { knockout: Knockout::new(players.len()) },
         (_, true) => Format::RoundRobin,
     };
     if args.run.sprt.resolve()?.is_some() {
@@ -123,6 +140,9 @@ fn show_results(run: &Run, folder: &str, args: &RunArgs) -> Result<()> {
     }
     if run.is_finished() {
         noteln!("standings.csv and report.html are in {folder}");
+        if let Format::Knockout { .. } = run.manifest().format {
+            noteln!("To reveal one match at a time on a projector, open bracket.html there.");
+        }
     } else if args.shard.is_some() {
         noteln!("Join the parts with: kalah merge {folder} ... --out RUN");
     }
@@ -132,7 +152,7 @@ fn show_results(run: &Run, folder: &str, args: &RunArgs) -> Result<()> {
 impl Args {
     /// A settings file stands for the bots that it lists, so editing the list resumes its run.
     fn as_typed(&self) -> Vec<String> {
-        let paths = self.bots.iter().chain(&self.run.conditions.file.config);
+        let paths = self.bots.iter().chain(&self.run.conditions.file.config).chain(&self.seeding);
         let tidy = |path: &PathBuf| {
             path.components().filter(|part| part.as_os_str() != ".").collect::<PathBuf>()
         };
@@ -140,6 +160,7 @@ impl Args {
             paths.map(|path| tidy(path).to_string_lossy().into_owned()).collect();
         typed.extend(self.bot.iter().chain(&self.against).cloned());
         typed.extend(self.samples.then(|| "--samples".into()));
+        typed.extend(self.top.map(|top| format!("--top {top}")));
         typed.sort();
         typed
     }
