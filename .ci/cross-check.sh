@@ -31,6 +31,9 @@ if ! has_targets "$(rustc --print sysroot)"; then
     export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=cc
 fi
 
+# Nothing is linked, and this machine has no C compiler for those systems, so SQLite is not compiled.
+export LIBSQLITE3_SYS_USE_PKG_CONFIG=1
+
 status=0
 for target in "${targets[@]}"; do
     echo "checking $target" >&2

@@ -4,6 +4,7 @@
 mod cli;
 mod course;
 mod engine;
+mod ladder;
 mod sandbox;
 mod support;
 mod tournament;

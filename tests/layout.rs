@@ -50,7 +50,9 @@ impl Checker {
             let prints = PRINT_MACROS.contains(&at(0)) && at(1) == "!" && at(2) != "="
                 || ["stdout", "stderr"].contains(&at(0))
                     && at(1) == "()"
-                    && ![".", "fn"].contains(&at(-1));
+                    && ![".", "fn"].contains(&at(-1))
+                    // The bare descriptor, which in a helper process is no terminal.
+                    && at(-3) != "stdio";
             if let TokenTree::Group(group) = token {
                 let inline = (at(-2) == "mod").then(|| at(-1).to_owned());
                 self.scan(file, &[module, inline.as_slice()].concat(), group.stream());

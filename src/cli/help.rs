@@ -3,8 +3,11 @@
 use clap::Command;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("For students", &["new", "check", "play", "match", "exam", "input"]),
-    ("For teachers", &["import", "audit", "grade", "rerun", "publish", "forget", "autograder"]),
+    ("For students", &["new", "check", "play", "match", "exam", "input", "submit"]),
+    (
+        "For teachers",
+        &["ladder", "import", "audit", "grade", "rerun", "publish", "forget", "autograder"],
+    ),
     (
         "For anyone who runs a tournament",
         &["tournament", "standings", "replay", "report", "serve", "verify", "merge"],

@@ -41,6 +41,8 @@ enum Command {
     New(Box<new::Args>),
     /// Test one bot, or a whole class
     Check(Box<check::Args>),
+    /// Check your bot, and upload it to your course's ladder
+    Submit(Box<submit::Args>),
     /// Play against a bot or another person in the terminal
     Play(Box<play::Args>),
     /// Write what a bot had been sent in a logged game, for a debugger
@@ -51,6 +53,8 @@ enum Command {
     Review(Box<review::Args>),
     /// Score a bot on a fixed set of solved positions
     Exam(Box<exam::Args>),
+    /// Serve a ladder, to which a class uploads its bots all term
+    Ladder(Box<ladder::Args>),
     /// Turn a class's download into one folder per bot
     Import(Box<import::Args>),
     /// Turn a run into grades and feedback
@@ -109,11 +113,13 @@ pub fn run() -> Result<Exit> {
         Command::Verify(args) => verify::run(*args),
         Command::New(args) => new::run(*args),
         Command::Check(args) => check::run(*args),
+        Command::Submit(args) => submit::run(*args),
         Command::Play(args) => play::run(*args),
         Command::Input(args) => input::run(*args),
         Command::Solve(args) => solve::run(*args),
         Command::Review(args) => review::run(*args),
         Command::Exam(args) => exam::run(*args),
+        Command::Ladder(args) => ladder::run(*args),
         Command::Import(args) => import::run(*args),
         Command::Grade(args) => grade::run(*args),
         Command::Audit(args) => audit::run(*args),

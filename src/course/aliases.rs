@@ -70,9 +70,7 @@ impl Aliases {
         let mut taken: HashSet<String> = public.map(|(it, _)| it.name.clone()).collect();
         let mut alias = |name: &str| {
             let digest = Digest::of(&[&secret.0, b"name", name.as_bytes()]);
-            let [.., colour, tree] = digest.0.map(|byte| usize::from(byte % 16));
-            let spelled = |digits| format!("{}-{}-{digest:.digits$}", COLOURS[colour], TREES[tree]);
-            (4..=32).map(spelled).find(|alias| taken.insert(alias.clone())).unwrap_or_default()
+            spellings(digest).find(|alias| taken.insert(alias.clone())).unwrap_or_default()
         };
         let names = (entrants.iter().zip(&is_public))
             .map(|(it, &is_public)| if is_public { it.name.clone() } else { alias(&it.name) });
@@ -111,6 +109,12 @@ impl Aliases {
             ..plan.game(index)
         }
     }
+}
+
+/// The aliases that a hash gives, from `teal-oak-3f2a` to ever longer ones.
+pub fn spellings(digest: Digest) -> impl Iterator<Item = String> {
+    let [.., colour, tree] = digest.0.map(|byte| usize::from(byte % 16));
+    (4..=32).map(move |digits| format!("{}-{}-{digest:.digits$}", COLOURS[colour], TREES[tree]))
 }
 
 /// For each entrant, whether students may see its name. They may see the staff's, but a bot given

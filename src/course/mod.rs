@@ -1,6 +1,6 @@
 //! The teacher's side: submissions in, grades out, and an answer for every appeal.
 
-mod aliases;
+pub mod aliases;
 pub mod audit;
 pub mod autograder;
 pub mod check;
@@ -10,10 +10,10 @@ pub mod grade;
 pub mod import;
 pub mod kits;
 mod matching;
-mod names;
+pub mod names;
 pub mod publish;
 pub mod rerun;
-mod roster;
+pub mod roster;
 mod scores;
 mod sheet;
 mod student_sheet;

@@ -26,6 +26,7 @@ pub struct Launcher {
     environment: Vec<(OsString, OsString)>,
     build_time: Duration,
     libraries: LibraryFiles,
+    is_for_uploads: bool,
 }
 
 /// One start of one program, as a system's `Spawner` gets it.
@@ -93,7 +94,34 @@ impl Launcher {
             environment,
             build_time: settings.build_time,
             libraries: settings.libraries.clone(),
+            is_for_uploads: false,
         })
+    }
+
+    /// For the code of strangers, which gets the whole sandbox or does not run.
+    pub fn for_uploads(settings: &SandboxSettings) -> Result<Launcher> {
+        let refusal = |why: String| {
+            Error::input(format!(
+                "a ladder runs strangers' code, so it needs the whole sandbox, but {why}.\n\
+                 Run it on Linux, where docs/sandbox.md says how to get that, or in a container ({CONTAINER_RECIPE})."
+            ))
+        };
+        if settings.mode == Mode::Off {
+            return Err(refusal("--sandbox is off".into()));
+        }
+        let (_, available) = Spawner::probe(true, settings.quota, Vec::new())?;
+        if let Some(shortfall) =
+            Isolation::new(Mode::Require, available, settings.quota).shortfall()
+        {
+            return Err(refusal(shortfall));
+        }
+        let launcher = Launcher::new(&SandboxSettings { mode: Mode::Require, ..settings.clone() })?;
+        Ok(Launcher { is_for_uploads: true, ..launcher })
+    }
+
+    /// Whether nothing may be fetched for what it builds.
+    pub fn is_for_uploads(&self) -> bool {
+        self.is_for_uploads
     }
 
     pub fn isolation(&self) -> &Isolation {

@@ -25,13 +25,23 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Replaces `path` with whatever `fill` writes. If `fill` fails, the old file stays.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    // The default of 0600 would hide results from the rest of the teaching staff.
+    replace(path, 0o666, fill)
+}
+
+/// For secrets, which only their owner may read.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, 0o600, |file| file.write_all(bytes).writing(path))
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn replace(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut builder = tempfile::Builder::new();
     builder.prefix(DRAFT_PREFIX).rand_bytes(DRAFT_LETTERS);
-    // The default of 0600 would hide results from the rest of the teaching staff.
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     let mut draft = BufWriter::with_capacity(1 << 16, builder.tempfile_in(folder).writing(path)?);
     fill(&mut draft)?;
     let draft = draft.into_inner().map_err(io::IntoInnerError::into_error).writing(path)?;

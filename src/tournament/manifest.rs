@@ -200,6 +200,15 @@ impl Manifest {
         ]
     }
 
+    /// A sentence for each of those settings that `wanted` has otherwise.
+    pub fn changed_flags(&self, wanted: &Manifest) -> Vec<String> {
+        let pairs = self.fixed_flags().into_iter().zip(wanted.fixed_flags());
+        let changed = pairs.filter(|(before, now)| before != now);
+        changed
+            .map(|((flag, was), (_, now))| format!("{flag} was {was}, and is now {now}"))
+            .collect()
+    }
+
     pub fn entrant_named(&self, name: &str) -> Option<usize> {
         self.entrants.iter().position(|entrant| entrant.name == name)
     }

@@ -70,8 +70,11 @@ impl Plan {
         let Pairing { bots: [first, second], first_pair, .. } = self.pairings[index / games];
         let game = index % games;
         let pair = first_pair + (game / 2) as u32;
-        let players =
-            if game % 2 == 0 { BySide::new(first, second) } else { BySide::new(second, first) };
+        let players = if game.is_multiple_of(2) {
+            BySide::new(first, second)
+        } else {
+            BySide::new(second, first)
+        };
         Slot { index, players, pair, opening: pair as usize % self.manifest.openings.len() }
     }
 

@@ -11,13 +11,7 @@ pub fn reconcile(folder: &Path, stored: &Manifest, wanted: &mut Manifest) -> Res
     if stored.has_seeds_from_names() {
         wanted.entrants.iter_mut().for_each(|entrant| entrant.seed_stream = None);
     }
-    let mut differences: Vec<String> = stored
-        .fixed_flags()
-        .into_iter()
-        .zip(wanted.fixed_flags())
-        .filter(|(before, now)| before != now)
-        .map(|((flag, before), (_, now))| format!("{flag} was {before}, and is now {now}"))
-        .collect();
+    let mut differences = stored.changed_flags(wanted);
     if differences.is_empty() {
         differences.extend(continue_openings(stored, wanted).err());
         differences.extend(wanted.format.resume(stored, &wanted.entrants).err());

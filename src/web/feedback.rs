@@ -15,8 +15,12 @@ use crate::tournament::store::run::Outcome;
 
 const WITHHELD: &str = "The details are for that bot's author.";
 
-/// The page holds nothing that an opponent wrote, and of its name only [`OwnGame::opponent`].
 pub fn feedback_page(feedback: &Feedback, reviews: Option<&Reviews>) -> Result<Vec<u8>> {
+    own_games_page(feedback, reviews).map(|page| page.render().into_bytes())
+}
+
+/// The page holds nothing that an opponent wrote, and of its name only [`OwnGame::opponent`].
+pub fn own_games_page(feedback: &Feedback, reviews: Option<&Reviews>) -> Result<Page> {
     let body = html! {
         div.prose {
             (heading(&feedback.title, &feedback.subtitle))
@@ -60,7 +64,7 @@ pub fn feedback_page(feedback: &Feedback, reviews: Option<&Reviews>) -> Result<V
         (held < rows.len())
             .then(|| format!("This page has room for the first {}.", counted(held, "replay")))
     })?;
-    Ok(page.render().into_bytes())
+    Ok(page)
 }
 
 pub fn is_feedback_page(file: &[u8]) -> bool {

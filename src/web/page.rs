@@ -20,6 +20,7 @@ const STYLE: &str = concat!(
     include_str!("assets/css/tables.css"),
     include_str!("assets/css/board.css"),
     include_str!("assets/css/bracket.css"),
+    include_str!("assets/css/ladder.css"),
     include_str!("assets/css/viewer.css"),
 );
 const SCRIPT: &str = include_str!("assets/bundle.js");
@@ -37,6 +38,7 @@ pub enum PageKind {
     Feedback,
     Served,
     Bracket,
+    Ladder,
 }
 
 pub struct Page {
@@ -44,6 +46,8 @@ pub struct Page {
     title: String,
     /// What can be read without the script.
     pub body: Markup,
+    /// The name and the links in the header, for a page that is one of many.
+    pub site: Option<(&'static str, Markup)>,
     parts: Vec<DataPart>,
 }
 
@@ -72,7 +76,13 @@ impl DataPart {
 
 impl Page {
     pub fn new(kind: PageKind, title: &str, body: Markup) -> Page {
-        Page { kind, title: printable_lines(title).to_string(), body, parts: Vec::new() }
+        Page {
+            kind,
+            title: printable_lines(title).to_string(),
+            body,
+            site: None,
+            parts: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, part: DataPart) {
@@ -88,12 +98,14 @@ impl Page {
     /// Allows our own style and script, no markup made from strings, and no network but our server.
     pub fn security_policy(&self) -> String {
         let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
+        let own_server_if = |may: bool| if may { "self" } else { "none" };
         format!(
             "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; img-src data:; \
-             connect-src '{}'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+             connect-src '{}'; base-uri 'none'; form-action '{}'; require-trusted-types-for 'script'",
             hash(SCRIPT),
             hash(STYLE),
-            if self.kind == PageKind::Served { "self" } else { "none" }
+            own_server_if(self.site.is_some() || self.kind == PageKind::Served),
+            own_server_if(self.site.is_some()),
         )
     }
 
@@ -113,8 +125,9 @@ impl Page {
                     header {
                         p.brand {
                             (PreEscaped(LOGO.replace(r#" xmlns="http://www.w3.org/2000/svg""#, "")))
-                            span.name { (self.title) }
+                            span.name { (self.site.as_ref().map_or(&*self.title, |site| site.0)) }
                         }
+                        @if let Some((_, links)) = &self.site { (links) }
                     }
                     main { (self.body) }
                     @for DataPart { name, deflated } in &self.parts {

@@ -48,3 +48,18 @@ fn people_play_by_clicks_and_by_keys() {
 fn the_live_page_follows_a_run() {
     run_in_chromium("live.mjs");
 }
+
+#[test]
+fn a_bracket_is_revealed_one_match_at_a_time() {
+    run_in_chromium("bracket.mjs");
+}
+
+#[test]
+fn a_student_and_a_teacher_use_a_ladder() {
+    let refusal = Workspace::new().kalah("ladder nowhere --roster missing.csv").stderr;
+    let has_sandbox =
+        !refusal.contains("whole sandbox") || support::skip("the sandbox is not whole");
+    if has_sandbox && support::installed(&["python3"]) {
+        run_in_chromium("ladder.mjs");
+    }
+}

@@ -17,6 +17,8 @@ const RUNS: [(&str, &str); 4] = [
     ("sprt", "match house:minimax:4 house:first --sprt --pits 4 --jobs 1"),
 ];
 
+const KNOCKOUT: &str = "tournament house:minimax:4 house:greedy house:random house:first first=house:first --format knockout --games 2";
+
 pub fn copy_of(source: &str) -> Workspace {
     let workspace = Workspace::new();
     for entry in walkdir::WalkDir::new(project(source))
@@ -33,10 +35,11 @@ pub fn copy_of(source: &str) -> Workspace {
 
 /// The folder and the command of each run of version 2, and of so many of version 1.
 fn stored_runs(of_version_1: usize) -> impl Iterator<Item = (String, &'static str)> {
-    [(1, of_version_1), (2, 2)].into_iter().flat_map(|(version, count)| {
+    let runs = [(1, of_version_1), (2, 2)].into_iter().flat_map(|(version, count)| {
         let runs = RUNS.into_iter().take(count);
         runs.map(move |(name, command)| (format!("tests/frozen/v{version}/runs/{name}"), command))
-    })
+    });
+    runs.chain([("tests/frozen/v2/runs/knockout".into(), KNOCKOUT)])
 }
 
 #[test]

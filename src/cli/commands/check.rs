@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use mancala_referee::rules::{Position, Rules};
-
 use crate::cli::flags::Conditions;
 use crate::cli::terminal::{check_report, interrupt};
 use crate::cli::{output, progress};
@@ -15,9 +13,6 @@ use crate::support::error::{Error, Exit, Result};
 use crate::support::progress::Progress;
 use crate::support::text::shell_word;
 use crate::tournament::openings::Openings;
-
-/// The start position, and one opening for each seat.
-const OPENINGS: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -119,18 +114,9 @@ fn class(folder: &Path, args: &Args) -> Result<Vec<Report>> {
 
 fn setup(args: &Args) -> Result<Setup> {
     let rules = args.conditions.rules.resolve()?;
-    Ok(Setup {
-        openings: mid_game_openings(args.openings.as_deref(), &rules)?,
-        launcher: Launcher::new(&args.conditions.sandbox.resolve())?,
-        settings: args.conditions.settings(rules, 0)?,
-        trace: args.trace,
-    })
-}
-
-/// A game may begin anywhere, whatever the rules, unless the flag promises otherwise.
-fn mid_game_openings(flag: Option<&Path>, rules: &Rules) -> Result<Option<Vec<Position>>> {
-    let openings = flag.map_or(Openings::Balanced, |_| Openings::chosen(flag, rules));
-    let mut positions = openings.positions(rules, 0, OPENINGS)?;
-    positions.retain(|&position| position != Position::start(rules));
-    Ok((openings != Openings::Start).then_some(positions))
+    let flag = args.openings.as_deref();
+    let openings = flag.map_or(Openings::Balanced, |_| Openings::chosen(flag, &rules));
+    let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;
+    let setup = Setup::new(launcher, args.conditions.settings(rules, 0)?, &openings)?;
+    Ok(Setup { trace: args.trace, ..setup })
 }

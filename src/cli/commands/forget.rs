@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::output;
 use crate::course::forget::{Action, Change, Leftover, Pages, Removal, Summary};
+use crate::ladder::forget::{self as on_ladder, Found};
 use crate::support::error::{Error, Exit, IoContext, Result};
 use crate::support::layout::FORGET_NOTES;
 use crate::support::text::{counted, printable};
+use crate::tournament::store::run::is_ladder;
 use crate::web;
 
 /// More files than this with one fate in one folder are counted, not listed.
@@ -17,7 +19,7 @@ const MOST_LISTED: usize = 12;
 pub struct Args {
     /// The student's id in the roster, or else their email address, name or bot
     id: String,
-    /// Class folders and run folders
+    /// Class folders, run folders and ladders' folders
     #[arg(required = true, value_name = "FOLDER")]
     folders: Vec<PathBuf>,
     /// Do not ask first
@@ -30,14 +32,34 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let pages = Pages { edit: web::edit_page, write_report: web::write_report };
-    let removal = Removal::prepare(&args.id, &args.folders, pages)?;
-    let summary = removal.as_ref().map(Removal::summary).transpose()?.unwrap_or_default();
-    if removal.is_some() && !args.json {
+    let (ladders, folders): (Vec<PathBuf>, Vec<_>) =
+        args.folders.iter().cloned().partition(|folder| is_ladder(folder));
+    let mut on_ladders = Vec::new();
+    for ladder in &ladders {
+        match on_ladder::find(&args.id, ladder)? {
+            Found::Student(removal) => on_ladders.push(removal),
+            Found::Forgotten => {}
+            Found::Nobody => {
+                return Err(Error::input(format!(
+                    "the ladder in {} has no student called `{}`, so nothing was removed. Check the id, or leave that folder out.",
+                    ladder.display(),
+                    args.id
+                )));
+            }
+        }
+    }
+    let removal = (!folders.is_empty()).then(|| Removal::prepare(&args.id, &folders, pages));
+    let removal = removal.transpose()?.flatten();
+    let mut summary = removal.as_ref().map(Removal::summary).transpose()?.unwrap_or_default();
+    on_ladders.iter().try_for_each(|it| it.add_to(&mut summary))?;
+    let is_found = removal.is_some() || !on_ladders.is_empty();
+    if is_found && !args.json {
         print_summary(&summary);
         if !args.yes && !is_confirmed()? {
             return Err(Error::input("nothing was removed. Answer yes, or add --yes."));
         }
     }
+    on_ladders.iter().try_for_each(|it| it.carry_out())?;
     let leftovers = removal.as_ref().map(Removal::carry_out).transpose()?.unwrap_or_default();
     if args.json {
         output::json(&serde_json::json!({
@@ -46,10 +68,17 @@ pub fn run(args: Args) -> Result<Exit> {
             "changes": summary.changes,
             "leftovers": leftovers,
         }))?;
-    } else if removal.is_none() {
+    } else if !is_found {
         outln!("No student in these folders is called `{}` any more.", printable(&args.id));
     } else if leftovers.is_empty() {
-        outln!("\nDone. A search of every file in these folders no longer finds the student.");
+        match ladders.is_empty() {
+            true => outln!(
+                "\nDone. A search of every file in these folders no longer finds the student."
+            ),
+            false => outln!(
+                "\nDone. Take them off the ladder's roster too, or its next start adds them again."
+            ),
+        }
         outln!("Your download, gradebook, rubric, marks and backups elsewhere are as they were.");
     } else {
         print_leftovers(&leftovers);

@@ -9,12 +9,14 @@ use crate::cli::output;
 use crate::cli::terminal::table::{self, Column};
 use crate::course::import::{self, Change, Due, Layout, REPLACED, Row, Sender, Status, Summary};
 use crate::course::{format_number, listed, parse_number};
+use crate::ladder;
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, parse_size, printable, shell_word};
+use crate::tournament::store::run::is_ladder;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The class's download: a zip, a tar.gz or a folder
+    /// The class's download (a zip, a tar.gz or a folder), or a ladder's folder
     #[arg(value_name = "ARCHIVE")]
     source: PathBuf,
     /// The class folder, which gets one folder per bot and roster.csv
@@ -82,6 +84,9 @@ pub fn run(args: Args) -> Result<Exit> {
         Some(_) => {
             let sender = Sender { name, id, days_late: args.days_late };
             import::import_one(&args.source, &args.out, &sender, &options)?
+        }
+        None if is_ladder(&args.source) => {
+            ladder::import_ladder(&args.source, &args.out, &options)?
         }
         None => import::import_class(&args.source, &args.out, &options)?,
     };

@@ -89,7 +89,7 @@ fn lobby(args: &Args) -> Result<Lobby> {
     Ok(Lobby { launcher, bots, rules, limits, max_games, idle_time })
 }
 
-fn address(text: &str) -> Result<IpAddr, &'static str> {
+pub fn address(text: &str) -> Result<IpAddr, &'static str> {
     match text {
         "localhost" => Ok(Ipv4Addr::LOCALHOST.into()),
         _ => text.parse().map_err(|_| "write an IP address, such as 0.0.0.0 for every network"),

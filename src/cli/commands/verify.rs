@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use crate::cli::output;
+use crate::ladder;
 use crate::support::error::{Exit, Result};
 use crate::support::text::{counted, printable};
+use crate::tournament::store::run::is_ladder;
 use crate::tournament::verify::verify;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A run folder, or a file of logged games
+    /// A run folder, a ladder's folder, or a file of logged games
     run: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -17,7 +19,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let verification = verify(&args.run)?;
+    let is_ladder = is_ladder(&args.run);
+    let verification = if is_ladder { ladder::verify(&args.run) } else { verify(&args.run) }?;
     let exit = if verification.ok { Exit::Done } else { Exit::FaultFound };
     if args.json {
         return output::json(&verification).map(|()| exit);
@@ -33,6 +36,9 @@ pub fn run(args: Args) -> Result<Exit> {
         (false, _) => {
             outln!("Not verified: {} in {games}.", counted(verification.finding_count, "problem"))
         }
+        (true, true) if is_ladder => outln!(
+            "Verified {games}: each follows the rules, none is doubled, and no game or upload is lost."
+        ),
         (true, true) => outln!(
             "Verified {games}: each follows the rules, none is missing, and the CSV files match the log."
         ),

@@ -12,9 +12,13 @@ use crate::engine::planned_game::GameSettings;
 use crate::engine::referee::TimeLeft;
 use crate::engine::referee::advice::{Evidence, Mistake};
 use crate::sandbox::Launcher;
+use crate::support::error::Result;
+use crate::tournament::openings::Openings;
 
 /// The seed that every checked bot is sent.
 pub const SEED: u32 = 20_240_901;
+/// The start position, and one opening for each seat.
+const OPENINGS: usize = 3;
 
 pub struct Setup {
     pub launcher: Launcher,
@@ -23,6 +27,16 @@ pub struct Setup {
     pub openings: Option<Vec<Position>>,
     /// Whether to show every line both ways.
     pub trace: bool,
+}
+
+impl Setup {
+    /// A game may begin anywhere, whatever the rules, unless `openings` promises otherwise.
+    pub fn new(launcher: Launcher, settings: GameSettings, openings: &Openings) -> Result<Setup> {
+        let mut positions = openings.positions(&settings.rules, 0, OPENINGS)?;
+        positions.retain(|&position| position != Position::start(&settings.rules));
+        let openings = (*openings != Openings::Start).then_some(positions);
+        Ok(Setup { launcher, settings, openings, trace: false })
+    }
 }
 
 #[derive(Clone, Copy)]

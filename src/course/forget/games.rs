@@ -137,15 +137,7 @@ fn edited_record(old: GameRecord, editor: &Editor) -> GameRecord {
         (record.id, record.bot_hashes, record.seeds) = (game.id(), game.hashes, game.seeds());
         record.reseeded |= record.seeds != old.seeds;
 
-        let goes = own.map(|bot| bot.is_some_and(|bot| !bot.is_shared));
-        let steps = old.steps().unwrap_or_default();
-        record.notes.retain(|note| {
-            let step = steps.get((note.turn as usize).wrapping_sub(1));
-            step.is_some_and(|step| !goes[step.before.player_to_move()])
-        });
-        for fault in record.faults.iter_mut().filter(|fault| goes[fault.player]) {
-            fault.detail = REMOVED.into();
-        }
+        remove_words_of(&mut record, own.map(|bot| bot.is_some_and(|bot| !bot.is_shared)));
         record.replaced_because = old
             .replaced_because
             .as_ref()
@@ -157,4 +149,16 @@ fn edited_record(old: GameRecord, editor: &Editor) -> GameRecord {
         *text = editor.text(text);
     }
     record
+}
+
+/// Removes these players' notes, and the details of their faults.
+pub fn remove_words_of(record: &mut GameRecord, goes: BySide<bool>) {
+    let steps = record.steps().unwrap_or_default();
+    record.notes.retain(|note| {
+        let step = steps.get((note.turn as usize).wrapping_sub(1));
+        step.is_some_and(|step| !goes[step.before.player_to_move()])
+    });
+    for fault in record.faults.iter_mut().filter(|fault| goes[fault.player]) {
+        fault.detail = REMOVED.into();
+    }
 }

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use changes::{Action, Change};
 use editor::Editor;
+pub use games::remove_words_of;
 use notes::Notes;
 use person::Person;
 use place::{Kind, Place};

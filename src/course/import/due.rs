@@ -69,6 +69,29 @@ pub struct Due {
     pub text: String,
 }
 
+impl Due {
+    /// A deadline that names no time zone gets this machine's, which its text then says.
+    pub fn in_a_zone(self) -> Due {
+        let zone = TimeZone::system();
+        let offset =
+            zone.to_zoned_datetime(self.last_second).map(|it| it.strftime("%:z").to_string());
+        let name = zone.iana_name().map(str::to_owned).or(offset.ok()).unwrap_or("UTC".into());
+        let text = format!("{} {name}", self.last_second.strftime("%Y-%m-%d %H:%M:%S"));
+        if self.zone.is_some() { self } else { Due { zone: Some(zone), text, ..self } }
+    }
+
+    pub fn zone(&self) -> Option<TimeZone> {
+        self.zone.clone()
+    }
+
+    /// For a time in seconds since 1970. Without a time zone, the deadline is in UTC.
+    pub fn days_late(&self, at: i64) -> u32 {
+        let at = jiff::Timestamp::from_second(at).unwrap_or_default();
+        let clock = self.zone().unwrap_or(TimeZone::UTC).to_datetime(at);
+        Timestamp::on_local_clock(clock).days_after(self).unwrap_or(0)
+    }
+}
+
 impl FromStr for Due {
     type Err = String;
 

@@ -17,6 +17,7 @@ mod source;
 mod students;
 mod summary;
 mod unpack;
+mod uploaded;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -31,6 +32,7 @@ pub use layouts::Layout;
 use layouts::{Download, Submission, Upload};
 use limits::{MAX_SUBMISSIONS, UnpackLimits};
 pub use summary::{Change, Row, Status, Summary};
+pub use uploaded::{Work, import_works, unpack_one};
 
 use super::names::listed;
 use super::roster::Roster;

@@ -51,6 +51,16 @@ impl Identified {
         self.origin.to_json()
     }
 
+    pub fn place(&self) -> Option<&Path> {
+        self.place.as_deref()
+    }
+
+    /// The files of a bot that is nothing but its files, as a command line or a house bot is not.
+    pub fn own_files(&self) -> Option<&[File]> {
+        matches!(self.origin, Origin::Folder | Origin::File { .. })
+            .then(|| &self.content.tree.files[..])
+    }
+
     pub fn is_read_from(&self, path: &Path) -> bool {
         self.place.as_ref().is_some_and(|it| same_file::is_same_file(it, path).unwrap_or(false))
     }

@@ -18,7 +18,7 @@ mod tests;
 pub use elo::EloEstimate;
 pub use match_summary::{MatchSummary, SprtSummary, Verdict};
 pub use points::Points;
-pub use ratings::Rating;
+pub use ratings::{Meeting, Rating, likeliest_ratings};
 pub use sprt::{Decision, SprtState};
 pub use standings::{Row, Standings};
 pub use tally::{Tally, placings};

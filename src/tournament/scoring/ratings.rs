@@ -160,6 +160,15 @@ impl Record {
     }
 }
 
+/// The same fit in Elo points, without the intervals, whose cost grows faster than the games.
+pub fn likeliest_ratings(bots: usize, meetings: &[Meeting]) -> Vec<Option<f64>> {
+    let (strengths, mut ratings) = (likeliest_strengths(bots, meetings), vec![None; bots]);
+    for bot in meetings.iter().flat_map(|meeting| meeting.bots).map(|bot| bot as usize) {
+        ratings[bot] = Some(strengths[bot] * ELO_PER_LOGIT);
+    }
+    ratings
+}
+
 /// Newton's method on the log of the posterior, which is concave.
 fn likeliest_strengths(bots: usize, meetings: &[Meeting]) -> Vec<f64> {
     let mut strengths = vec![0.0; bots];

@@ -3,7 +3,7 @@
 pub mod artifacts;
 pub mod folder;
 pub mod games;
-mod read_ahead;
+pub mod read_ahead;
 pub mod reader;
 pub mod run;
 pub mod writer;

@@ -13,6 +13,7 @@ use mancala_referee::record::Digest;
 pub use games::{GameRow, pairing_scores, record_reader, steps_of};
 pub use pack::{Pack, hole};
 pub use profile::BotProfile;
+pub use rules_text::rules_in_words;
 pub use summary::{RunSummary, title_of};
 
 const LONGEST_TEXT: usize = 4_000;

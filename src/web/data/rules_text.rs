@@ -23,11 +23,14 @@ pub struct RulesSection {
 }
 
 pub fn describe(manifest: &Manifest) -> Vec<RulesSection> {
-    vec![
-        RulesSection { title: "The game", items: game(&manifest.settings.rules) },
-        RulesSection { title: "Limits", items: limits(&manifest.settings) },
-        RulesSection { title: "The contest", items: contest(manifest) },
-    ]
+    let sections = rules_in_words(&manifest.settings).into_iter();
+    let sections = sections.chain([("The contest", contest(manifest))]);
+    sections.map(|(title, items)| RulesSection { title, items }).collect()
+}
+
+/// The sections that need no run.
+pub fn rules_in_words(settings: &GameSettings) -> [(&'static str, Items); 2] {
+    [("The game", game(&settings.rules)), ("Limits", limits(settings))]
 }
 
 pub fn format_name(format: &Format) -> &'static str {

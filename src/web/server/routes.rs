@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
-use axum::http::{HeaderName, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
@@ -64,13 +64,17 @@ async fn check_access(State(site): Shared, request: Request, next: Next) -> Resp
             Ok(()) => next.run(request).await,
             Err(refusal) => refusal.into_response(),
         };
-    let headers = response.headers_mut();
+    add_fixed_headers(response.headers_mut(), &site.policy);
+    response
+}
+
+/// No answer is stored, and no other site may show or use one. `policy` is the page's own.
+pub fn add_fixed_headers(headers: &mut HeaderMap, policy: &str) {
     for (name, value) in FIXED_HEADERS {
         headers.insert(HeaderName::from_static(name), HeaderValue::from_static(value));
     }
-    let policy = HeaderValue::from_str(&site.policy).ok();
+    let policy = HeaderValue::from_str(&format!("{policy}; frame-ancestors 'none'")).ok();
     headers.extend(policy.map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
-    response
 }
 
 #[derive(Serialize)]

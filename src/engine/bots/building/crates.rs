@@ -22,7 +22,7 @@ const MAX_DEPENDENCIES: usize = 200;
 type Wanted = BTreeMap<(String, String), BTreeSet<String>>;
 
 /// Puts the crates in `folder`, and returns the Cargo settings that make a build use them.
-pub fn fetch(tree: &Tree, folder: &Path) -> Result<Vec<String>, BuildError> {
+pub fn fetch(tree: &Tree, folder: &Path, may_download: bool) -> Result<Vec<String>, BuildError> {
     let mut wanted = Wanted::new();
     for manifest in tree.files.iter().filter(|it| paths::file_name(&it.name) == "Cargo.toml") {
         collect(&manifest.text().parse().unwrap_or_default(), 0, &mut wanted)?;
@@ -32,6 +32,11 @@ pub fn fetch(tree: &Tree, folder: &Path) -> Result<Vec<String>, BuildError> {
     }
     if wanted.is_empty() {
         return Ok(Vec::new());
+    }
+    if let Some(((name, _), _)) = wanted.first_key_value().filter(|_| !may_download) {
+        return Err(BuildError::Bot(format!(
+            "Cargo.toml needs the crate `{name}`, and a ladder fetches nothing for an upload. Put its source in the bot's folder, and name it with `path`."
+        )));
     }
     fs::create_dir_all(folder).writing(folder)?;
     let write = |name: &str, text: String| fs::write(folder.join(name), text).writing(folder);

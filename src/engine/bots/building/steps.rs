@@ -35,7 +35,8 @@ impl<'a> Steps<'a> {
     }
 
     pub fn use_crates_of(&mut self, tree: &Tree) -> Result<(), BuildError> {
-        self.cargo_settings = crates::fetch(tree, &self.attempt.temporary().join("crates"))?;
+        let folder = self.attempt.temporary().join("crates");
+        self.cargo_settings = crates::fetch(tree, &folder, !self.launcher.is_for_uploads())?;
         let home = self.attempt.temporary().join("cargo");
         let settings = format!("net.offline = true\n{}\n", self.cargo_settings.join("\n"));
         Ok(fs::create_dir(&home)

@@ -93,7 +93,7 @@ impl Tracer {
         checked(unsafe { libc::waitpid(id, &raw mut status, libc::__WALL) })?;
         if let Some(cpu) = cpu {
             // Our stdout is the referee's counter. It is told last, so nothing is counted twice.
-            rustix::io::write(io::stdout(), &(cpu.as_nanos() as u64).to_ne_bytes())?;
+            rustix::io::write(rustix::stdio::stdout(), &(cpu.as_nanos() as u64).to_ne_bytes())?;
         }
         Ok(Change::Ended(id, status))
     }

@@ -2,6 +2,7 @@
 
 import { showBracket } from "./bracket.js";
 import { showFeedback } from "./feedback.js";
+import { showLadder } from "./ladder.js";
 import { showReport } from "./report.js";
 import { showServer } from "./serve.js";
 
@@ -9,4 +10,5 @@ const { page } = document.body.dataset;
 if (page === "report") showReport();
 else if (page === "feedback") showFeedback();
 else if (page === "bracket") showBracket();
+else if (page === "ladder") showLadder();
 else showServer();
