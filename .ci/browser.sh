@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs Chromium and the npm packages if they are missing, lints and type-checks all JavaScript,
+# Installs the browsers and the npm packages that are missing, lints and type-checks all JavaScript,
 # and checks that the page's bundle is up to date. `.ci/run` calls it without arguments before
 # `cargo test`, which runs the browser tests.
 set -eu
@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../.config"
 
 missing=
 command -v chromium >/dev/null || [ -n "${CHROMIUM:-}" ] || missing="chromium fonts-liberation"
+command -v firefox >/dev/null || [ -n "${FIREFOX:-}" ] || missing="$missing firefox-esr"
 command -v npm >/dev/null || missing="$missing nodejs npm"
 if [ -n "$missing" ]; then
     apt-get update -qq

@@ -6,7 +6,7 @@ use mancala_referee::rules::Side;
 use maud::{Markup, html};
 use serde::Serialize;
 
-use super::data::{self, BotProfile, GameRow, RunSummary};
+use super::data::{self, BotProfile, GameRow, Lessons, RunSummary};
 use super::embedded_games::{EmbeddedGames, ReplayIndex};
 use super::page::{DataPart, Page, PageKind, heading, table};
 use super::selection::GameSelection;
@@ -69,6 +69,7 @@ fn write(run: &Run, max_bytes: u64, effort: Effort) -> Result<WrittenReport> {
     let mut page = Page::new(PageKind::Report, &data::title_of(run.folder()), body);
     page.add(DataPart::new("run", &summary)?);
     page.add(DataPart::new("meetings", &data::pairing_scores(run))?);
+    page.add(DataPart::new("lessons", &Lessons::new(run.manifest().settings.rules)?)?);
 
     let selection = GameSelection::new(run, &standings);
     let most_listed = (max_bytes / PAGE_BYTES_PER_LISTED_GAME).min(MOST_LISTED_GAMES) as usize;

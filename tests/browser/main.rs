@@ -3,7 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod chromium;
+mod browsers;
 mod client;
 mod following;
 mod guards;

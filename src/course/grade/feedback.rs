@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mancala_referee::record::{Digest, GameRecord, Reason};
+use mancala_referee::record::{Digest, GameRecord};
 use mancala_referee::rules::Side;
 
 use super::explanation::Explainer;
@@ -53,6 +53,7 @@ impl Pages<'_> {
             sections.extend(own_games.faults()?);
             sections.extend(own_games.worst_moves());
             games = own_games.replays(&mut sections)?;
+            unlink_others(&mut sections, &games);
         }
         let feedback = Feedback {
             title: self.explainer.title.clone(),
@@ -62,6 +63,21 @@ impl Pages<'_> {
             games,
         };
         (format.render)(&feedback, reviews)
+    }
+}
+
+/// Turns each link to a game that the page does not hold into plain text.
+fn unlink_others(sections: &mut [Section], games: &[OwnGame]) {
+    let held: HashSet<Digest> = games.iter().map(|game| game.shown_id).collect();
+    for block in sections.iter_mut().flat_map(|section| &mut section.blocks) {
+        let Block::Table { rows, .. } = block else { continue };
+        for cell in rows.iter_mut().flatten() {
+            if let Cell::Game { text, id, .. } = cell
+                && !held.contains(id)
+            {
+                *cell = Cell::Text(format!("{text} (no replay)"));
+            }
+        }
     }
 }
 
@@ -129,18 +145,13 @@ impl OwnGames<'_> {
         self.results.run.plan().slot(index).players[seat.other()]
     }
 
-    /// A real id is a hash over both names, so a game against a classmate shows its published one.
-    fn shown_id(&self, index: usize, seat: Side) -> Digest {
-        let plan = self.results.run.plan();
-        match self.aliases.is_public(self.opponent(index, seat)) {
-            true => plan.game(index).id(),
-            false => self.aliases.planned_game(plan, index).id(),
-        }
+    /// A real id is a hash over both names, so a game shows the one that it is published under.
+    fn shown_id(&self, index: usize) -> Digest {
+        self.aliases.planned_game(self.results.run.plan(), index).id()
     }
 
     fn link(&self, index: usize, seat: Side, turn: u32) -> Cell {
-        let (id, opponent) =
-            (self.shown_id(index, seat), self.aliases.name(self.opponent(index, seat)));
+        let (id, opponent) = (self.shown_id(index), self.aliases.name(self.opponent(index, seat)));
         Cell::Game { text: format!("{id:.8} against {opponent}"), id, turn }
     }
 
@@ -215,7 +226,7 @@ impl OwnGames<'_> {
     }
 
     fn faults(&mut self) -> Result<Option<Section>> {
-        let (mut rows, mut in_full) = (Vec::new(), Vec::<(Reason, String)>::new());
+        let (mut rows, mut in_full) = (Vec::new(), Vec::<(String, String)>::new());
         let mut counts = BTreeMap::<&str, usize>::new();
         for (index, seat) in self.sorted_games() {
             let record = if self.is_faulty(index, seat) { self.record(index)? } else { None };
@@ -233,9 +244,11 @@ impl OwnGames<'_> {
                     }),
                     Cell::Text(format!("{result} ({}): {sentence}", fault.reason)),
                 ]);
-                let is_new = in_full.iter().all(|(reason, _)| *reason != fault.reason);
-                if is_new && !more.is_empty() && in_full.len() < MOST_FAULTS_IN_FULL {
-                    in_full.push((fault.reason, fault.detail.clone()));
+                if !more.is_empty() && in_full.len() < MOST_FAULTS_IN_FULL {
+                    let cause = text::cause_of(&fault.detail);
+                    if in_full.iter().all(|(known, _)| *known != cause) {
+                        in_full.push((cause, fault.detail.clone()));
+                    }
                 }
             }
         }
@@ -299,7 +312,7 @@ impl OwnGames<'_> {
         let mut own_games = Vec::new();
         for (index, player) in games {
             let Some(record) = self.record(index)? else { continue };
-            let shown_id = self.shown_id(index, player);
+            let shown_id = self.shown_id(index);
             let opponent = self.aliases.name(self.opponent(index, player)).to_owned();
             own_games.push(OwnGame { record, player, opponent, shown_id });
         }

@@ -1,10 +1,12 @@
 //! Text that people and bots supply: reading it as it was saved, and escaping it.
 
+mod cause;
 mod escape;
 mod files;
 mod suggest;
 mod units;
 
+pub use cause::cause_of;
 pub use escape::{
     escape_json, file_name, is_windows_device, printable, printable_lines, shell_word,
     spreadsheet_cell,

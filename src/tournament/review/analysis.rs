@@ -1,5 +1,7 @@
 //! The value of a position and of each move, within a budget.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use mancala_referee::rules::{Game, Move};
@@ -49,7 +51,7 @@ pub struct Analysis {
 
 pub struct Analyser<'a> {
     limits: SearchLimits,
-    interrupts: Interrupts,
+    stop: Stop,
     on_progress: OnProgress<'a>,
     solver: Solver,
     table: Option<Endgame>,
@@ -58,6 +60,19 @@ pub struct Analyser<'a> {
     table_nodes: u64,
     began: Instant,
     nodes: u64,
+}
+
+/// What ends a search early.
+#[derive(Clone)]
+struct Stop {
+    interrupts: Interrupts,
+    cancelled: Arc<AtomicBool>,
+}
+
+impl Stop {
+    fn is_due(&self) -> bool {
+        self.interrupts.count() > 0 || self.cancelled.load(Ordering::Relaxed)
+    }
 }
 
 impl Bounds {
@@ -76,7 +91,7 @@ impl<'a> Analyser<'a> {
         let began = Instant::now();
         Analyser {
             limits,
-            interrupts,
+            stop: Stop { interrupts, cancelled: Arc::default() },
             on_progress,
             solver,
             table: None,
@@ -85,6 +100,17 @@ impl<'a> Analyser<'a> {
             began,
             nodes: 0,
         }
+    }
+
+    /// Values each move within this time, or until `cancelled` is set.
+    pub fn analyse_until(
+        &mut self,
+        game: &Game,
+        time: Duration,
+        cancelled: &Arc<AtomicBool>,
+    ) -> Result<Analysis> {
+        (self.limits.time, self.stop.cancelled) = (Some(time), Arc::clone(cancelled));
+        self.analyse(game, true)
     }
 
     /// After an interrupt, it returns what is known so far.
@@ -142,7 +168,11 @@ impl<'a> Analyser<'a> {
                 return Ok(solution);
             }
             nodes = match self.grow_table(game) {
-                Err(Error::Interrupted) => return Ok(solution),
+                Err(Error::Interrupted) => {
+                    // The table was given up, and the next search must seek one again.
+                    self.table_target = 0;
+                    return Ok(solution);
+                }
                 nodes => nodes?,
             };
         }
@@ -175,12 +205,12 @@ impl<'a> Analyser<'a> {
                 // The old table makes room first.
                 self.solver.set_endgame(None);
                 self.table = None;
-                let interrupts = self.interrupts;
+                let stop = self.stop.clone();
                 self.table = Some(endgame_cache::obtain(
                     rules,
                     stones,
                     threads,
-                    &|| interrupts.count() > 0,
+                    &|| stop.is_due(),
                     self.on_progress,
                 )?);
                 self.solver.set_endgame(self.table.clone());
@@ -243,15 +273,15 @@ impl<'a> Analyser<'a> {
         call: impl FnOnce(&mut Solver, &Budget<'_>) -> T,
     ) -> T {
         let (time, nodes_left) = self.remaining(share);
-        let (began, interrupts) = (self.began, self.interrupts);
-        let stop = move |_| began.elapsed() >= time || interrupts.count() > 0;
+        let (began, early) = (self.began, self.stop.clone());
+        let stop = move |_| began.elapsed() >= time || early.is_due();
         let budget = Budget::default().threads(self.limits.threads).nodes(nodes.min(nodes_left));
         call(&mut self.solver, &budget.until(&stop))
     }
 
     fn has_spent(&self, share: f64) -> bool {
         let (time, nodes_left) = self.remaining(share);
-        self.began.elapsed() >= time || nodes_left == 0 || self.interrupts.count() > 0
+        self.began.elapsed() >= time || nodes_left == 0 || self.stop.is_due()
     }
 
     /// The time from the start, and the nodes from now, at which this share is spent.

@@ -21,4 +21,4 @@ pub use points::Points;
 pub use ratings::{Meeting, Rating, likeliest_ratings};
 pub use sprt::{Decision, SprtState};
 pub use standings::{Row, Standings};
-pub use tally::{Tally, placings};
+pub use tally::{Tally, TieBreak, placings};

@@ -132,6 +132,13 @@ impl Standings {
         Standings { rows, distinct_games, tally }
     }
 
+    /// For each entrant, what puts it above the next rank, if that has the same points.
+    pub fn tie_breaks(&self) -> Vec<Option<super::TieBreak>> {
+        let order: Vec<usize> = self.rows.iter().map(|row| row.entrant).collect();
+        let swiss = self.rows.iter().any(|row| row.buchholz.is_some());
+        super::tally::tie_breaks(&self.tally, &order, swiss)
+    }
+
     /// A cell of the cross-table: the points that one bot took from another, if they have met.
     pub fn points_against(&self, bot: &Row, opponent: &Row) -> Option<Points> {
         self.tally.against(bot.entrant, opponent.entrant)

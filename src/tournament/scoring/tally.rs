@@ -146,3 +146,39 @@ fn split<K: Ord>(bots: &[usize], key: impl Fn(usize) -> K) -> Vec<Vec<usize>> {
     let groups = keyed.chunk_by(|a, b| a.0 == b.0);
     groups.map(|group| group.iter().map(|&(_, bot)| bot).collect()).collect()
 }
+
+/// What puts one bot above another with the same points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TieBreak {
+    Buchholz,
+    HeadToHead,
+    SonnebornBerger,
+    Wins,
+}
+
+/// For each bot, what puts it above the next lower rank in `order`, which [`placings`] gave.
+pub fn tie_breaks(tally: &Tally, order: &[usize], swiss: bool) -> Vec<Option<TieBreak>> {
+    let mut found = vec![None; tally.totals.len()];
+    let first_key = |bot: usize| (tally.totals[bot].points, swiss.then(|| tally.buchholz(bot)));
+    let mut group = vec![0; tally.totals.len()];
+    let levels = split(order, first_key);
+    for (number, tied) in levels.iter().flat_map(|it| split_head_to_head(tally, it)).enumerate() {
+        tied.into_iter().for_each(|bot| group[bot] = number);
+    }
+    for pair in order.windows(2).rev() {
+        let (upper, lower) = (pair[0], pair[1]);
+        let differences = [
+            (first_key(upper) != first_key(lower), TieBreak::Buchholz),
+            (group[upper] != group[lower], TieBreak::HeadToHead),
+            (
+                tally.sonneborn_berger(upper) != tally.sonneborn_berger(lower),
+                TieBreak::SonnebornBerger,
+            ),
+            (tally.totals[upper].wins != tally.totals[lower].wins, TieBreak::Wins),
+        ];
+        if tally.totals[upper].points == tally.totals[lower].points {
+            found[upper] = differences.into_iter().find(|it| it.0).map(|it| it.1).or(found[lower]);
+        }
+    }
+    found
+}

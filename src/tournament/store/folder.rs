@@ -35,7 +35,12 @@ impl RunLock {
         let path = folder.join(layout::LOCK);
         let file =
             File::options().create(true).append(true).read(true).open(&path).writing(&path)?;
-        match file.try_lock() {
+        // `is_held` takes the lock for an instant, as `kalah serve` does every second.
+        let attempt = file.try_lock().or_else(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            file.try_lock()
+        });
+        match attempt {
             Err(TryLockError::WouldBlock) => Err(Error::input(format!(
                 "another kalah is using {}. Wait for it to finish, or choose another folder with --out.",
                 folder.display()

@@ -1,7 +1,9 @@
 //! The data that the page's script is sent. It is not a stored format, since a page always carries
 //! the script that reads it. `web/typescript.rs` writes the same types for TypeScript.
 
+mod board_state;
 mod games;
+mod lessons;
 mod pack;
 mod profile;
 mod review;
@@ -10,8 +12,10 @@ mod summary;
 
 use mancala_referee::record::Digest;
 
+pub use board_state::BoardState;
 pub use games::{GameRow, pairing_scores, record_reader, steps_of};
-pub use pack::{Pack, hole};
+pub use lessons::Lessons;
+pub use pack::Pack;
 pub use profile::BotProfile;
 pub use rules_text::rules_in_words;
 pub use summary::{RunSummary, title_of};

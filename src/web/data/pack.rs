@@ -71,6 +71,9 @@ struct Transfer {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 struct Replay {
     start: Vec<u16>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    north_starts: bool,
     /// Places in the pack's actions.
     moves: Vec<u32>,
     times: Vec<u64>,
@@ -116,6 +119,7 @@ impl Pack {
         let first = record.first_position().map_err(Error::input)?;
         let replay = Replay {
             start: counts(first.position()),
+            north_starts: first.position().mover() == Side::North,
             moves: steps
                 .iter()
                 .map(|step| self.action(&step.before, step.played, &step.effect))
@@ -125,8 +129,7 @@ impl Pack {
             faults: record.faults.iter().map(ReplayFault::of).collect(),
             replaced: record.replaced_because.as_deref().map(shown),
             review: ReplayReview::new(steps, &verdicts, |before, best| {
-                let effect = { *before }.play(best).ok()?;
-                Some(self.action(before, best, &effect))
+                self.action_of(before, best)
             }),
         };
         let notes = replay.notes.iter().map(|(_, text)| text.len());
@@ -139,6 +142,12 @@ impl Pack {
 
     pub fn game_count(&self) -> usize {
         self.games.len()
+    }
+
+    /// A move's place among the actions, if it is legal.
+    pub fn action_of(&mut self, before: &Game, chosen: Move) -> Option<u32> {
+        let effect = { *before }.play(chosen).ok()?;
+        Some(self.action(before, chosen, &effect))
     }
 
     fn action(&mut self, before: &Game, played: Move, effect: &Effect) -> u32 {

@@ -100,7 +100,9 @@ fn limits(GameSettings { limits, on_fault, .. }: &GameSettings) -> Items {
         FaultPolicy::RandomMove => {
             "A random move stands in for a late, illegal or malformed one. Any other fault loses the game."
         }
-        _ => "A fault loses the game.",
+        _ => {
+            "A fault, such as a crash or a late or illegal move, loses the game. That is called a forfeit."
+        }
     };
     vec![
         ("Time for a move", time(limits.move_time_ms)),
@@ -131,24 +133,35 @@ fn contest(manifest: &Manifest) -> Items {
         }
     };
     let buchholz = if manifest.format.uses_buchholz() {
-        "the opponents' points (Buchholz), then "
+        "the sum of their opponents' points (Buchholz), then by "
     } else {
         ""
     };
     let order = match manifest.format {
         Format::Knockout { .. } => "Bots are ranked by the round that they reached.".into(),
         _ => format!(
-            "Ties are broken by {buchholz}points among the tied bots, then Sonneborn-Berger, then wins."
+            "Bots with equal points are ordered by {buchholz}their points against each other. If that \
+             is level too, points that were taken from strong bots count for more \
+             (Sonneborn-Berger), and then the number of wins decides."
         ),
     };
     let order = format!("A win is 1 point and a draw half a point. {order}");
-    let rating = "An Elo rating, fitted to all games. The line beside it is its 95% interval.";
+    let rating = "An Elo rating, which estimates a bot's strength from all its games. The line beside \
+                  it is the range in which the true rating is likely to lie (a 95% interval).";
     let openings = counted(manifest.openings.len(), "starting position");
     vec![
         ("Format", format),
         ("Openings", openings + ", the same for every pairing, each played from both seats."),
         ("Order", order),
         ("Rating", rating.into()),
-        ("Seed", seed::shown(manifest.settings.seed)),
+        ("Seed", seed_text(manifest)),
     ]
+}
+
+fn seed_text(manifest: &Manifest) -> String {
+    let seed = match crate::course::publish::is_published(manifest) {
+        true => "Withheld from this published copy".into(),
+        false => seed::shown(manifest.settings.seed),
+    };
+    seed + ". The seed decides all that is drawn at random."
 }

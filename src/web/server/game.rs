@@ -4,30 +4,28 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use mancala_referee::record::GameRecord;
-use mancala_referee::rules::{BySide, Move, Place, Position, Rules, Side};
+use mancala_referee::rules::{BySide, Move, Side};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::lobby::Lobby;
+use super::line::Line;
+use super::lobby::{BotChoice, Lobby};
 use crate::engine::bots::Bot;
 use crate::engine::driver::Driver;
 use crate::engine::player::{BotPlayer, Monitor, MonitorOptions};
 use crate::engine::runner;
 use crate::support::error::{Error, Result};
-use crate::web::data::{Pack, hole, steps_of};
+use crate::web::data::{BoardState, steps_of};
 
 const HINT_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Setup {
-    rules: Rules,
-    /// Each player's place among the lobby's bots, or nothing for a person.
-    players: BySide<Option<usize>>,
-    /// The moves so far, when a page takes up a game that was closed while it was away.
-    #[serde(default)]
-    moves: Vec<Move>,
+    /// It has moves when a page takes up a game that was closed, or plays on from an analysis.
+    #[serde(flatten)]
+    line: Line,
+    /// Nothing for a person.
+    players: BySide<Option<BotChoice>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -45,34 +43,48 @@ pub enum Command {
     Close,
 }
 
-pub struct BrowserGame<'a> {
-    bots: BySide<Option<&'a Bot>>,
+pub struct BrowserGame {
+    bots: BySide<Option<Bot>>,
     driver: Driver<BotPlayer>,
 }
 
-impl<'a> BrowserGame<'a> {
+impl BrowserGame {
     /// Once `cancelled` is set, nothing waits for a bot any more.
     pub fn new(
-        lobby: &'a Lobby,
-        Setup { rules, players, moves }: Setup,
+        lobby: &Lobby,
+        Setup { line, players }: Setup,
         cancelled: Arc<AtomicBool>,
-    ) -> Result<BrowserGame<'a>> {
-        let bot = |player: Side| {
-            let chosen = players[player].map(|place| lobby.bots.get(place));
-            chosen.map(|bot| bot.ok_or_else(|| Error::input("There is no such bot."))).transpose()
-        };
+    ) -> Result<BrowserGame> {
+        let mut record = line.play()?.record().clone();
+        let bot = |player: Side| players[player].as_ref().map(|it| lobby.bot(it)).transpose();
         let bots = BySide::new(bot(Side::South)?, bot(Side::North)?);
-        let names = bots.map(|bot| bot.map(|bot| bot.name.clone()).unwrap_or_default());
-        let mut record = GameRecord::new(names, rules, Position::start(&rules));
+        let steps = steps_of(&record)?;
+        for (player, bot) in Side::BOTH.into_iter().filter_map(|it| Some((it, bots[it].as_ref()?)))
+        {
+            if let Some(refusal) = bot.protocol.refusal(&record.rules, &[record.start]) {
+                return Err(Error::input(format!("{} {refusal}", bot.name)));
+            }
+            let has_moved = steps.iter().any(|step| step.before.player_to_move() == player);
+            if has_moved && !bot.protocol.is_stateless() {
+                let name = &bot.name;
+                return Err(Error::input(format!(
+                    "{name}'s protocol cannot take up a game in the middle. Start a new game."
+                )));
+            }
+        }
+        [record.south, record.north] =
+            Side::BOTH.map(|it| bots[it].as_ref().map(|bot| bot.name.clone()).unwrap_or_default());
         record.limits = lobby.limits;
         for player in Side::BOTH {
             record.seeds[player] = getrandom::u32().map_err(Error::host)? >> 1;
         }
         let options = MonitorOptions { cancelled, ..MonitorOptions::default() };
         let monitor = Monitor::alone(&lobby.launcher, options)?;
-        let players = bots.map(|bot| bot.map(|bot| BotPlayer::new(bot, &lobby.limits, &monitor)));
+        let players = BySide::from_fn(|player| {
+            bots[player].as_ref().map(|bot| BotPlayer::new(bot, &lobby.limits, &monitor))
+        });
         let mut game = BrowserGame { bots, driver: Driver::casual(record, players)? };
-        moves.into_iter().try_for_each(|chosen| game.play(chosen))?;
+        steps.iter().try_for_each(|step| game.play(step.played))?;
         Ok(game)
     }
 
@@ -94,27 +106,17 @@ impl<'a> BrowserGame<'a> {
         self.state()
     }
 
+    /// The board, and the version of each bot that plays on it.
     pub fn state(&self) -> Result<Value> {
-        let referee = self.driver.referee();
-        let (game, record) = (referee.game(), referee.record());
-        let mut pack = Pack::default();
-        pack.add(record, &steps_of(record)?, None)?;
-        let position = game.position();
-        let pits = position.sowable_pits().map(|pit| Place::Pit(position.mover(), pit));
-        let holes: Vec<u8> = pits.map(|pit| hole(position.pits(), pit)).collect();
-        let turn = referee.to_move().map(
-            |player| json!({"player": player as u8, "holes": holes, "can_swap": game.can_swap()}),
-        );
-        let (result, reason) = referee.verdict();
-        let outcome = (turn.is_none())
-            .then(|| json!({"result": result, "scores": game.scores(), "reason": reason}));
-        Ok(json!({"pack": pack, "moves": record.moves, "turn": turn, "outcome": outcome}))
+        let mut state = json!(BoardState::of(self.driver.referee())?);
+        state["versions"] = json!(Side::BOTH.map(|it| self.bots[it].as_ref().map(|bot| bot.hash)));
+        Ok(state)
     }
 
     /// Starts the bots that need it, and plays a person's move or else the bot's.
     fn advance(&mut self, chosen: Option<Move>) -> Result<()> {
         while let Some(side) = self.driver.next_to_start() {
-            runner::admit(self.bots[side], self.driver.referee().game().rules(), &[], &|_| {})?;
+            runner::admit(&self.bots[side], self.driver.referee().game().rules(), &[], &|_| {})?;
             self.driver.step()?;
         }
         match chosen.filter(|_| self.driver.referee().to_move().is_some()) {

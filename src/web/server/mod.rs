@@ -1,11 +1,13 @@
 //! `kalah serve`: a live page for a run, and a board to play on.
 //!
-//! A request names a bot or a game only by its number or id in lists that we made, so nothing in
-//! it ever becomes a path or a command.
+//! A request names a bot or a game only to look it up in lists that we made, so nothing in it
+//! ever becomes a path or a command.
 
 mod access;
+pub(super) mod analysis;
 pub(super) mod connections;
 mod game;
+mod line;
 mod lobby;
 mod open_games;
 pub(super) mod queries;
@@ -52,6 +54,7 @@ impl Server {
             policy: page.security_policy(),
             page: page.render().into(),
             watcher,
+            analyser: Default::default(),
             open_games: lobby.map(OpenGames::new),
         };
         Ok(Server { listener, site: Arc::new(site) })

@@ -24,7 +24,7 @@ pub struct GameQuery {
     limit: Option<usize>,
 }
 
-/// Wins, losses and forfeits are those of the query's bot.
+/// Wins and losses are those of the query's bot. So are forfeits, unless an opponent is named too.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum ResultFilter {
@@ -62,9 +62,10 @@ impl GameQuery {
                 ResultFilter::Win => half_points == 2,
                 ResultFilter::Draw => outcome.result == GameResult::Draw,
                 ResultFilter::Loss => half_points == 0,
-                ResultFilter::Forfeit => {
-                    own.map_or(outcome.reason != Reason::Finished, |own| outcome.forfeited[own])
-                }
+                ResultFilter::Forfeit => match own.filter(|_| self.opponent.is_none()) {
+                    Some(own) => outcome.forfeited[own],
+                    None => outcome.reason != Reason::Finished,
+                },
             }
     }
 }

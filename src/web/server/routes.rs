@@ -1,6 +1,7 @@
 //! The server's addresses. Those under `/api` are for its own page, and may change.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
@@ -9,17 +10,21 @@ use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use mancala_referee::rules::Rules;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::access::Access;
+use super::analysis::{SharedAnalyser, Values};
 use super::game::{Command, Setup};
+use super::line::Line;
+use super::lobby::Offer;
 use super::open_games::OpenGames;
 use super::queries::{self, GameQuery};
 use super::refusal::{Refusal, Reply};
 use super::watcher::RunWatcher;
 use crate::support::error::Error;
-use crate::web::data;
+use crate::web::data::{self, BoardState, Lessons};
 
 /// Room for every move of a long game on the largest board.
 const MAX_BODY_BYTES: usize = 64 << 10;
@@ -36,6 +41,7 @@ pub struct Site {
     pub policy: String,
     pub page: Bytes,
     pub watcher: Option<Mutex<RunWatcher>>,
+    pub analyser: SharedAnalyser,
     pub open_games: Option<OpenGames>,
 }
 
@@ -50,6 +56,9 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/api/games", get(games))
         .route("/api/games/{id}", get(game))
         .route("/api/bots/{bot}", get(profile))
+        .route("/api/lessons", get(lessons))
+        .route("/api/line", post(board_state))
+        .route("/api/values", post(values))
         .route("/api/tables", post(start_game))
         .route("/api/tables/{id}", post(command_game))
         .fallback(async || Refusal::not_found("There is nothing at this address."))
@@ -81,8 +90,7 @@ pub fn add_fixed_headers(headers: &mut HeaderMap, policy: &str) {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SiteInfo {
     has_run: bool,
-    #[cfg_attr(test, ts(type = "Lobby | null"))]
-    lobby: Option<Value>,
+    lobby: Option<Offer>,
 }
 
 async fn site_info(State(site): Shared) -> Json<SiteInfo> {
@@ -137,6 +145,26 @@ async fn with_run<T: IntoResponse>(
         answer(&mut watcher).map(T::into_response)
     });
     work.await.map_err(Error::host)?
+}
+
+async fn lessons(Query(rules): Query<Rules>) -> Reply<Json<Lessons>> {
+    Ok(Json(Lessons::new(rules)?))
+}
+
+async fn board_state(Json(line): Json<Line>) -> Reply<Json<BoardState>> {
+    Ok(Json(BoardState::of(&line.play()?)?))
+}
+
+#[derive(Deserialize)]
+struct ValueQuery {
+    #[serde(flatten)]
+    line: Line,
+    milliseconds: u64,
+}
+
+async fn values(State(site): Shared, Json(query): Json<ValueQuery>) -> Reply<Json<Values>> {
+    let game = *query.line.play()?.game();
+    site.analyser.values(game, Duration::from_millis(query.milliseconds)).await.map(Json)
 }
 
 async fn start_game(State(site): Shared, Json(setup): Json<Setup>) -> Reply<Json<Value>> {

@@ -11,6 +11,7 @@ use crate::support::error::{Error, Result};
 use crate::support::layout;
 use crate::tournament::review::{self, Reviews};
 use crate::tournament::scoring::Standings;
+use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::run::Run;
 use crate::web::data::RunSummary;
 
@@ -30,6 +31,10 @@ pub struct RunStatus {
     /// Why there is no run to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     waiting: Option<&'static str>,
+    /// Whether the run is unfinished, and nothing is playing it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    stopped: bool,
 }
 
 pub struct RunWatcher {
@@ -38,6 +43,7 @@ pub struct RunWatcher {
     run: Result<Run, &'static str>,
     /// The manifest's and the log's.
     stamps: [FileStamp; 2],
+    stopped: bool,
     /// Changes with the run. It starts anywhere, so that a page outlives a restart of the server.
     revision: u64,
     cached_status: Option<Bytes>,
@@ -61,23 +67,42 @@ impl RunWatcher {
         };
         let revision = getrandom::u32().map_err(Error::host)?.into();
         let folder = folder.to_owned();
-        Ok(RunWatcher { folder, run, stamps, revision, cached_status: None, reviews: None })
+        Ok(RunWatcher {
+            folder,
+            run,
+            stamps,
+            stopped: false,
+            revision,
+            cached_status: None,
+            reviews: None,
+        })
     }
 
     /// Reads what has been written since the last time.
     pub fn refresh(&mut self) {
+        // Asked first, since a run that ends in between would look as if it had been stopped.
+        let is_unfinished = |run: &Result<Run, _>| run.as_ref().is_ok_and(|run| !run.is_finished());
+        let is_idle = is_unfinished(&self.run) && !RunLock::is_held(&self.folder);
+        let has_changed = self.read_changes();
+        let stopped = is_idle && is_unfinished(&self.run);
+        if has_changed || stopped != self.stopped {
+            (self.stopped, self.cached_status) = (stopped, None);
+            self.revision += 1;
+        }
+    }
+
+    fn read_changes(&mut self) -> bool {
         let [manifest, log] = stamps(&self.folder);
         let [old_manifest, old_log] = std::mem::replace(&mut self.stamps, [manifest, log]);
         if (manifest, log) == (old_manifest, old_log) {
-            return;
+            return false;
         }
         let length = |stamp: FileStamp| stamp.map_or(0, |(length, _)| length);
         let only_grew = manifest == old_manifest && length(log) > length(old_log);
         if !(only_grew && self.run.as_mut().is_ok_and(|run| run.refresh().is_ok())) {
             self.reopen(manifest.is_some());
         }
-        self.revision += 1;
-        self.cached_status = None;
+        true
     }
 
     fn reopen(&mut self, begun: bool) {
@@ -98,13 +123,14 @@ impl RunWatcher {
         let revision = self.revision.to_string();
         let json = |status| serde_json::to_vec(&status).map(Bytes::from).map_err(Error::host);
         if known == Some(&revision) {
-            return json(RunStatus { revision, run: None, waiting: None });
+            return json(RunStatus { revision, run: None, waiting: None, stopped: false });
         }
         if let Some(cached) = &self.cached_status {
             return Ok(cached.clone());
         }
         let run = self.run.as_ref().ok().map(|run| RunSummary::of(run, &Standings::of(run)));
-        let status = json(RunStatus { revision, run, waiting: self.run.as_ref().err().copied() })?;
+        let waiting = self.run.as_ref().err().copied();
+        let status = json(RunStatus { revision, run, waiting, stopped: self.stopped })?;
         Ok(self.cached_status.insert(status).clone())
     }
 

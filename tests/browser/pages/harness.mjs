@@ -1,46 +1,23 @@
-// What the browser tests share. `chromium.rs` starts them in an empty folder.
+// What the Chromium tests share. `browsers.rs` starts them in an empty folder.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { launchChromium, requirePackage } from "./launch.mjs";
+
+export * from "./programs.mjs";
 
 export const HOSTILE_NAME = "<img src=x onerror=alert(1)>";
 export const HOSTILE_NOTE = "</script><script>alert(2)</script><b>bold</b>";
 export const PHONE = { width: 360, height: 740 };
+export const LAPTOP = { width: 1366, height: 650 };
 
 const browser = await launchChromium();
-const children = [];
-after(async () => {
-  children.forEach((child) => child.kill());
-  await browser.close();
-});
-
-export function kalah(...args) {
-  return execFileSync(process.env.KALAH, args, { encoding: "utf8", stdio: "pipe" });
-}
-
-export function startKalah(...args) {
-  children.push(spawn(process.env.KALAH, args, { stdio: ["ignore", "pipe", "inherit"] }));
-  return children.at(-1);
-}
-
-export async function serve(...args) {
-  const server = startKalah("serve", "--port", "0", "--json", ...args);
-  const [line] = await once(createInterface(server.stdout), "line");
-  return JSON.parse(line).url;
-}
-
-export function loggedGames(run) {
-  return readFileSync(`${run}/games.jsonl`, "utf8").trim().split("\n").map(JSON.parse);
-}
+after(() => browser.close());
 
 /** A bot whose replies are what `choose`, the text of a function, makes of each turn. */
 export function writeBot(folder, name, choose, onStart = "") {
-  mkdirSync(folder);
+  mkdirSync(folder, { recursive: true });
   writeFileSync(`${folder}/bot.toml`, `name = '${name}'\nrun = ['node', 'bot.js']\n`);
   writeFileSync(
     `${folder}/bot.js`,
@@ -62,7 +39,7 @@ export function writeHostileBot() {
   );
 }
 
-/** A test that also fails on a console error, a dialog, or a request to anywhere else. */
+/** A test that also fails on a console error, a dialog that it does not await, or a request to anywhere else. */
 export function pageTest(name, body, { expected, ...options } = {}) {
   test(name, async () => {
     const context = await browser.newContext({ reducedMotion: "reduce", ...options });
@@ -71,7 +48,11 @@ export function pageTest(name, body, { expected, ...options } = {}) {
     const problems = [];
     page.on("console", (line) => line.type() === "error" && problems.push(line.text()));
     page.on("pageerror", (error) => problems.push(error.stack || error.message));
-    page.on("dialog", (dialog) => problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+    page.on("dialog", (dialog) => {
+      if (page.listenerCount("dialog") > 1) return;
+      problems.push(`dialog: ${dialog.message()}`);
+      dialog.dismiss();
+    });
     page.on("request", (request) => {
       if (!/^(file:|http:\/\/127\.0\.0\.1:)/.test(request.url())) problems.push(request.url());
     });
@@ -110,4 +91,33 @@ export async function holes(page) {
 export async function stores(page) {
   const counts = await holes(page);
   return [counts[counts.length / 2 - 1], counts.at(-1)];
+}
+
+export const heading = (page, name) => page.getByRole("heading", { level: 1, name }).waitFor();
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const follow = (page, name) => page.getByRole("link", { name, exact: true }).click();
+export const settled = (page) => page.locator("main [aria-busy='false']").waitFor();
+export const offered = (page) => page.locator("button.hole[aria-disabled='false']");
+
+/** Fills in the form that is shown, by its labels, and starts the game. */
+export async function startGame(page, choices) {
+  await page.getByRole("button", { name: "Start the game" }).waitFor();
+  for (const [label, value] of Object.entries(choices)) {
+    const control = page.getByLabel(label, { exact: true });
+    if (!(await control.isVisible())) await page.getByText("Change the rules").click();
+    const isChoice = await control.evaluate((element) => element.matches("select"));
+    await (isChoice ? control.selectOption(value) : control.fill(`${value}`));
+  }
+  await press(page, "Start the game");
+}
+
+export async function assertOnScreen(locator) {
+  const [top, bottom] = await locator.evaluate((element) => {
+    const box = element.getBoundingClientRect();
+    return [box.top, innerHeight - box.bottom];
+  });
+  assert.ok(
+    top > -1 && bottom > -1,
+    `${locator} is ${top} from the top, ${bottom} from the bottom`,
+  );
 }

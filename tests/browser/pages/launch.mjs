@@ -1,4 +1,4 @@
-// The system's Chromium, kept from talking to any other machine.
+// The system's browsers, kept from talking to any other machine.
 
 import { createRequire } from "node:module";
 
@@ -16,5 +16,14 @@ export function launchChromium() {
       "--disable-component-update",
       "--disable-sync",
     ],
+  });
+}
+
+/** Playwright needs a patched Firefox, and Puppeteer drives an ordinary one. */
+export function launchFirefox() {
+  return requirePackage("puppeteer-core").launch({
+    browser: "firefox",
+    executablePath: process.env.FIREFOX,
+    extraPrefsFirefox: { "ui.prefersReducedMotion": 1 },
   });
 }

@@ -25,17 +25,9 @@ pageTest("the table changes as games come in", async (page) => {
     while (games > 2 && !require("fs").existsSync(${JSON.stringify(gate)})) await new Promise((done) => setTimeout(done, 20))`;
   const bot = writeBot("gated", "gated", "(turn) => ({ pit: turn.legal[0] })", waiting);
   const limits = ["--move-time", "1m", "--start-time", "10m", "--sandbox", "off", "--jobs", "1"];
-  const tournament = startKalah(
-    "tournament",
-    bot,
-    "house:greedy",
-    "--games",
-    "6",
-    "--out",
-    "run",
-    ...limits,
-  );
-  const ended = once(tournament, "exit");
+  const begin = () =>
+    startKalah("tournament", bot, "house:greedy", "--games", "6", "--out", "run", ...limits);
+  const tournament = begin();
 
   const points = async () =>
     (await page.locator("td.points").allTextContents()).map((text) =>
@@ -50,6 +42,16 @@ pageTest("the table changes as games come in", async (page) => {
   await page.locator(".latest-games .board").waitFor();
   await assertAccessible(page);
 
+  tournament.kill("SIGKILL");
+  await page.getByRole("status").getByText("This run has stopped").waitFor();
+  assert.equal(await page.locator(".latest-games").count(), 0);
+  const ended = once(begin(), "exit");
+  await page.getByText("(67%) · playing").waitFor();
+  await page.locator(".latest a").first().click();
+  await page.getByRole("button", { name: "Last position" }).click();
+  assert.deepEqual(await stores(page), loggedGames("run").at(-1).scores);
+  await page.goBack();
+
   writeFileSync(gate, "");
   await page.getByText("6 games · finished").waitFor();
   assert.deepEqual(await ended, [0, null]);
@@ -59,11 +61,14 @@ pageTest("the table changes as games come in", async (page) => {
     standings.map((row) => row.points),
   );
 
-  const last = loggedGames("run").at(-1);
-  await page.locator(".latest a").first().click();
-  await page.getByRole("button", { name: "Last position" }).click();
-  assert.deepEqual(await stores(page), last.scores);
-  await page.getByRole("link", { name: "gated" }).click();
+  assert.equal(
+    await page.locator(".announcement").innerText(),
+    `${standings[0].bot} wins the tournament.`,
+  );
+  await page.locator(".interval").first().waitFor();
+  assert.equal(await page.locator(".latest-games").count(), 0);
+
+  await page.getByRole("link", { name: "gated", exact: true }).click();
   await page.getByText("Slowest move").waitFor();
   assert.equal(await page.locator(".games tbody tr").count(), 6);
 });

@@ -6,19 +6,21 @@ import { pathToFileURL } from "node:url";
 import {
   HOSTILE_NAME,
   HOSTILE_NOTE,
+  PATIENT,
   PHONE,
   assertAccessible,
   assertNoInjectedMarkup,
+  heading,
   holes,
   kalah,
   loggedGames,
   pageTest,
+  reportOf,
   stores,
   writeBot,
   writeHostileBot,
 } from "./harness.mjs";
 
-const PATIENT = ["--move-time", "1m", "--start-time", "1m"];
 const clumsy = writeBot("clumsy", "clumsy", "() => ({ pit: 1 })");
 const entrants = [writeHostileBot(), clumsy, "greedy=house:greedy", "deep=house:minimax:4"];
 kalah(
@@ -37,11 +39,9 @@ kalah(
 kalah("review", "run");
 kalah("report", "run");
 const games = loggedGames("run");
-const reportOf = (run) => pathToFileURL(`${run}/report.html`).href;
 const REPORT = reportOf("run");
 const between = (south, north) =>
   games.find((game) => game.south === south && game.north === north);
-const heading = (page, name) => page.getByRole("heading", { level: 1, name }).waitFor();
 
 pageTest("the table leads to a game, whose last step shows the logged score", async (page) => {
   const game = between("greedy", "deep");
@@ -56,7 +56,7 @@ pageTest("the table leads to a game, whose last step shows the logged score", as
     assert.match(await page.locator(".caption").innerText(), new RegExp(`from pit ${move}`));
   }
   assert.deepEqual(await stores(page), game.scores);
-  assert.ok(page.url().endsWith(`/${game.moves.length}`));
+  assert.ok(page.url().includes(`/${game.moves.length}?`));
 
   await page.getByRole("slider").fill("3");
   const third = await holes(page);
@@ -99,6 +99,8 @@ pageTest("a forfeit shows its ruling, and a blunder the better move", async (pag
   await page.goto(`${REPORT}#/game/${forfeit.id}`);
   await page.getByText(forfeit.faults[0].detail.split("\n")[0]).waitFor();
 
+  assert.match(await page.locator(".move").last().innerText(), /clumsy forfeits: illegal move/);
+
   await page.goto(`${REPORT}#/bot/${encodeURIComponent(HOSTILE_NAME)}`);
   await page.locator(".worst a").first().click();
   const verdict = await page.locator(".caption .remark").innerText();
@@ -113,6 +115,10 @@ pageTest("a forfeit shows its ruling, and a blunder the better move", async (pag
   assert.notDeepEqual(await holes(page), played);
   await page.keyboard.press("Enter");
   assert.deepEqual(await holes(page), played);
+
+  await page.keyboard.press("Home");
+  await page.getByRole("button", { name: "Go to move" }).click();
+  assert.match(await page.locator(".caption .remark").innerText(), /^blunder/);
 });
 
 pageTest(

@@ -4,7 +4,7 @@ use mancala_referee::record::GameResult;
 
 use super::simulation::{Dice, Model, earlier_entrant_wins, manifest, play, standings};
 use crate::tournament::formats::Format;
-use crate::tournament::scoring::{Row, Standings};
+use crate::tournament::scoring::{Row, Standings, TieBreak};
 
 /// The standings of one game for each cell. `names` gives each row of the cross-table its name.
 fn of_crosstable(rows: &[&str], names: &str) -> Standings {
@@ -42,6 +42,8 @@ fn a_real_crosstable_comes_out_in_its_published_order() {
         column(&table, |row| row.sonneborn_berger),
         "25.25 22.5 22.25 21.5 20.5 18.75 19.5 16.5 16 11.25"
     );
+    let head_to_head = Some(TieBreak::HeadToHead);
+    assert_eq!(table.tie_breaks()[..4], [head_to_head, head_to_head, None, None]);
 }
 
 #[test]
@@ -53,6 +55,7 @@ fn points_among_the_tied_are_counted_again_among_those_still_tied() {
     assert!(level.iter().all(|row| row.points == level[0].points));
     assert_eq!(level.iter().map(|row| row.entrant).collect::<Vec<_>>(), [0, 1, 2, 3]);
     assert!(level[1].sonneborn_berger > level[0].sonneborn_berger);
+    assert_eq!(table.tie_breaks()[0], Some(TieBreak::HeadToHead));
 }
 
 #[test]
@@ -60,6 +63,8 @@ fn wins_are_the_last_tie_break_and_then_a_rank_is_shared() {
     let table = of_crosstable(&["x===", "=x10", "=0x1", "=10x"], "adcb");
     assert_eq!(column(&table, |row| row.bot.clone()), "b c d a");
     assert_eq!(column(&table, |row| row.rank), "1 1 1 4");
+    let wins = Some(TieBreak::Wins);
+    assert_eq!(table.tie_breaks(), [None, wins, wins, wins]);
 }
 
 #[test]

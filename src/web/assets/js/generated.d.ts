@@ -9,15 +9,29 @@ type Action = { player: number,
  */
 pit: number, from: number, path: Array<number>, capture?: Transfer, sweep?: Transfer, again?: boolean, };
 
+type BoardState = { rules: Rules, pack: Pack, moves: Move[], position: string, 
+/**
+ * Absent once the game has ended.
+ */
+turn: Turn | null, outcome: Outcome | null, };
+
 type BotProfile = { build_detail: string | null, 
 /**
  * How many of the bot's games the times and faults come from.
  */
 games_read: number, time: TimeUsed, faults: Array<FaultCount>, quality: MoveQuality | null, };
 
-type BotRow = { name: string, opponent: boolean, built: boolean, rank: number, games: number, wins: number, draws: number, losses: number, forfeits: number, points: number, rating: Rating | null, byes: number, buchholz: number | null, substituted: number, };
+type BotRow = { name: string, opponent: boolean, built: boolean, rank: number, games: number, wins: number, draws: number, losses: number, forfeits: number, points: number, rating: Rating | null, byes: number, buchholz: number | null, substituted: number, 
+/**
+ * Why it is above the next bot, if that has the same points.
+ */
+tie_break: string | null, };
 
-type FaultCount = { reason: string, substituted: boolean, count: number, detail: string, first: MoveRef, };
+type FaultCount = { reason: string, substituted: boolean, count: number, detail: string, first: MoveRef, 
+/**
+ * Whether it stands for several different errors, of which `detail` is the first.
+ */
+mixed: boolean, };
 
 type GameList = { total: number, rows: Array<GameRow>, };
 
@@ -27,6 +41,16 @@ type GameReplay = { row: GameRow, pack: Pack, };
  * A game's id, its number in the plan, its bots, and how it ended.
  */
 type GameRow = [string, number, [number, number], string, [number, number], string];
+
+type Lesson = { topic: Topic, title: string, text: string, 
+/**
+ * The game in the pack whose last move shows it. A tiny board may have no such move.
+ */
+example: number | null, };
+
+type Lessons = { rules: Rules, topics: Array<Lesson>, pack: Pack, };
+
+type Level = { bot: string, level: string, habit: string, };
 
 /**
  * A move that gave stones away.
@@ -42,6 +66,17 @@ type MoveQuality = { worst: Array<WorstMove>, moves: number, exact_moves: number
 type MoveRef = { game: string, turn: number, };
 
 /**
+ * What the form for a new game offers.
+ */
+type Offer = { bots: Array<string>, 
+/**
+ * The house bots among them, the weakest first.
+ */
+levels: Array<Level>, rules: Rules, presets: [name: string, rules: Rules][], };
+
+type Outcome = { result: string, scores: Array<number>, reason: string, };
+
+/**
  * Some replays, and the actions that they share.
  */
 type Pack = { actions: Array<Action>, games: Array<Replay>, };
@@ -51,7 +86,7 @@ type Pack = { actions: Array<Action>, games: Array<Replay>, };
  */
 type Rating = { elo: number, low: number, high: number, };
 
-type Replay = { start: Array<number>, 
+type Replay = { start: Array<number>, north_starts?: boolean, 
 /**
  * Places in the pack's actions.
  */
@@ -95,9 +130,17 @@ type RunStatus = { revision: string, run?: RunSummary,
 /**
  * Why there is no run to show.
  */
-waiting?: string, };
+waiting?: string, 
+/**
+ * Whether the run is unfinished, and nothing is playing it.
+ */
+stopped?: boolean, };
 
-type RunSummary = { format: string, gauntlet: boolean, games_per_pairing: number, played: number, planned: number, finished: boolean, 
+type RunSummary = { format: string, gauntlet: boolean, rules: Rules, games_per_pairing: number, played: number, planned: number, finished: boolean, 
+/**
+ * Who won, once the run is finished.
+ */
+ending: string | null, 
 /**
  * In the manifest's order, by which everything else refers to them.
  */
@@ -105,22 +148,47 @@ bots: Array<BotRow>,
 /**
  * The bots, best first.
  */
-order: Array<number>, remarks: Array<string>, terms: Array<RulesSection>, latest: Array<GameRow>, };
+order: Array<number>, remarks: Array<string>, 
+/**
+ * What the counts of faults leave out, if anything.
+ */
+withheld: string | null, terms: Array<RulesSection>, latest: Array<GameRow>, };
 
-type SiteInfo = { has_run: boolean, lobby: Lobby | null, };
+type SiteInfo = { has_run: boolean, lobby: Offer | null, };
 
 /**
  * In microseconds.
  */
-type TimeUsed = { moves: number, total: number, slowest: number, slowest_at: MoveRef | null, limit: number | null, 
+type TimeUsed = { moves: number, total: number, slowest: number, slowest_at: MoveRef | null, 
+/**
+ * Whether the slowest move was never made, so that `slowest` is only the time that it had.
+ */
+slowest_timed_out: boolean, 
+/**
+ * Moves that lost a game on time. They are in none of the other counts.
+ */
+timeouts: number, limit: number | null, 
 /**
  * Moves under 100 µs, under 1 ms, and so on; the last are those of 10 s or more.
  */
 decades: [number, number, number, number, number, number, number], };
 
+type Topic = "board" | "sowing" | "extra-turn" | "other-store" | "capture" | "empty-facing-pit" | "end" | "majority" | "swap";
+
 /**
  * Whole holes that are emptied into a store.
  */
 type Transfer = { from: Array<number>, to: number, };
+
+type Turn = { player: number, holes: Array<number>, can_swap: boolean, 
+/**
+ * Each legal move's place among the pack's actions.
+ */
+actions: Array<number>, };
+
+/**
+ * The final lead of the player to move.
+ */
+type Values = { position: Bounds, moves: [Move, Bounds][], };
 
 type WorstMove = { at: MoveRef, played: Move, best: Move, lost: number, blunder: string | null, };

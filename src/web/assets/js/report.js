@@ -11,6 +11,7 @@ export async function showReport() {
       ...gameSource,
       live: false,
       run: () => summary,
+      lessons: () => embedded("lessons"),
       meetings: () => embedded("meetings"),
       profile: async (bot) => (await embedded("profiles"))[bot],
     }),

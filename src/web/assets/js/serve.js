@@ -1,12 +1,42 @@
 // The page that `kalah serve` shows. It asks every second whether the run has changed.
 
+import { analysisView } from "./analysis/analysis-view.js";
 import { h, pause } from "./page/dom.js";
+import { address, currentState, withState } from "./page/links.js";
 import { messageOf, messageView, startRouter } from "./page/router.js";
 import { playView } from "./play/play-view.js";
+import { savedGame } from "./play/server-game.js";
 import { runRoutes } from "./results/routes.js";
-import { callApi, serverSource } from "./sources/server.js";
+import { rulesView } from "./rules/rules-view.js";
+import { rulesIn, rulesState, sameRules } from "./rules/settings.js";
+import { callApi, lessonsFor, serverSource } from "./sources/server.js";
 
 const POLL_MS = 1000;
+
+/**
+ * The rules that the address names, which are those of the board that led here, or else the usual.
+ * @param {Offer} lobby
+ * @param {RunSummary | undefined} run
+ * @param {AbortSignal} signal
+ */
+async function chosenRulesView(lobby, run, signal) {
+  const own = savedGame()?.setup.rules;
+  const rules = rulesIn(currentState()) ?? run?.rules ?? own ?? lobby.rules;
+  /** @type {(other: Rules | undefined, whose: string) => import("./page/dom.js").Child} */
+  const pointer = (other, whose) =>
+    other &&
+    !sameRules(other, rules) &&
+    h(
+      "p",
+      { class: "notice" },
+      `${whose} has `,
+      h("a", { href: withState(address("rules"), rulesState(other)) }, "other rules"),
+      ".",
+    );
+  const notices = h("div", {}, pointer(own, "Your game"), pointer(run?.rules, "The run"));
+  const terms = run && sameRules(run.rules, rules) ? run.terms : [];
+  return rulesView(await lessonsFor(rules), terms, signal, notices);
+}
 
 export async function showServer() {
   /** @type {SiteInfo} */
@@ -18,6 +48,7 @@ export async function showServer() {
     if (!status.run) throw new Error(status.waiting);
     return status.run;
   });
+  source.isStopped = () => status.stopped ?? false;
   /** @type {Record<string, Route>} */
   const routes = {};
   for (const [name, { tab, open }] of Object.entries(hasRun ? runRoutes(source) : {})) {
@@ -28,7 +59,17 @@ export async function showServer() {
     };
   }
   if (lobby) {
-    routes.play = { tab: "Play", open: (_, signal) => playView(lobby, signal) };
+    // The server may have been started again with other bots.
+    routes.play = {
+      tab: "Play",
+      open: async (_, signal) => playView((await callApi("site")).lobby ?? lobby, signal),
+    };
+    routes.analyse = { tab: "Analyse", open: (_, signal) => analysisView(lobby, signal) };
+    routes.rules = {
+      tab: "Rules",
+      open: (_, signal) => chosenRulesView(lobby, status.run, signal),
+    };
+    source.rulesToAnalyse = () => source.run().rules;
     routes[""] ??= { open: routes.play.open };
   }
   const router = startRouter(routes);

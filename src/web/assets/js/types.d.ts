@@ -16,19 +16,17 @@ type Move = number | "swap";
 
 // What `src/web/server/` sends about a game that is being played.
 
-interface Lobby {
-  bots: string[];
-  rules: Rules;
-  presets: [name: string, rules: Rules][];
+interface GameState extends BoardState {
+  id: string;
+  /** The hash of each bot's code. */
+  versions: (string | null)[];
 }
 
-interface GameState {
-  id: string;
-  pack: Pack;
-  moves: Move[];
-  /** The player to move, and what it may do. Absent once the game has ended. */
-  turn: { player: number; holes: number[]; can_swap: boolean } | null;
-  outcome: Outcome | null;
+/** The final lead of the player to move: its proven range, and an estimate within it. */
+interface Bounds {
+  lower: number;
+  upper: number;
+  estimate: number;
 }
 
 interface Hint {
@@ -39,8 +37,26 @@ interface Hint {
 
 // What follows exists only in the page.
 
-interface BotName {
+/** A position in notation, or "" for the start of a game, and the moves from it. */
+interface Line {
+  rules: Rules;
+  position: string;
+  moves: Move[];
+}
+
+/** Without a bot, a person sits there. */
+interface Seat {
+  bot: string;
   name: string;
+}
+
+interface Setup extends Line {
+  seats: Seat[];
+}
+
+interface SavedGame {
+  setup: Setup;
+  state: GameState;
 }
 
 interface Point {
@@ -103,16 +119,11 @@ interface Step extends AppliedAction {
 
 interface Timeline {
   start: Stones;
+  northStarts: boolean;
   steps: Step[];
   forfeits: ReplayFault[];
   review?: ReplayReview;
   replaced?: string;
-}
-
-interface Outcome {
-  result: string;
-  scores: number[];
-  reason: string;
 }
 
 interface ListedGame extends Outcome {
@@ -135,12 +146,17 @@ interface GameSource {
   notice: string | null;
   games(query: GameQuery): Promise<{ total: number; games: ListedGame[] }>;
   replay(id: string): Promise<{ game: ListedGame; timeline: Timeline | null }>;
+  /** Only where there is an analysis board. */
+  rulesToAnalyse?: () => Rules;
 }
 
 interface RunSource extends GameSource {
   live: boolean;
   /** Throws while there is no run to show. */
   run(): RunSummary;
+  /** Whether the run is unfinished, and nothing is playing it. */
+  isStopped?: () => boolean;
+  lessons(): Promise<Lessons>;
   meetings(): Promise<number[][]>;
   profile(bot: number): Promise<BotProfile>;
 }

@@ -74,11 +74,13 @@ export function createBoard(first, signal, pick) {
   resizes.observe(widthProbe);
   signal.addEventListener("abort", () => resizes.disconnect());
   overlay.count(first);
+  overlay.arrange(layout);
 
   return {
     element,
     setPlayable: overlay.setPlayable,
     focusNext: overlay.focusNext,
+    labelStores: overlay.labelStores,
 
     /**
      * @param {Stones} stones

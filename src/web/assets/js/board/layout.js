@@ -52,6 +52,7 @@ export function layOut(pits, flipped, upright) {
     /** @type {(along: number, across: number) => {width: number, height: number}} */
     const size = (along, across) =>
       upright ? { width: across, height: along } : { width: along, height: across };
+    const side = upright ? (far ? "right" : "left") : far ? "top" : "bottom";
     const row = Array.from({ length: pits }, (_, index) => {
       const along = RIM + STORE_WIDTH + GAP / 2 + pitch * (index + 0.5);
       return {
@@ -59,7 +60,7 @@ export function layOut(pits, flipped, upright) {
         ...size(pitch - GAP + 2, PIT_LENGTH),
         count: point(along, depth / 2 + band / 2),
         label: point(along, depth),
-        side: upright ? (far ? "right" : "left") : far ? "top" : "bottom",
+        side,
       };
     });
     const along = length - RIM - STORE_WIDTH / 2;
@@ -69,7 +70,7 @@ export function layOut(pits, flipped, upright) {
       ...size(STORE_WIDTH - 4, storeLength),
       count: point(along - 6, depth - RIM - band / 2),
       label: point(along, depth),
-      side: "",
+      side,
     };
     return [...row, store];
   });

@@ -10,8 +10,9 @@ import { marksOf } from "./move-text.js";
  * @param {string[]} names
  * @param {AbortSignal} signal
  * @param {(hole: number) => void} [pick]
+ * @param {number} [reader] the player whose store is “your store”
  */
-export function createBoardPanel(start, names, signal, pick) {
+export function createBoardPanel(start, names, signal, pick, reader) {
   const board = createBoard(start, signal, pick);
   const [farLabel, nearLabel] = [
     h("div", { class: "player-label far" }),
@@ -31,11 +32,14 @@ export function createBoardPanel(start, names, signal, pick) {
         label,
         h("span", { class: "score" }, stones[store].length),
         h("span", { class: "name" }, names[player]),
-        h("span", { class: "seat" }, SEAT_NAMES[seat]),
+        names[player] !== SEAT_NAMES[seat] &&
+          h("span", { class: "seat" }, SEAT_NAMES[seat], swapped && " since the swap"),
         status[player] && h("span", { class: "badge" }, status[player]),
       );
       label.dataset.player = String(player);
     });
+    const isOwn = (/** @type {number} */ seat) => (seat ^ Number(swapped)) === reader;
+    board.labelStores(SEAT_NAMES.map((name, seat) => (isOwn(seat) ? "Your" : `${name}’s`)));
   }
 
   return {
@@ -58,8 +62,23 @@ export function createBoardPanel(start, names, signal, pick) {
       nearSeat = seat;
       board.flip(seat === 1);
       drawLabels();
+      return seat;
     },
   };
+}
+
+/**
+ * A board and all that goes with it. On a wide screen, the words stand beside it.
+ * @param {import("../page/dom.js").Child[]} board
+ * @param {import("../page/dom.js").Child[]} words
+ */
+export function boardLayout(board, words) {
+  return h(
+    "div",
+    { class: "viewer" },
+    h("div", { class: "board-column" }, ...board),
+    h("div", { class: "side-column" }, ...words),
+  );
 }
 
 /**

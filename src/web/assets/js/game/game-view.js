@@ -1,8 +1,11 @@
 // One game of a run: its result, and its replay if the page has it.
 
+import { analysisAddress } from "../analysis/line.js";
+import { versus } from "../page/controls.js";
 import { h } from "../page/dom.js";
 import { faultName, resultSentence } from "../page/format.js";
-import { address } from "../page/links.js";
+import { address, countIn, currentState, withState } from "../page/links.js";
+import { lineOf } from "./timeline.js";
 import { createViewer } from "./viewer.js";
 
 /**
@@ -20,10 +23,14 @@ export async function gameView(gameSource, bots, [id = "", move], signal, linked
     linked ? h("a", { href: address("bot", name) }, name) : name,
   );
   const reason = game.reason === "finished" ? "" : ` (${faultName(game.reason)})`;
+  // From one bot's list, "won" and "lost" stay that bot's.
+  const { bot, show } = currentState();
+  const pairing = bot === names[1] ? names.toReversed() : names;
+  const theirGames = withState(address("games", ...pairing), { show });
   const header = h(
     "div",
     { class: "heading compact" },
-    h("h1", { tabindex: -1 }, south, h("span", { class: "versus" }, " against "), north),
+    versus(south, north),
     h(
       "p",
       { class: "subtitle" },
@@ -33,13 +40,18 @@ export async function gameView(gameSource, bots, [id = "", move], signal, linked
       " · ",
       h(
         "a",
-        { href: linked ? address("games", ...names) : address("") },
+        { href: linked ? theirGames : address("") },
         linked ? "all their games" : "back to the feedback",
       ),
     ),
   );
+  const rules = gameSource.rulesToAnalyse?.();
+  const line = timeline && rules && { rules, ...lineOf(timeline) };
+  const analysisAt = line
+    ? (/** @type {number} */ at) => analysisAddress(line, names, { at, game: game.id })
+    : undefined;
   const body = timeline
-    ? createViewer(game, timeline, names, Math.max(Number.parseInt(move, 10) || 0, 0), signal)
+    ? createViewer(game, timeline, names, countIn(move), signal, analysisAt)
     : h(
         "p",
         { class: "notice" },

@@ -1,6 +1,7 @@
 // The list of a game's moves.
 
 import { fill, h, screenReaderText } from "../page/dom.js";
+import { faultName } from "../page/format.js";
 import { moveName, timeTaken, verdictName } from "./move-text.js";
 
 /**
@@ -43,6 +44,17 @@ function moveCells(step, name) {
 }
 
 /**
+ * @param {ReplayFault} fault
+ * @param {string} name
+ */
+function forfeitCells({ turn, reason }, name) {
+  return [
+    h("span", { class: "turn" }, turn || ""),
+    h("span", { class: "name" }, ` ${name} forfeits: ${faultName(reason)}`),
+  ];
+}
+
+/**
  * @param {string[]} names
  * @param {(turn: number) => void} [choose] without it, the moves are only to read
  */
@@ -50,28 +62,35 @@ export function createMoveList(names, choose) {
   const list = h("ol", { class: "moves", tabindex: choose ? null : 0, "aria-label": "Moves" });
   /** @type {HTMLElement[]} */
   let lines = [];
+  let moves = 0;
   return {
     element: h("section", { class: "move-list" }, h("h2", {}, "Moves"), list),
 
-    /** @param {Step[]} steps */
-    setSteps(steps) {
-      lines = steps.map((step) => {
-        const cells = moveCells(step, names[step.action.player]);
-        if (!choose) return h("div", { class: "move" }, ...cells);
-        return h(
-          "button",
-          { type: "button", class: "move", click: () => choose(step.turn) },
-          ...cells,
-        );
-      });
-      fill(list, ...lines.map((line) => h("li", {}, line)));
+    /** @param {Timeline} timeline */
+    setGame({ steps, forfeits }) {
+      /** @type {(style: string, turn: number, cells: import("../page/dom.js").Child[]) => HTMLElement} */
+      const line = (style, turn, cells) =>
+        choose
+          ? h("button", { type: "button", class: style, click: () => choose(turn) }, ...cells)
+          : h("div", { class: style }, ...cells);
+      lines = [
+        ...steps.map((step) => line("move", step.turn, moveCells(step, names[step.action.player]))),
+        ...forfeits.map((fault) =>
+          line("move forfeit", steps.length, forfeitCells(fault, names[fault.player])),
+        ),
+      ];
+      fill(list, ...lines.map((one) => h("li", {}, one)));
+      moves = steps.length;
     },
 
     /** @param {number} turn */
     setTurn(turn) {
       const current = lines[Math.max(turn - 1, 0)];
       lines.forEach((line, index) => {
-        line.setAttribute("aria-current", String(index + 1 === turn));
+        line.setAttribute(
+          "aria-current",
+          String(index < moves ? index + 1 === turn : turn === moves),
+        );
         if (choose) line.tabIndex = line === current ? 0 : -1;
       });
       if (!current) return;

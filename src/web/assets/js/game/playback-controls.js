@@ -1,7 +1,8 @@
 // The buttons, slider and keys that move through a replay.
 
 import { choice, icon, iconButton, setAvailable } from "../page/controls.js";
-import { fill, h, isShortcut, styled } from "../page/dom.js";
+import { fill, h, styled } from "../page/dom.js";
+import { listenForKeys } from "../page/shortcuts.js";
 
 /**
  * @param {number} length in moves
@@ -12,20 +13,20 @@ export function createPlaybackControls(length, { go, toggle, flip }, signal) {
   let at = 0;
   /** @type {Record<string, () => void>} */
   const keys = {
-    Home: () => go(0),
-    ArrowLeft: () => go(at - 1),
+    home: () => go(0),
+    arrowleft: () => go(at - 1),
     " ": toggle,
-    ArrowRight: () => go(at + 1),
-    End: () => go(length),
+    arrowright: () => go(at + 1),
+    end: () => go(length),
     f: flip,
   };
   const backward = [
-    iconButton("first", "First position", keys.Home),
-    iconButton("back", "Previous move", keys.ArrowLeft),
+    iconButton("first", "First position", keys.home),
+    iconButton("back", "Previous move", keys.arrowleft),
   ];
   const forward = [
-    iconButton("forward", "Next move", keys.ArrowRight),
-    iconButton("last", "Last position", keys.End),
+    iconButton("forward", "Next move", keys.arrowright),
+    iconButton("last", "Last position", keys.end),
   ];
   const play = iconButton("play", "Play", toggle);
   play.classList.add("primary");
@@ -38,14 +39,7 @@ export function createPlaybackControls(length, { go, toggle, flip }, signal) {
   speed.setAttribute("aria-label", "Speed");
   const counter = h("span", { class: "counter" });
 
-  /** @param {KeyboardEvent} event */
-  function press(event) {
-    const pressesButton = event.key === " " && event.target instanceof HTMLButtonElement;
-    if (!Object.hasOwn(keys, event.key) || !isShortcut(event) || pressesButton) return;
-    event.preventDefault();
-    keys[event.key]();
-  }
-  addEventListener("keydown", press, { signal });
+  listenForKeys(keys, signal);
 
   const extras = h(
     "span",

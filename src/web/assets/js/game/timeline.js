@@ -51,5 +51,21 @@ export function unpackGame({ actions, games }, index) {
     };
   });
   const forfeits = faults.filter((fault) => !fault.substituted);
-  return { start, steps, forfeits, review: replay.review, replaced: replay.replaced };
+  const { review, replaced } = replay;
+  return { start, northStarts: replay.north_starts ?? false, steps, forfeits, review, replaced };
+}
+
+/**
+ * A game's first position in notation, and its moves.
+ * @param {Timeline} timeline
+ * @returns {{position: string, moves: Move[]}}
+ */
+export function lineOf({ start, northStarts, steps }) {
+  const counts = start.map((stones) => stones.length);
+  const sides = [counts.slice(0, counts.length / 2), counts.slice(counts.length / 2)];
+  const written = sides.map((side) => `${side.slice(0, -1)}/${side.at(-1)}`);
+  return {
+    position: [...written, northStarts ? "n" : "s"].join("/"),
+    moves: steps.map(({ action }) => action.pit || "swap"),
+  };
 }

@@ -12,7 +12,7 @@ function valueSentence({ values, exact_from }, names, turn) {
   const value = values[turn];
   const outcome =
     value === 0 ? "it is a draw" : `${names[value > 0 ? 0 : 1]} wins by ${Math.abs(value)}`;
-  return `${turn >= exact_from ? "With perfect play" : "By an estimate"}, ${outcome}.`;
+  return `${turn >= exact_from ? "If both play perfectly from here" : "By an estimate"}, ${outcome}.`;
 }
 
 /**
@@ -63,13 +63,13 @@ export function createValueGraph(review, names, choose) {
     ...flags,
   );
   const reading = h("span");
-  const key = `?? blunder${paths.estimate ? " · dashed: estimate" : ""}`;
+  const key = [flags.length > 0 && "?? changed the result", paths.estimate && "dashed: estimate"];
   return {
     element: h(
       "figure",
       { class: "value-graph" },
       plot,
-      h("figcaption", {}, reading, h("span", {}, key)),
+      h("figcaption", {}, reading, h("span", {}, key.filter(Boolean).join(" · "))),
     ),
 
     /** @param {number} turn */

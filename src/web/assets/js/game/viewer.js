@@ -3,10 +3,10 @@
 import { button } from "../page/controls.js";
 import { fill, h, pause, prefersReducedMotion } from "../page/dom.js";
 import { resultSentence } from "../page/format.js";
-import { address, replaceAddress } from "../page/links.js";
+import { address, changeState, currentState, replaceAddress, withState } from "../page/links.js";
 import { createMoveList } from "./move-list.js";
 import { moveDetails, moveName, moveSentence, rulingBox, timeTaken } from "./move-text.js";
-import { createBoardPanel, statusAfter, statusFor } from "./board-panel.js";
+import { boardLayout, createBoardPanel, statusAfter, statusFor } from "./board-panel.js";
 import { applyAction } from "./timeline.js";
 import { createPlaybackControls } from "./playback-controls.js";
 import { createValueGraph } from "./value-graph.js";
@@ -17,8 +17,9 @@ import { createValueGraph } from "./value-graph.js";
  * @param {string[]} names
  * @param {number} firstTurn
  * @param {AbortSignal} signal
+ * @param {(turn: number) => string} [analysisAt] the address of the analysis board, if there is one
  */
-export function createViewer(game, timeline, names, firstTurn, signal) {
+export function createViewer(game, timeline, names, firstTurn, signal, analysisAt) {
   const { steps, review } = timeline;
   let at = 0;
   /** Set while the replay runs by itself; a new object each time, so that an old loop ends. */
@@ -26,10 +27,13 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
   const panel = createBoardPanel(timeline.start, names, signal);
   const playback = createPlaybackControls(
     steps.length,
-    { go: seek, toggle, flip: () => panel.viewFrom() },
+    { go: seek, toggle, flip: () => changeState({ turned: panel.viewFrom() }) },
     signal,
   );
-  const moveList = createMoveList(names, seek);
+  const moveList = createMoveList(names, (turn) => {
+    seek(turn);
+    panel.element.scrollIntoView({ block: "nearest" });
+  });
   const graph = review && createValueGraph(review, names, seek);
   const caption = h("div", { class: "caption", "aria-live": "polite" });
 
@@ -37,8 +41,10 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
   function showCaption(step) {
     const ending =
       at === steps.length && h("b", { class: "ending" }, ` ${resultSentence(game, names)}.`);
-    if (!step)
-      return fill(caption, h("p", { class: "sentence" }, "The position at the start.", ending));
+    if (!step) {
+      const start = h("p", { class: "sentence" }, "The position at the start.", ending);
+      return fill(caption, start, losingMove(), analysisLinks());
+    }
     const sentence = moveSentence(step, names[step.action.player]);
     const link = h(
       "a",
@@ -54,6 +60,28 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
       caption,
       h("p", { class: "sentence" }, link, " ", sentence, ending, " ", time),
       ...details,
+      analysisLinks(),
+    );
+  }
+
+  function analysisLinks() {
+    if (!analysisAt) return false;
+    const before = at > 0 && h("a", { href: analysisAt(at - 1) }, "this move");
+    const after = h("a", { href: analysisAt(at) }, "this position");
+    return h("p", { class: "remark" }, "Analyse ", before, before && " or ", after);
+  }
+
+  /** The loser's last blunder, after which the game could not be saved. */
+  function losingMove() {
+    const loser = ["north", "south"].indexOf(game.result);
+    const step = steps.findLast(({ verdict }) => verdict?.blunder);
+    if (game.reason !== "finished" || step?.action.player !== loser) return false;
+    const show = button(`Go to move ${step.turn}`, () => seek(step.turn));
+    return h(
+      "p",
+      { class: "remark" },
+      `${names[loser]} lost the game on move ${step.turn}. `,
+      show,
     );
   }
 
@@ -82,7 +110,7 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
 
   /** @param {number} turn */
   function goAndLink(turn) {
-    replaceAddress(address("game", game.id, turn));
+    replaceAddress(withState(address("game", game.id, turn), currentState()));
     return go(turn);
   }
 
@@ -129,7 +157,8 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
     }
   }
 
-  moveList.setSteps(steps);
+  moveList.setGame(timeline);
+  if (currentState().turned) panel.viewFrom(1);
   at = Math.min(firstTurn, steps.length);
   go(at);
   const rulings = timeline.forfeits.map((fault) => rulingBox(fault, names[fault.player]));
@@ -142,12 +171,6 @@ export function createViewer(game, timeline, names, firstTurn, signal) {
     "Keys: ← and → step, Home and End jump, Space plays, F turns the board.",
   );
   const controls = [playback.buttons, playback.slider, graph?.element];
-  const column = h("div", { class: "board-column" }, panel.element, ...controls, caption, keys);
-  return h(
-    "div",
-    {},
-    ...rulings,
-    replaced,
-    h("div", { class: "viewer" }, column, moveList.element),
-  );
+  const layout = boardLayout([panel.element, ...controls, keys], [caption, moveList.element]);
+  return h("div", {}, ...rulings, replaced, layout);
 }

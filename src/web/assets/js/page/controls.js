@@ -81,6 +81,16 @@ export function heading(title, ...subtitle) {
   return h("div", { class: "heading" }, h("h1", { tabindex: -1 }, title), below);
 }
 
+/** @param {import("./dom.js").Child[]} names of a game's two players */
+export function versus(...names) {
+  return h("h1", { tabindex: -1 }, names[0], h("span", { class: "versus" }, " against "), names[1]);
+}
+
+/** @param {string} text */
+export function problemBox(text) {
+  return h("p", { class: "notice bad problem", role: "alert" }, text);
+}
+
 /**
  * @param {string} title
  * @param {import("./dom.js").Child[]} children

@@ -85,15 +85,6 @@ export function keepingFocus(region, redraw) {
   links.find((other) => other.getAttribute("href") === link)?.focus({ preventScroll: true });
 }
 
-/**
- * Whether a key press is for the page, and not for the browser or a form field.
- * @param {KeyboardEvent} event
- */
-export function isShortcut(event) {
-  const typing = event.target instanceof Element && event.target.closest("input, select");
-  return !(typing || event.altKey || event.ctrlKey || event.metaKey || event.defaultPrevented);
-}
-
 export function prefersReducedMotion() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }

@@ -1,4 +1,5 @@
-// The addresses within a page. Bots go by name, so that a link outlives a change of entrants.
+// The addresses within a page, such as `#/games/ada?show=loss`: a view, and then that view's state.
+// Bots go by name, so that a link outlives a change of entrants.
 
 import { h } from "./dom.js";
 
@@ -9,10 +10,41 @@ export function address(...parts) {
 
 export function currentAddress() {
   try {
-    return location.hash.replace(/^#\/?/, "").split("/").map(decodeURIComponent);
+    return location.hash
+      .replace(/^#\/?|\?.*/g, "")
+      .split("/")
+      .map(decodeURIComponent);
   } catch {
     return [location.hash];
   }
+}
+
+/** @typedef {Record<string, string | number | boolean | undefined>} State */
+
+/**
+ * Empty values, 0 and false are left out.
+ * @param {string} target
+ * @param {State} state
+ */
+export function withState(target, state) {
+  const given = Object.entries(state).filter(([, value]) => value);
+  const query = `${new URLSearchParams(given.map(([key, value]) => [key, `${value}`]))}`;
+  return query ? `${target}?${query.replaceAll("%2C", ",").replaceAll("%2F", "/")}` : target;
+}
+
+/** @returns {Record<string, string | undefined>} */
+export function currentState() {
+  return Object.fromEntries(new URLSearchParams(location.hash.replace(/^[^?]*/, "")));
+}
+
+/** @param {State} changes */
+export function changeState(changes) {
+  replaceAddress(withState(address(...currentAddress()), { ...currentState(), ...changes }));
+}
+
+/** @param {string | undefined} text from an address; whatever is not a count stands for 0 */
+export function countIn(text) {
+  return Math.max(Number.parseInt(text ?? "", 10) || 0, 0);
 }
 
 /**
@@ -22,7 +54,7 @@ export function currentAddress() {
  */
 export function replaceAddress(target) {
   try {
-    history.replaceState(null, "", target);
+    history.replaceState(history.state, "", target);
   } catch {
     // The address is then merely behind.
   }
@@ -30,7 +62,7 @@ export function replaceAddress(target) {
 
 /** @param {string} name */
 export function botLink(name) {
-  return h("a", { class: "name", href: address("bot", name), title: name }, name);
+  return h("a", { class: "name", href: address("bot", name) }, name);
 }
 
 /**

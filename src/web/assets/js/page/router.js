@@ -2,7 +2,8 @@
 
 import { heading } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { address, currentAddress } from "./links.js";
+import { address, currentAddress, withState } from "./links.js";
+import { trackPlaces } from "./places.js";
 import { themeSwitch } from "./theme.js";
 
 /** @param {unknown} error */
@@ -19,11 +20,24 @@ export function messageView(title, text) {
   return { title, element: h("div", {}, heading(title, text)) };
 }
 
+/**
+ * Gives a tab's link some state, for as long as this view is shown.
+ * @param {string} route
+ * @param {import("./links.js").State} state
+ */
+export function pointTab(route, state) {
+  const link = document.querySelector(`nav [data-route="${route}"]`);
+  link?.setAttribute("href", withState(address(route), state));
+}
+
 /** @param {Record<string, Route>} routes by the first part of the address */
 export function startRouter(routes) {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const siteTitle = document.title;
-  const nav = h("nav", { "aria-label": "Pages" });
+  const tabs = Object.entries(routes).filter(([, route]) => route.tab);
+  const links = tabs.map(([key, { tab }]) => h("a", { "data-route": key }, tab));
+  const nav = h("nav", { "aria-label": "Pages" }, ...links);
+  const places = trackPlaces();
   document.querySelector("header")?.append(nav, themeSwitch());
   /** @type {View | undefined} */
   let shown;
@@ -31,10 +45,15 @@ export function startRouter(routes) {
 
   /** @param {boolean} moveFocus */
   async function open(moveFocus) {
+    places.leave();
     leaving.abort();
     leaving = new AbortController();
     const { signal } = leaving;
     const [name, ...parts] = currentAddress();
+    tabs.forEach(([key], at) => {
+      links[at].href = address(key);
+      links[at].setAttribute("aria-current", key === name ? "page" : "false");
+    });
     let view;
     try {
       if (!Object.hasOwn(routes, name)) throw new Error("This address leads nowhere on this page.");
@@ -44,14 +63,9 @@ export function startRouter(routes) {
     }
     if (signal.aborted) return;
     shown = view;
-    const tabs = Object.entries(routes).filter(([, route]) => route.tab);
-    const links = tabs.map(([key, { tab }]) =>
-      h("a", { href: address(key), "aria-current": key === name && "page" }, tab),
-    );
-    fill(nav, ...links);
     fill(main, view.element);
     document.title = view.title ? `${view.title} · ${siteTitle}` : siteTitle;
-    if (moveFocus) {
+    if (!places.arrive() && moveFocus) {
       scrollTo(0, 0);
       main.querySelector("h1")?.focus({ preventScroll: true });
     }

@@ -1,31 +1,20 @@
 // The switch between light and dark. Without it, the page follows the system.
 
 import { iconButton } from "./controls.js";
+import { keptForGood } from "./storage.js";
 
 const THEME_KEY = "kalah-theme";
 const SYSTEM_IS_DARK = matchMedia("(prefers-color-scheme: dark)");
 
-/**
- * Storage is closed to a page in a sandboxed frame, as on a course site.
- * @param {(storage: Storage) => string | null | void} use
- */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
-}
-
 export function themeSwitch() {
   const { dataset } = document.documentElement;
-  const saved = withStorage((storage) => storage.getItem(THEME_KEY));
+  const saved = keptForGood(THEME_KEY).read();
   if (saved) dataset.theme = saved;
   return iconButton("theme", "Switch between light and dark", () => {
     const system = SYSTEM_IS_DARK.matches ? "dark" : "light";
     const theme = (dataset.theme ?? system) === "dark" ? "light" : "dark";
     dataset.theme = theme;
-    withStorage((storage) => storage.setItem(THEME_KEY, theme));
+    keptForGood(THEME_KEY).write(theme);
     dispatchEvent(new Event(THEME_KEY));
   });
 }

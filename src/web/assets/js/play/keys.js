@@ -1,34 +1,36 @@
-// Playing by keyboard.
+// Sowing a pit by typing its number.
 
-import { h, isShortcut } from "../page/dom.js";
+import { listenForKeys } from "../page/shortcuts.js";
 
 /**
- * Returns the line that tells of the keys.
- * @param {{play: (move: Move) => void, undo: () => void, hint: () => void, focusNext: (direction: 1 | -1) => void}} commands
+ * Returns the sentence that tells of the keys.
+ * @param {number} pits
+ * @param {(pit: number) => void} play
  * @param {AbortSignal} signal
  */
-export function listenForPlayKeys({ play, undo, hint, focusNext }, signal) {
-  /** @type {Record<string, () => void>} */
-  const keys = {
-    u: undo,
-    h: hint,
-    s: () => play("swap"),
-    arrowleft: () => focusNext(-1),
-    arrowright: () => focusNext(1),
-  };
-  for (let pit = 1; pit <= 10; pit++) keys[pit % 10] = () => play(pit);
+export function listenForPits(pits, play, signal) {
+  /** On a board of ten pits or more, a 1 waits for the next key. */
+  let isWaiting = false;
+
+  /** @param {number} digit */
+  function type(digit) {
+    const pit = isWaiting ? 10 + digit : digit || 10;
+    isWaiting = pit === 1 && pits >= 10;
+    if (!isWaiting) play(pit);
+  }
 
   /** @param {KeyboardEvent} event */
-  function press(event) {
-    const key = event.key.toLowerCase();
-    if (!Object.hasOwn(keys, key) || !isShortcut(event)) return;
+  function endNumber(event) {
+    if (!isWaiting || /^(\d|Shift)$/.test(event.key)) return;
+    isWaiting = false;
+    if (event.key !== "Enter") return;
     event.preventDefault();
-    keys[key]();
+    play(1);
   }
-  addEventListener("keydown", press, { signal });
-  return h(
-    "p",
-    { class: "keys" },
-    "Keys: a pit’s number sows it, or ← and → choose and Enter sows. U undoes, H hints, S swaps.",
-  );
+
+  const digits = Array.from({ length: 10 }, (_, digit) => [digit, () => type(digit)]);
+  listenForKeys(Object.fromEntries(digits), signal);
+  addEventListener("keydown", endNumber, { signal });
+  addEventListener("pointerdown", () => (isWaiting = false), { signal });
+  return `A pit’s number sows it${pits >= 10 ? "; for pit 1, press 1 and Enter" : ""}.`;
 }

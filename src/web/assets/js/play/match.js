@@ -1,36 +1,45 @@
 // A game being played. The server says what may be done, and does it; this asks and shows.
 
+import { analysisAddress } from "../analysis/line.js";
 import { createMoveList } from "../game/move-list.js";
 import { moveDetails, moveSentence, rulingBox } from "../game/move-text.js";
-import { createBoardPanel, finalStatus, statusFor } from "../game/board-panel.js";
+import { boardLayout, createBoardPanel, finalStatus, statusFor } from "../game/board-panel.js";
 import { unpackGame } from "../game/timeline.js";
-import { button, setAvailable } from "../page/controls.js";
+import { button, problemBox, setAvailable, versus } from "../page/controls.js";
 import { fill, h, pause, prefersReducedMotion } from "../page/dom.js";
 import { resultSentence } from "../page/format.js";
+import { address, withState } from "../page/links.js";
 import { messageOf } from "../page/router.js";
-import { listenForPlayKeys } from "./keys.js";
+import { listenForKeys } from "../page/shortcuts.js";
+import { rulesState, rulesSummary } from "../rules/settings.js";
+import { listenForPits } from "./keys.js";
 
 /** @param {Hint} hint */
 function hintSentence({ best, value, exact }) {
   const outlook = value === 0 ? "draws" : `${value > 0 ? "wins" : "loses"} by ${Math.abs(value)}`;
   const move = best === "swap" ? "swap seats" : `pit ${best}`;
-  return `Hint: ${move}. ${exact ? "With perfect play" : "By an estimate"} it ${outlook}.`;
+  return `Hint: ${move}. ${exact ? "If both play perfectly," : "By an estimate,"} it ${outlook}.`;
 }
 
 /**
  * @param {Awaited<ReturnType<typeof import("./server-game.js").openGame>>} game
+ * @param {Setup} setup
  * @param {string[]} names
- * @param {boolean[]} isPerson
- * @param {() => void} leave
+ * @param {{rematch: () => void, leave: () => void}} commands
  * @param {AbortSignal} signal
  */
-export function createMatch(game, names, isPerson, leave, signal) {
+export function createMatch(game, setup, names, { rematch, leave }, signal) {
+  const isPerson = setup.seats.map(({ bot }) => !bot);
   let timeline = unpackGame(game.state().pack, 0);
   const pits = timeline.start.length / 2 - 1;
   const watching = !isPerson.includes(true);
   let [busy, paused] = [false, false];
-  const panel = createBoardPanel(timeline.start, names, signal, (hole) =>
-    play((hole % (pits + 1)) + 1),
+  const panel = createBoardPanel(
+    timeline.start,
+    names,
+    signal,
+    (hole) => play((hole % (pits + 1)) + 1),
+    isPerson[0] === isPerson[1] ? undefined : isPerson.indexOf(true),
   );
   const moveList = createMoveList(names);
   const [caption, rulings] = [h("div", { class: "caption", "aria-live": "polite" }), h("div")];
@@ -43,7 +52,7 @@ export function createMatch(game, names, isPerson, leave, signal) {
 
   /**
    * @param {Mark[]} [marks]
-   * @param {string} [remark]
+   * @param {HTMLElement} [remark]
    */
   function show(marks, remark) {
     const { turn, outcome } = game.state();
@@ -61,10 +70,17 @@ export function createMatch(game, names, isPerson, leave, signal) {
       caption,
       h("p", { class: "sentence" }, sentence, prompt && h("b", {}, prompt)),
       ...details,
-      remark && h("p", { class: "remark" }, remark),
+      ownTurn() &&
+        timeline.steps.length < 2 &&
+        h(
+          "p",
+          { class: "remark" },
+          "Choose a pit with a coloured number, and its stones are sown.",
+        ),
+      remark,
     );
     fill(rulings, ...timeline.forfeits.map((fault) => rulingBox(fault, names[fault.player])));
-    moveList.setSteps(timeline.steps);
+    moveList.setGame(timeline);
     moveList.setTurn(timeline.steps.length);
     updateControls();
   }
@@ -72,6 +88,10 @@ export function createMatch(game, names, isPerson, leave, signal) {
   function updateControls() {
     const turn = ownTurn();
     panel.board.setPlayable(turn?.holes ?? []);
+    const { moves, outcome } = game.state();
+    analyse.href = analysisAddress({ ...setup, moves }, names, { at: moves.length });
+    rematchButton.hidden = !outcome;
+    hintButton.hidden = watching || outcome !== null;
     swap.hidden = !turn?.can_swap;
     setAvailable(hintButton, turn !== null);
     setAvailable(undoButton, canUndo());
@@ -98,10 +118,11 @@ export function createMatch(game, names, isPerson, leave, signal) {
     if (busy) return;
     busy = true;
     updateControls();
-    let [marks, remark] = [/** @type {Mark[]} */ ([]), ""];
+    let marks = /** @type {Mark[]} */ ([]);
+    let remark;
     try {
       const hint = await work();
-      if (hint) remark = hintSentence(hint);
+      if (hint) remark = h("p", { class: "remark" }, hintSentence(hint));
       const hole = game
         .state()
         .turn?.holes.find((legal) => (legal % (pits + 1)) + 1 === hint?.best);
@@ -116,7 +137,8 @@ export function createMatch(game, names, isPerson, leave, signal) {
       }
     } catch (error) {
       const { turn } = game.state();
-      [paused, remark] = [turn !== null && !isPerson[turn.player], messageOf(error)];
+      paused = turn !== null && !isPerson[turn.player];
+      remark = problemBox(messageOf(error));
     }
     busy = false;
     show(marks, remark);
@@ -152,39 +174,49 @@ export function createMatch(game, names, isPerson, leave, signal) {
     button("Undo", undo),
     button("Pause", togglePause),
   ];
-  swap.classList.add("primary");
-  hintButton.hidden = watching;
-  const keys = listenForPlayKeys({ play, undo, hint, focusNext: panel.board.focusNext }, signal);
+  const rematchButton = button("Rematch", rematch);
+  rematchButton.title = "The same players, with the sides changed";
+  [swap, rematchButton].forEach((control) => control.classList.add("primary"));
+  const analyse = h("a", { class: "button" }, "Analyse");
+  const { focusNext } = panel.board;
+  listenForKeys(
+    {
+      u: undo,
+      h: hint,
+      s: () => play("swap"),
+      arrowleft: () => focusNext(-1),
+      arrowright: () => focusNext(1),
+    },
+    signal,
+  );
+  const keys = h(
+    "p",
+    { class: "keys" },
+    `Keys: ${listenForPits(pits, play, signal)} ← and → choose a pit, which Enter sows. U undoes, H hints.`,
+    setup.rules.pie !== "off" && " S swaps.",
+  );
+  const extras = h("span", { class: "extras" }, analyse, button("New game", leave));
   const buttons = h(
     "div",
     { class: "game-controls" },
     swap,
+    rematchButton,
     pauseButton,
     undoButton,
     hintButton,
-    h("span", { class: "extras" }, button("New game", leave)),
+    extras,
   );
-  const title = h(
-    "h1",
-    { tabindex: -1 },
-    names[0],
-    h("span", { class: "versus" }, " against "),
-    names[1],
+  const learn = h(
+    "a",
+    { href: withState(address("rules"), rulesState(setup.rules)) },
+    "How to play",
   );
-  const top = h(
-    "div",
-    { class: "board-column" },
-    panel.element,
-    buttons,
-    caption,
-    rulings,
-    !watching && keys,
-  );
+  const subtitle = h("p", { class: "subtitle" }, `${rulesSummary(setup.rules)} `, learn);
   const element = h(
     "div",
     { class: "match" },
-    h("div", { class: "heading compact" }, title),
-    h("div", { class: "viewer" }, top, moveList.element),
+    h("div", { class: "heading compact" }, versus(...names), subtitle),
+    boardLayout([panel.element, buttons, rulings, !watching && keys], [caption, moveList.element]),
   );
   show();
   perform(async () => {});

@@ -1,91 +1,82 @@
 // The play page: the form, then the game, then the form again.
 
+import { lineIn, namesIn } from "../analysis/line.js";
+import { problemBox } from "../page/controls.js";
 import { fill, h } from "../page/dom.js";
-import { messageOf } from "../page/router.js";
+import { address, currentState, replaceAddress } from "../page/links.js";
+import { messageOf, pointTab } from "../page/router.js";
+import { rulesState } from "../rules/settings.js";
 import { createMatch } from "./match.js";
+import { playerNames } from "./seats.js";
+import { mayLeaveGame, openGame, saveGame, savedGame } from "./server-game.js";
 import { setupForm } from "./setup.js";
-import { openGame } from "./server-game.js";
-
-/** Holds the tab's unfinished game, so that a reload or a look at the standings does not lose it. */
-const GAME_KEY = "kalah-game";
 
 /**
- * @param {Lobby} lobby
- * @param {import("./server-game.js").Setup | null} setup
- */
-function rememberGame({ bots }, setup) {
-  try {
-    sessionStorage.setItem(GAME_KEY, JSON.stringify({ bots, setup }));
-  } catch {
-    // A browser may forbid storage, and the game goes on without.
-  }
-}
-
-/**
- * Bots are known by their place, so a game from a server with other bots is not taken up.
- * @param {Lobby} lobby
- * @returns {import("./server-game.js").Setup | null}
- */
-function rememberedGame(lobby) {
-  try {
-    const { bots, setup } = JSON.parse(sessionStorage.getItem(GAME_KEY) ?? "{}");
-    return JSON.stringify(bots) === JSON.stringify(lobby.bots) ? setup : null;
-  } catch {
-    return null;
-  }
-}
-
-/**
- * @param {Lobby} lobby
+ * @param {Offer} lobby
  * @param {AbortSignal} signal
  * @returns {View}
  */
 export function playView(lobby, signal) {
-  const element = h("div");
+  const [element, problem] = [h("div"), h("div")];
   let current = new AbortController();
   signal.addEventListener("abort", () => current.abort());
 
-  /** @param {(Node | false)[]} parts */
-  function show(...parts) {
-    fill(element, ...parts);
+  /** @param {Node} content */
+  function show(content) {
+    fill(problem);
+    fill(element, content, problem);
     element.querySelector("h1")?.focus();
   }
 
-  /**
-   * @param {import("./server-game.js").Setup} setup
-   * @param {string} [problem]
-   */
-  function showForm(setup, problem) {
+  /** @param {Setup} setup */
+  function newGame(setup) {
+    if (!mayLeaveGame()) return;
     current.abort();
-    rememberGame(lobby, null);
-    show(
-      setupForm(lobby, setup, start),
-      !!problem && h("p", { class: "notice bad", role: "alert" }, problem),
-    );
+    saveGame(null);
+    show(setupForm(lobby, { ...setup, position: "", moves: [] }, start));
   }
 
-  /** @param {import("./server-game.js").Setup} setup */
-  async function start(setup) {
-    current.abort();
-    const { signal: playing } = (current = new AbortController());
-    const isPerson = setup.players.map((bot) => bot === null);
-    const plain = setup.players.map((bot) => (bot === null ? "Player" : lobby.bots[bot]));
-    const names = plain.map((name, player) =>
-      plain[0] === plain[1] ? `${name} ${player + 1}` : name,
-    );
+  /**
+   * @param {Setup} setup
+   * @param {GameState} [saved]
+   */
+  async function start(setup, saved) {
+    if (!saved && !mayLeaveGame()) return;
+    const playing = new AbortController();
+    const before = current;
     try {
-      const game = await openGame(setup, playing, ({ turn, moves }) =>
-        rememberGame(lobby, turn && { ...setup, moves }),
+      const game = await openGame(setup, AbortSignal.any([signal, playing.signal]), saved);
+      if (signal.aborted || current !== before) return playing.abort();
+      before.abort();
+      current = playing;
+      if (location.hash.includes("?")) replaceAddress(address("play"));
+      pointTab("rules", rulesState(setup.rules));
+      const rematch = () => start({ ...setup, seats: setup.seats.toReversed() });
+      const names = playerNames(lobby, setup.seats);
+      return show(
+        createMatch(game, setup, names, { rematch, leave: () => newGame(setup) }, playing.signal),
       );
-      if (!playing.aborted)
-        show(createMatch(game, names, isPerson, () => showForm(setup), playing));
     } catch (error) {
-      if (!playing.aborted) showForm(setup, messageOf(error));
+      fill(problem, problemBox(messageOf(error)));
+      return problem.scrollIntoView({ block: "nearest" });
     }
   }
 
-  const unfinished = rememberedGame(lobby);
-  if (unfinished) start(unfinished);
-  else showForm({ rules: lobby.rules, players: [null, 0] });
+  const [state, saved] = [currentState(), savedGame()];
+  const line = lineIn(state, lobby.rules);
+  const seats = [
+    { bot: "", name: "" },
+    { bot: lobby.bots[0], name: "" },
+  ];
+  if (state.mover) {
+    const mover = Number(state.mover);
+    const names = namesIn(state, line.rules);
+    seats[1].bot = lobby.bots.find((bot) => bot === names[1 - mover]) ?? seats[1].bot;
+    const labels = names.map(
+      (name, player) => `Instead of ${name}${player === mover ? ", who is to move" : ""}`,
+    );
+    show(setupForm(lobby, { ...line, seats: mover ? seats.toReversed() : seats }, start, labels));
+  } else if (saved) start(saved.setup, saved.state);
+  else show(setupForm(lobby, { ...line, seats }, start));
   return { title: "Play", element, keepOnNewBots: true };
 }

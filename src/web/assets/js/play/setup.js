@@ -1,13 +1,25 @@
 // The form that starts a game.
 
-import { choice, field, heading } from "../page/controls.js";
+import { button, choice, field, heading } from "../page/controls.js";
 import { h } from "../page/dom.js";
+import { address, withState } from "../page/links.js";
+import { pointTab } from "../page/router.js";
+import { rulesState, rulesSummary, sameRules } from "../rules/settings.js";
+import { createSeatChoice } from "./seats.js";
+
+/** @type {Record<string, string>} */
+const PRESET_NAMES = {
+  standard: "Standard",
+  "empty-capture": "Capture even from an empty pit",
+  finisher: "The finisher takes the rest",
+  manchester: "Manchester, with a swap",
+};
 
 /** @type {[setting: "capture" | "leftovers" | "pie" | "end_at_majority", label: string, options: [string, string][]][]} */
 const RULE_CHOICES = [
   [
     "capture",
-    "Capture",
+    "A last stone in your own empty pit is a capture",
     [
       ["needs-opposite", "If the facing pit has stones"],
       ["always", "Always"],
@@ -16,19 +28,19 @@ const RULE_CHOICES = [
   ],
   [
     "leftovers",
-    "Leftovers go to",
+    "Stones that are left at the end go to",
     [
-      ["owner", "Their owner"],
-      ["finisher", "The side that ran out"],
+      ["owner", "The player whose row they are in"],
+      ["finisher", "The player who ran out of stones"],
     ],
   ],
   [
     "pie",
-    "North may swap",
+    "North may swap seats with South",
     [
       ["off", "Never"],
-      ["after-turn", "After the first turn"],
-      ["after-move", "After the first move"],
+      ["after-turn", "After South’s whole first turn"],
+      ["after-move", "After South’s first move"],
     ],
   ],
   [
@@ -36,23 +48,17 @@ const RULE_CHOICES = [
     "The game ends",
     [
       ["false", "When a row is empty"],
-      ["true", "Also at a majority"],
+      ["true", "Also when a store has over half the stones"],
     ],
   ],
 ];
 
 /**
- * @param {Lobby} lobby
- * @param {import("./server-game.js").Setup} first
- * @param {(setup: import("./server-game.js").Setup) => void} start
+ * @param {Offer} lobby
+ * @param {Rules} first
  */
-export function setupForm({ bots, presets }, first, start) {
-  /** @type {[string, string][]} */
-  const candidates = [
-    ["", "A person"],
-    ...bots.map((name, bot) => /** @type {[string, string]} */ ([`${bot}`, name])),
-  ];
-  const seats = first.players.map((player) => choice(candidates, `${player ?? ""}`));
+function createRulesChoice({ presets }, first) {
+  const [summary, learn] = [h("span"), h("a", {}, "How to play")];
   const [pits, stones] = [16, 64].map((max) =>
     h("input", { type: "number", min: 1, max, required: true }),
   );
@@ -72,8 +78,12 @@ export function setupForm({ bots, presets }, first, start) {
   }
 
   function namePreset() {
-    const written = JSON.stringify(readRules());
-    preset.value = presets.find(([, rules]) => JSON.stringify(rules) === written)?.[0] ?? "";
+    const rules = readRules();
+    preset.value = presets.find(([, known]) => sameRules(known, rules))?.[0] ?? "";
+    if (!pits.validity.valid || !stones.validity.valid) return;
+    summary.textContent = `${rulesSummary(rules)} `;
+    learn.href = withState(address("rules"), rulesState(rules));
+    pointTab("rules", rulesState(rules));
   }
 
   /** @param {Rules} rules */
@@ -83,41 +93,66 @@ export function setupForm({ bots, presets }, first, start) {
     namePreset();
   }
 
-  const named = presets.map(([name]) => /** @type {[string, string]} */ ([name, name]));
-  const preset = choice([...named, ["", "your own"]], "", (name) =>
+  const named = presets.map(
+    ([name]) => /** @type {[string, string]} */ ([name, PRESET_NAMES[name] ?? name]),
+  );
+  const preset = choice([...named, ["", "Your own rules"]], "", (name) =>
     writeRules(new Map(presets).get(name) ?? readRules()),
   );
   [pits, stones, ...selects].forEach((control) => control.addEventListener("change", namePreset));
-  writeRules(first.rules);
+  writeRules(first);
+  const fields = h(
+    "div",
+    { class: "fields" },
+    field("Kind of game", preset),
+    h("div", { class: "pair" }, field("Pits a side", pits), field("Stones in a pit", stones)),
+    ...RULE_CHOICES.map(([, label], index) => field(label, selects[index])),
+  );
+  const details = h("details", {}, h("summary", {}, "Change the rules"), fields);
+  // A browser cannot point at a wrong number that is folded away.
+  details.addEventListener("invalid", () => (details.open = true), true);
+  return {
+    element: h("fieldset", {}, h("legend", {}, "Rules"), h("p", {}, summary, learn), details),
+    read: readRules,
+  };
+}
+
+/**
+ * @param {Offer} lobby
+ * @param {Setup} first
+ * @param {(setup: Setup) => void} start
+ * @param {string[]} [takenOver] the seats' labels, if the game goes on from the analysis board
+ */
+export function setupForm(lobby, first, start, takenOver) {
+  const labels = takenOver ?? ["South, who moves first", "North"];
+  const seats = ["First", "Second"].map((which, player) =>
+    createSeatChoice(lobby, labels[player], `${which} player’s name`),
+  );
+  const seat = (/** @type {Seat[]} */ chosen) =>
+    seats.forEach((one, player) => one.write(chosen[player]));
+  const seated = () => seats.map((one) => one.read());
+  const rules = takenOver ? undefined : createRulesChoice(lobby, first.rules);
+  seat(first.seats);
 
   /** @param {SubmitEvent} event */
   function submit(event) {
     event.preventDefault();
-    start({
-      rules: readRules(),
-      players: seats.map(({ value }) => (value ? Number(value) : null)),
-    });
+    start({ ...first, rules: rules?.read() ?? first.rules, seats: seated() });
   }
-  const ruleFields = RULE_CHOICES.map(([, label], index) => field(label, selects[index]));
   return h(
     "form",
     { class: "setup", submit },
-    heading("Play", "Against a bot or a person beside you, or seat two bots and watch."),
+    takenOver
+      ? heading("Play on", "The game goes on from the position on the analysis board.")
+      : heading("Play", "Play against a bot or a person beside you, or choose two bots and watch."),
     h(
       "fieldset",
       {},
       h("legend", {}, "Players"),
-      field("South, who moves first", seats[0]),
-      field("North", seats[1]),
+      h("div", { class: "fields" }, ...seats.map((one) => one.element)),
+      button("Change sides", () => seat(seated().toReversed())),
     ),
-    h(
-      "fieldset",
-      {},
-      h("legend", {}, "Rules"),
-      field("Preset", preset),
-      h("div", { class: "pair" }, field("Pits", pits), field("Stones", stones)),
-      ...ruleFields,
-    ),
+    rules?.element,
     h("button", { type: "submit", class: "primary" }, "Start the game"),
   );
 }

@@ -40,12 +40,21 @@ function sampleNote({ games_read }, { games }) {
  * @param {BotRow} bot
  */
 export function faultSection(profile, bot) {
-  const boxes = profile.faults.map(({ reason, substituted, count, detail, first }) => {
+  const boxes = profile.faults.map(({ reason, substituted, count, detail, first, mixed }) => {
     const cost = substituted
       ? `a random move stood in ${counted(count, "time")}`
       : `lost ${counted(count, "game")}`;
     const example = moveLink(first, count === 1 ? "See the game" : "See one of the games");
-    const title = h("p", {}, h("b", {}, capitalised(faultName(reason))), `: ${cost}. `, example);
+    const others = mixed && " These had several further causes. This is the first:";
+    const title = h(
+      "p",
+      {},
+      h("b", {}, capitalised(faultName(reason))),
+      `: ${cost}. `,
+      example,
+      mixed && ".",
+      others,
+    );
     return h("div", { class: "notice bad" }, title, h("pre", {}, capitalised(detail)));
   });
   if (profile.build_detail && boxes.length === 0) {
@@ -66,8 +75,15 @@ export function faultSection(profile, bot) {
  * @param {BotRow} bot
  */
 export function timeSection(profile, bot) {
-  const { moves, total, slowest, slowest_at, limit, decades } = profile.time;
+  const { moves, total, slowest, slowest_at, slowest_timed_out, timeouts, limit, decades } =
+    profile.time;
   if (!slowest_at) return false;
+  /** @type {(label: string, count: number) => import("../page/dom.js").Child[]} */
+  const line = (label, count) => [
+    label,
+    shareBar(count / (moves + timeouts)),
+    percent(count, moves + timeouts),
+  ];
   const used = decades.flatMap((count, decade) => (count ? [decade] : []));
   const bands = decades
     .map((count, decade) => {
@@ -75,12 +91,16 @@ export function timeSection(profile, bot) {
         decade === decades.length - 1
           ? `${duration(10 ** (decade + 1))} or more`
           : `under ${duration(10 ** (decade + 2))}`;
-      return [band, shareBar(count / moves), percent(count, moves)];
+      return line(band, count);
     })
-    .slice(used[0], used[used.length - 1] + 1);
+    .slice(used[0], (used.at(-1) ?? -1) + 1);
+  if (timeouts > 0) bands.push(line("too long", timeouts));
   const figures = figureRow([
-    ["Average move", duration(total / moves)],
-    ["Slowest move", moveLink(slowest_at, duration(slowest))],
+    ["Average move", moves ? duration(total / moves) : "–"],
+    [
+      "Slowest move",
+      moveLink(slowest_at, `${slowest_timed_out ? "over " : ""}${duration(slowest)}`),
+    ],
     ["Limit", limit === null ? "none" : duration(limit)],
   ]);
   const table = plainTable(
@@ -97,7 +117,7 @@ export function qualitySection({ quality }) {
   const { moves, exact_moves, best_moves, stones_lost, blunders, worst } = quality;
   const figures = figureRow([
     ["Best moves", percent(best_moves, exact_moves)],
-    ["Stones lost a move", exact_moves ? (stones_lost / exact_moves).toFixed(2) : "–"],
+    ["Stones lost per move", exact_moves ? (stones_lost / exact_moves).toFixed(2) : "–"],
     ["Blunders", grouped(blunders)],
   ]);
   const items = worst.map(({ at, played, best, lost, blunder }) => {
@@ -109,7 +129,7 @@ export function qualitySection({ quality }) {
       ` ${cost}. Better was ${moveName(best)}.`,
     );
   });
-  const basis = `Against perfect play, on the ${grouped(exact_moves)} of its ${counted(moves, "move")} that were judged exactly.`;
+  const basis = `Each move is compared with the best one. That could be worked out for ${grouped(exact_moves)} of its ${counted(moves, "move")}. A blunder is a move that turns a win into a draw or a loss, or a draw into a loss.`;
   return section(
     "Move quality",
     figures,
@@ -135,7 +155,7 @@ export function opponentSection({ order, bots }, bot, scoreOf) {
     );
     const link = h(
       "a",
-      { href: address("games", bots[bot].name, name), title: name },
+      { href: address("games", bots[bot].name, name) },
       h("span", { class: "name" }, name),
       " ",
       points,

@@ -10,6 +10,17 @@ import { ratingRange } from "./bars.js";
 import { scoreFinder } from "./scores.js";
 
 /**
+ * @param {BotRow} bot
+ * @returns {[string, HTMLElement][]}
+ */
+function ratingFigure({ rating }) {
+  if (!rating) return [];
+  return [
+    ["Rating", h("span", {}, signed(rating.elo), h("small", {}, ` likely ${ratingRange(rating)}`))],
+  ];
+}
+
+/**
  * @param {RunSource} source
  * @param {string} name
  * @returns {Promise<View>}
@@ -33,12 +44,7 @@ export async function botView(source, name) {
       ["Drawn", grouped(bot.draws)],
       ["Lost", grouped(bot.losses)],
       ["Forfeits", grouped(bot.forfeits)],
-      [
-        "Rating",
-        bot.rating
-          ? h("span", {}, signed(bot.rating.elo), h("small", {}, ` ${ratingRange(bot.rating)}`))
-          : "–",
-      ],
+      ...ratingFigure(bot),
     ]);
     const pair = h(
       "div",
@@ -46,9 +52,10 @@ export async function botView(source, name) {
       timeSection(profile, bot),
       qualitySection(profile),
     );
+    const withheld = run.withheld && h("p", { class: "notice" }, run.withheld);
     const opponents = opponentSection(run, index, scoreFinder(meetings));
     keepingFocus(details, () =>
-      fill(details, figures, faultSection(profile, bot), pair, opponents),
+      fill(details, figures, withheld, faultSection(profile, bot), pair, opponents),
     );
   }
 

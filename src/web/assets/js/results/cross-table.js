@@ -3,7 +3,7 @@
 import { choice, field, heading } from "../page/controls.js";
 import { fill, h, screenReaderText } from "../page/dom.js";
 import { halves } from "../page/format.js";
-import { address, botLink } from "../page/links.js";
+import { address, botLink, changeState, countIn, currentState } from "../page/links.js";
 import { onThemeChange } from "../page/theme.js";
 import { createCrossMap } from "./cross-map.js";
 import { TOP_SHADE, scoreFinder, shadeOf } from "./scores.js";
@@ -20,9 +20,6 @@ const CROSS_STEPS = {
   Home: [0, -Infinity],
   End: [0, Infinity],
 };
-
-/** Where the table was left, so that coming back from a game finds the same place. */
-const crossPlace = { top: 0, left: 0, row: 0, column: 0 };
 
 /** @type {(value: number, least: number, most: number) => number} */
 const clamp = (value, least, most) => Math.max(Math.min(value, most), least);
@@ -79,6 +76,13 @@ export async function crossTableView(source, signal) {
   const nameOf = (/** @type {number} */ bot) => source.run().bots[bot].name;
   const rankOf = (/** @type {number} */ bot) =>
     h("span", { class: "rank" }, source.run().bots[bot].rank);
+  const state = currentState();
+  const place = {
+    row: rows.findIndex((bot) => nameOf(bot) === state.row),
+    column: columns.findIndex((bot) => nameOf(bot) === state.column),
+    top: countIn(state.top),
+    left: countIn(state.left),
+  };
   const height = Math.min(rows.length, MOST_ROWS);
   let width = columns.length;
   const table = h("table", { class: "cross", keydown });
@@ -88,10 +92,10 @@ export async function crossTableView(source, signal) {
       .map((bot) => /** @type {[string, string]} */ ([`${bot}`, nameOf(bot)]))
       .sort((one, other) => one[1].localeCompare(other[1]));
   const rowChoice = choice(byName(rows), "", (bot) =>
-    centre(rows.indexOf(Number(bot)), crossPlace.column),
+    centre(rows.indexOf(Number(bot)), place.column),
   );
   const columnChoice = choice(byName(columns), "", (bot) =>
-    centre(crossPlace.row, columns.indexOf(Number(bot))),
+    centre(place.row, columns.indexOf(Number(bot))),
   );
   const minimap = h(
     "div",
@@ -104,42 +108,38 @@ export async function crossTableView(source, signal) {
 
   /** @type {(row: number, column: number) => void} */
   function centre(row, column) {
-    Object.assign(crossPlace, {
+    Object.assign(place, {
       row,
       column,
       top: row - (height >> 1),
       left: column - (width >> 1),
     });
-    draw();
+    drawAndLink();
   }
 
   /** @param {KeyboardEvent} event */
   function keydown(event) {
     if (!Object.hasOwn(CROSS_STEPS, event.key) || event.altKey) return;
     event.preventDefault();
-    crossPlace.row += CROSS_STEPS[event.key][0];
-    crossPlace.column += CROSS_STEPS[event.key][1];
+    place.row += CROSS_STEPS[event.key][0];
+    place.column += CROSS_STEPS[event.key][1];
+    drawAndLink();
+  }
+
+  function drawAndLink() {
     draw();
+    changeState({ ...place, row: nameOf(rows[place.row]), column: nameOf(columns[place.column]) });
   }
 
   function draw() {
-    const row = clamp(crossPlace.row, 0, rows.length - 1);
-    const column = clamp(crossPlace.column, 0, columns.length - 1);
-    const top = clamp(clamp(crossPlace.top, row - height + 1, row), 0, rows.length - height);
-    const left = clamp(
-      clamp(crossPlace.left, column - width + 1, column),
-      0,
-      columns.length - width,
-    );
-    Object.assign(crossPlace, { row, column, top, left });
+    const row = clamp(place.row, 0, rows.length - 1);
+    const column = clamp(place.column, 0, columns.length - 1);
+    const top = clamp(clamp(place.top, row - height + 1, row), 0, rows.length - height);
+    const left = clamp(clamp(place.left, column - width + 1, column), 0, columns.length - width);
+    Object.assign(place, { row, column, top, left });
     const shown = columns.slice(left, left + width);
     const headings = shown.map((bot) =>
-      h(
-        "th",
-        { scope: "col" },
-        h("span", { class: "name", title: nameOf(bot) }, nameOf(bot)),
-        rankOf(bot),
-      ),
+      h("th", { scope: "col" }, h("span", { class: "name" }, nameOf(bot)), rankOf(bot)),
     );
     const lines = rows.slice(top, top + height).map((bot) => {
       const cells = shown.map((opponent) =>
@@ -180,8 +180,8 @@ export async function crossTableView(source, signal) {
     const digits = String(source.run().games_per_pairing - 1).length;
     const [names, cell] =
       space < 38
-        ? [7, Math.max(1.83, 0.45 * digits + 1)]
-        : [13, Math.max(2.45, 0.52 * digits + 1.25)];
+        ? [8.5, Math.max(1.83, 0.45 * digits + 1)]
+        : [16, Math.max(2.45, 0.52 * digits + 1.25)];
     const fitting = (/** @type {number} */ room) => Math.max(Math.floor((room - names) / cell), 1);
     const whole = rows.length <= MOST_ROWS && columns.length <= fitting(space);
     table.classList.toggle(
@@ -190,6 +190,11 @@ export async function crossTableView(source, signal) {
     );
     width = Math.min(columns.length, fitting(whole || space < 52 ? space : space - 20));
     draw();
+    // A name that takes several lines widens its column.
+    while (width > 1 && table.offsetWidth > widthProbe.clientWidth) {
+      width--;
+      draw();
+    }
     paint();
   }
 

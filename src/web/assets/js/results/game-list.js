@@ -1,9 +1,10 @@
 // A list of games, a page at a time.
 
-import { button, choice, field, heading, plainTable, setAvailable } from "../page/controls.js";
+import { choice, field, heading, plainTable } from "../page/controls.js";
 import { fill, h, keepingFocus } from "../page/dom.js";
-import { counted, faultName, grouped, halves } from "../page/format.js";
-import { address, botLink, botNamed } from "../page/links.js";
+import { faultName, halves } from "../page/format.js";
+import { address, botLink, botNamed, changeState, currentState, withState } from "../page/links.js";
+import { createPager } from "../page/pager.js";
 import { resultFor } from "../sources/rows.js";
 import { scoreFinder } from "./scores.js";
 
@@ -11,44 +12,44 @@ const GAMES_PER_PAGE = 50;
 /** @type {[string, string][]} */
 const GAME_COLUMNS = [
   ["Game", ""],
-  ["South", "player end"],
+  ["Began as South", "player end"],
   ["Score", "score"],
-  ["North", "player"],
-  ["Result", ""],
+  ["Began as North", "player"],
+  ["Result", "result"],
 ];
-
-/** Each list's filter and page, so that coming back from a game finds the same place. */
-const listPlaces = /** @type {Map<string, {only: string, offset: number}>} */ (new Map());
 
 /**
  * @param {ListedGame} game
  * @param {{name: string}[]} bots
  * @param {number | undefined} bot from whose side the result is told
+ * @param {import("../page/links.js").State} origin what the replay needs to lead back to such a list
  */
-function gameCells(game, bots, bot) {
+function gameCells(game, bots, bot, origin) {
   const [south, north] = game.players.map((player) => {
     const { name } = bots[player];
-    return h(
-      "span",
-      { class: resultFor(game, player) === "win" ? "name winner" : "name", title: name },
-      name,
-    );
+    return h("span", { class: resultFor(game, player) === "win" ? "name winner" : "name" }, name);
   });
-  const neutral =
-    { south: "South won", north: "North won", draw: "Draw" }[game.result] ?? "Both lost";
+  // A seat cannot name the winner, since the players may have swapped seats.
+  const winner = game.players.find((player) => resultFor(game, player) === "win");
+  const tie = game.result === "draw" ? "Draw" : "Both lost";
+  const neutral = winner === undefined ? tie : `${bots[winner].name} won`;
   const own =
     bot === undefined ? neutral : { win: "Won", draw: "Draw", loss: "Lost" }[resultFor(game, bot)];
   const badges = [
     game.reason !== "finished" && h("span", { class: "badge bad" }, faultName(game.reason)),
     !game.held && h("span", { class: "badge" }, "no replay"),
   ];
-  const link = h("a", { class: "game-id", href: address("game", game.id) }, game.id.slice(0, 8));
+  const link = h(
+    "a",
+    { class: "game-id", href: withState(address("game", game.id), origin) },
+    game.id.slice(0, 8),
+  );
   return [
     link,
     south,
     game.scores.join("–"),
     north,
-    h("span", { class: "verdict" }, own, ...badges),
+    h("span", { class: "verdict" }, h("span", { class: "name" }, own), ...badges),
   ];
 }
 
@@ -56,11 +57,9 @@ function gameCells(game, bots, bot) {
  * @param {GameSource} gameSource
  * @param {{name: string}[]} bots
  * @param {{bot?: number, opponent?: number}} players
+ * @param {boolean} [linked] whether pairings have pages of their own
  */
-export async function createGameList(gameSource, bots, players) {
-  const key = JSON.stringify(players);
-  const place = listPlaces.get(key) ?? { only: "all", offset: 0 };
-  listPlaces.set(key, place);
+export async function createGameList(gameSource, bots, players, linked = true) {
   /** @type {[string, string][]} */
   const filters = [
     ["all", "All games"],
@@ -69,50 +68,37 @@ export async function createGameList(gameSource, bots, players) {
   ];
   if (players.bot !== undefined) filters.splice(1, 0, ["win", "Wins"], ["loss", "Losses"]);
   if (gameSource.notice) filters.push(["held", "With a replay"]);
-  let total = 0;
-  const [table, range] = [
-    h("div", { class: "games" }),
-    h("span", { class: "quiet", role: "status" }),
-  ];
+  const [first] = filters.find(([only]) => only === currentState().show) ?? filters[0];
+  const table = h("div", { class: "games" });
+  const pager = createPager("page", GAMES_PER_PAGE, "game", update);
+  const filter = choice(filters, first, (only) => {
+    changeState({ show: only !== "all" && only });
+    pager.turnTo(1);
+  });
 
   async function update() {
-    const asked = { ...place };
-    const page = await gameSource.games({ ...players, ...asked, limit: GAMES_PER_PAGE });
-    if (asked.only !== place.only || asked.offset !== place.offset) return;
-    total = page.total;
-    const cells = page.games.map((game) => gameCells(game, bots, players.bot));
+    const [only, offset] = [filter.value, pager.offset()];
+    const { total, games } = await gameSource.games({
+      ...players,
+      only,
+      offset,
+      limit: GAMES_PER_PAGE,
+    });
+    if (only !== filter.value || offset !== pager.offset()) return;
+    const bot = players.bot === undefined ? undefined : bots[players.bot].name;
+    const origin = linked ? { bot, show: only !== "all" && only } : {};
+    const cells = games.map((game) => gameCells(game, bots, players.bot, origin));
     keepingFocus(table, () =>
       fill(
         table,
         total ? plainTable("Games", GAME_COLUMNS, cells) : h("p", {}, "There are no such games."),
       ),
     );
-    const paged = total > GAMES_PER_PAGE;
-    const span = `${grouped(place.offset + 1)}–${grouped(place.offset + cells.length)} of `;
-    range.textContent = `${paged ? span : ""}${counted(total, "game")}`;
-    previous.hidden = next.hidden = !paged;
-    setAvailable(previous, place.offset > 0);
-    setAvailable(next, place.offset + GAMES_PER_PAGE < total);
+    pager.setTotal(total);
   }
 
-  /** @param {number} by */
-  function turnPage(by) {
-    const offset = place.offset + by * GAMES_PER_PAGE;
-    if (offset < 0 || offset >= total) return;
-    place.offset = offset;
-    update();
-  }
-
-  const [previous, next] = [
-    button("Previous", () => turnPage(-1)),
-    button("Next", () => turnPage(1)),
-  ];
-  const filter = choice(filters, place.only, (only) => {
-    Object.assign(place, { only, offset: 0 });
-    update();
-  });
   await update();
-  const tools = h("div", { class: "list-tools" }, field("Show", filter), range, previous, next);
+  const tools = h("div", { class: "list-tools" }, field("Show", filter), ...pager.controls);
   return {
     element: h(
       "div",

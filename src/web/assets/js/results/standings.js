@@ -1,9 +1,9 @@
-// The table of standings, which sorts by any column.
+// The table of standings, which sorts by any column and finds bots by name.
 
-import { scroller } from "../page/controls.js";
-import { fill, h, keepingFocus, prefersReducedMotion, screenReaderText } from "../page/dom.js";
+import { field, scroller } from "../page/controls.js";
+import { fill, h, keepingFocus, prefersReducedMotion } from "../page/dom.js";
 import { grouped, halves, signed } from "../page/format.js";
-import { botLink } from "../page/links.js";
+import { botLink, changeState, currentState } from "../page/links.js";
 import { ratingScale } from "./bars.js";
 
 /**
@@ -28,10 +28,11 @@ function countColumn(title, count, style) {
 }
 
 /** @param {BotRow} bot */
-function nameCell({ name, built, opponent }) {
+function nameCell({ name, built, opponent, tie_break }) {
   const badges = [
     !built && h("span", { class: "badge bad" }, "did not build"),
     opponent && h("span", { class: "badge" }, "opponent"),
+    tie_break && h("small", { class: "tie-break" }, `Wins the tie: ${tie_break}`),
   ];
   return h("span", { class: "entrant" }, botLink(name), ...badges);
 }
@@ -47,10 +48,10 @@ const STANDINGS_COLUMNS = [
     cell: (bot) => halves(bot.points),
   },
   countColumn("Games", "games", "minor"),
-  countColumn("Won", "wins", "middling"),
+  countColumn("Won", "wins", ""),
   countColumn("Drawn", "draws", "minor"),
   countColumn("Lost", "losses", "middling"),
-  countColumn("Forfeits", "forfeits", "middling"),
+  countColumn("Forfeits", "forfeits", ""),
   {
     ...countColumn("Random moves", "substituted", "middling"),
     matters: (bot) => bot.substituted > 0,
@@ -65,17 +66,30 @@ const STANDINGS_COLUMNS = [
   },
   {
     title: "Rating",
-    style: "number",
+    style: "number middling",
     key: (bot) => -(bot.rating?.elo ?? -1e9),
     cell: (bot) => (bot.rating ? signed(bot.rating.elo) : "–"),
+    matters: (bot) => bot.rating !== null,
   },
 ];
 
+const FEWEST_TO_SEARCH = 9;
 const NAME_ORDER = new Intl.Collator(undefined, { numeric: true });
 
 /** @param {() => RunSummary} run */
 export function createStandings(run) {
-  let [sortedBy, reversed] = [STANDINGS_COLUMNS[0], false];
+  const state = currentState();
+  let sortedBy =
+    STANDINGS_COLUMNS.find(({ title }) => title === state.sort) ?? STANDINGS_COLUMNS[0];
+  let reversed = Boolean(state.reversed);
+  const search = h("input", { type: "search", value: state.find, autocomplete: "off" });
+  search.addEventListener("input", () => {
+    changeState({ find: search.value });
+    draw();
+  });
+  const tools = h("div", { class: "list-tools" }, field("Find a bot", search));
+  const nobody = h("p", { role: "status" });
+  const chartHeading = h("th", { scope: "col", class: "chart" }, "Likely range of the rating");
   const body = h("tbody");
   /** @type {Map<string, HTMLElement>} */
   let lines = new Map();
@@ -83,6 +97,7 @@ export function createStandings(run) {
   const headings = STANDINGS_COLUMNS.map((column) => {
     const click = () => {
       [sortedBy, reversed] = [column, sortedBy === column && !reversed];
+      changeState({ sort: column.title, reversed });
       draw();
     };
     return h(
@@ -110,7 +125,14 @@ export function createStandings(run) {
         column === sortedBy ? (ascending ? "ascending" : "descending") : null;
     });
     const shown = STANDINGS_COLUMNS.filter((_, index) => !headings[index].hidden);
-    const sorted = order.map((bot) => bots[bot]).sort(compare);
+    chartHeading.hidden = !bots.some((bot) => bot.rating);
+    const wanted = search.value.trim().toLowerCase();
+    const found = order
+      .map((bot) => bots[bot])
+      .filter((bot) => bot.name.toLowerCase().includes(wanted));
+    const sorted = found.sort(compare);
+    tools.hidden = bots.length < FEWEST_TO_SEARCH && !state.find;
+    nobody.textContent = found.length > 0 ? "" : `No bot has “${search.value}” in its name.`;
     lines = new Map(
       sorted.map((bot) => {
         const cells = shown.map(({ style, cell }) =>
@@ -120,7 +142,16 @@ export function createStandings(run) {
         );
         return [
           bot.name,
-          h("tr", {}, ...cells, h("td", { class: "chart" }, bot.rating && interval(bot.rating))),
+          h(
+            "tr",
+            {},
+            ...cells,
+            h(
+              "td",
+              { class: "chart", hidden: chartHeading.hidden },
+              bot.rating && interval(bot.rating),
+            ),
+          ),
         ];
       }),
     );
@@ -142,18 +173,11 @@ export function createStandings(run) {
   }
 
   draw();
-  const chartHeading = h(
-    "th",
-    { scope: "col", class: "chart" },
-    "95%",
-    screenReaderText(" rating"),
-    h("span", { class: "roomy" }, " interval"),
-  );
   const table = h(
     "table",
     { class: "standings" },
     h("thead", {}, h("tr", {}, ...headings, chartHeading)),
     body,
   );
-  return { element: scroller("Standings", table), update };
+  return { element: h("div", {}, tools, scroller("Standings", table), nobody), update };
 }

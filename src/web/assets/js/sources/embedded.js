@@ -24,8 +24,10 @@ export function embedded(name) {
 function isWanted(game, { bot, opponent, only }) {
   if ([bot, opponent].some((one) => one !== undefined && !game.players.includes(one))) return false;
   if (only === "held") return game.held;
-  if (only === "forfeit")
-    return game.reason !== "finished" && (bot === undefined || resultFor(game, bot) === "loss");
+  if (only === "forfeit") {
+    const isOwn = bot === undefined || opponent !== undefined || resultFor(game, bot) === "loss";
+    return game.reason !== "finished" && isOwn;
+  }
   return only === "all" || resultFor(game, bot ?? game.players[0]) === only;
 }
 

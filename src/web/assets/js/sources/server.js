@@ -17,20 +17,28 @@ export class HttpError extends Error {
 /**
  * @param {string} path
  * @param {object} [body] with one, the request is a POST
- * @param {boolean} [keepalive] lets it outlive the page
+ * @param {RequestInit} [options]
  * @returns {Promise<any>}
  */
-export async function callApi(path, body, keepalive = false) {
+export async function callApi(path, body, options = {}) {
   const post = body && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
-  const response = await fetch(`api/${path}`, { ...post, keepalive }).catch(() => {
+  const response = await fetch(`api/${path}`, { ...post, ...options }).catch(() => {
     throw new Error("The server does not answer. Is `kalah serve` still running?");
   });
   if (!response.ok) throw new HttpError(await response.text(), response.status);
   return response.json();
+}
+
+/**
+ * @param {Rules} rules
+ * @returns {Promise<Lessons>}
+ */
+export function lessonsFor(rules) {
+  return callApi(`lessons?${new URLSearchParams(Object.entries(rules))}`);
 }
 
 /**
@@ -42,6 +50,7 @@ export function serverSource(run) {
     live: true,
     notice: null,
     run,
+    lessons: () => lessonsFor(run().rules),
     meetings: () => callApi("meetings"),
     profile: (bot) => callApi(`bots/${bot}`),
 

@@ -1,23 +1,26 @@
-//! Starts the tests in `pages/`, which drive Chromium.
+//! Starts the tests in `pages/`, which drive a real browser.
 
 use std::process::Command;
 
 use crate::support::{self, Finished, KALAH, Workspace};
 
-const BROWSERS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
+/// The names under which each browser is installed.
+const CHROMIUM: &[&str] = &["chromium", "chromium-browser", "google-chrome"];
+const FIREFOX: &[&str] = &["firefox", "firefox-esr"];
 
-fn run_in_chromium(file: &str) {
-    if !support::installed(&["node"]) {
+fn run_in(names: &[&str], file: &str) {
+    let (kind, variable) = (names[0], names[0].to_uppercase());
+    if !support::installed(&["node", "sh"]) {
         return;
     }
-    let on_path = || BROWSERS.iter().find_map(|name| which::which(name).ok());
-    let Some(browser) = std::env::var_os("CHROMIUM").map(Into::into).or_else(on_path) else {
-        support::skip("chromium is not installed");
+    let on_path = || names.iter().find_map(|name| which::which(name).ok());
+    let Some(browser) = std::env::var_os(&variable).map(Into::into).or_else(on_path) else {
+        support::skip(&format!("{kind} is not installed"));
         return;
     };
     let mut find_packages = Command::new("node");
     find_packages
-        .args(["--eval", "require.resolve('playwright-core'); require.resolve('axe-core')"])
+        .args(["--eval", "require.resolve('playwright-core'); require.resolve('axe-core'); require.resolve('puppeteer-core')"])
         .current_dir(support::project(".config"));
     // A published crate has no `.config` to start in.
     if !find_packages.output().is_ok_and(|output| output.status.success()) {
@@ -30,28 +33,43 @@ fn run_in_chromium(file: &str) {
         .current_dir(workspace.path(""))
         .env("KALAH", KALAH)
         .env("KALAH_CACHE", workspace.cache())
-        .env("CHROMIUM", browser);
+        .env(variable, browser);
     Finished::from(node.output().unwrap()).succeeds().says("fail 0");
 }
 
 #[test]
 fn the_report_works_from_a_file() {
-    run_in_chromium("report.mjs");
+    run_in(CHROMIUM, "report.mjs");
 }
 
 #[test]
 fn people_play_by_clicks_and_by_keys() {
-    run_in_chromium("play.mjs");
+    run_in(CHROMIUM, "play.mjs");
 }
 
 #[test]
 fn the_live_page_follows_a_run() {
-    run_in_chromium("live.mjs");
+    run_in(CHROMIUM, "live.mjs");
+}
+
+#[test]
+fn positions_are_analysed_and_rules_are_taught() {
+    run_in(CHROMIUM, "analysis.mjs");
+}
+
+#[test]
+fn a_reader_finds_what_is_true_and_keeps_their_place() {
+    run_in(CHROMIUM, "reading.mjs");
+}
+
+#[test]
+fn the_pages_work_in_firefox() {
+    run_in(FIREFOX, "firefox.mjs");
 }
 
 #[test]
 fn a_bracket_is_revealed_one_match_at_a_time() {
-    run_in_chromium("bracket.mjs");
+    run_in(CHROMIUM, "bracket.mjs");
 }
 
 #[test]
@@ -60,6 +78,6 @@ fn a_student_and_a_teacher_use_a_ladder() {
     let has_sandbox =
         !refusal.contains("whole sandbox") || support::skip("the sandbox is not whole");
     if has_sandbox && support::installed(&["python3"]) {
-        run_in_chromium("ladder.mjs");
+        run_in(CHROMIUM, "ladder.mjs");
     }
 }
