@@ -81,8 +81,17 @@ pub fn is_rounded(id: &str) -> bool {
 
 /// `a, b, c and 4 more`.
 pub fn listed<S: AsRef<str>>(items: &[S], at_most: usize) -> String {
-    let shown: Vec<&str> = items.iter().take(at_most).map(AsRef::as_ref).collect();
-    match items.len() - shown.len() {
+    listed_lazily(items.iter(), |item| item.as_ref().to_owned(), at_most)
+}
+
+/// As [`listed`], for more items than memory should hold.
+pub fn listed_lazily<T>(
+    mut items: impl Iterator<Item = T>,
+    describe: impl Fn(T) -> String,
+    at_most: usize,
+) -> String {
+    let shown: Vec<String> = items.by_ref().take(at_most).map(describe).collect();
+    match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }

@@ -50,6 +50,7 @@ impl ScoreFile {
         let has = |row: Row, heading| row.column(&[heading]).is_some();
         let expected = "it needs the columns bot and score";
         let sheet = Sheet::read(&path, expected, |row, _| has(row, BOT) && has(row, SCORE))?;
+        let sheet = sheet.of_one_class()?;
         let columns = [BOT, SCORE, BOT_HASH, NOTE]
             .map(|heading| sheet.header().column(&[&heading.replace('_', "")]));
         let mut rows = BTreeMap::new();

@@ -265,6 +265,12 @@ fn a_bot_without_a_student_beside_a_student_without_a_bot_stops_the_grading() {
     assert!(!work.path("run/grades.csv").exists());
     work.kalah(&format!("{grade} --allow-unmatched")).succeeds();
 
+    work.write("roster.csv", "bot,student,id\naa,A A,1\nbb,B B,2\ncc,C C,3\nc-c,D D,4\n");
+    work.kalah(grade).exits(2).says("gives D D (4) the bot `c-c`").says("Did you mean `cc`?");
+    work.kalah(&format!("{grade} --allow-unmatched")).succeeds();
+    work.write("roster.csv", "bot,student,id\n");
+    work.kalah(grade).exits(2).says("roster.csv has no student below its header");
+
     work.write("roster.csv", "bot,student,id\naa,A A,1\nbb,B B,2\ncc,C C,3\n");
     for (rows, message) in [
         (

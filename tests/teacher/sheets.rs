@@ -213,6 +213,15 @@ fn a_worksheet_with_moved_columns_never_loses_its_lateness() {
     assert_eq!(work.columns("class/roster.csv", &["student", "id", "days_late"]), ["A A|11|2"]);
 }
 
+#[test]
+fn released_grades_with_more_rows_than_a_class_has_are_refused() {
+    let work = class();
+    work.write("old.csv", format!("bot,grade\n{}", "a,1\n".repeat(50_001)));
+    work.kalah("grade run --rubric rubric.toml --keep-released old.csv")
+        .exits(2)
+        .says("old.csv, line 50002: this sheet may have 50000 rows");
+}
+
 /// Prints the peak memory for sheets of 15 MiB, which `docs/import.md` quotes.
 #[cfg(target_os = "linux")]
 #[test]
@@ -230,22 +239,22 @@ fn measure_large_sheets() {
             .count();
         text
     };
+    let marks = "measure = 'marks'\nfile = 'large.csv'\ncolumn = 'Report'\nout-of = 1\npoints = 1";
+    work.write("marks.toml", format!("[[part]]\n{marks}"));
+    let roster = "rubric.toml --roster large.csv";
+    let gradebook = "rubric.toml --roster roster.csv --gradebook large.csv";
+    let (ones, ids) = (rows(&|_| "1\n".into()), rows(&|id| format!("{id}\n")));
     for (flag, sheet) in [
-        ("--roster", format!("id\n{}", rows(&|_| "1\n".into()))),
-        ("--roster", format!("id\n{}", rows(&|id| format!("{id}\n")))),
-        (
-            "--roster roster.csv --gradebook",
-            format!("id,grade\n11,\n12,\n14,\n{}", rows(&|_| "1\n".into())),
-        ),
-        (
-            "--roster roster.csv --gradebook",
-            format!("id,name,grade\n11,,\n12,,\n14,,\n{}", rows(&|id| format!("{id},a,\n"))),
-        ),
+        (roster, format!("id\n{ones}")),
+        (roster, format!("id\n{ids}")),
+        (gradebook, format!("id,grade\n11,\n12,\n14,\n{ones}")),
+        (gradebook, format!("id,grade\n11,\n12,\n14,\n{ids}")),
+        ("marks.toml --roster roster.csv", format!("id,Report\n11,1\n12,1\n14,1\n{ids}")),
     ] {
         work.write("large.csv", sheet);
         let mut time = std::process::Command::new("/usr/bin/time");
         time.args(["-f", "exit %x, %U s user, %M KiB", crate::support::KALAH]);
-        time.args(format!("grade run --rubric rubric.toml {flag} large.csv").split(' '));
+        time.args(format!("grade run --rubric {flag}").split(' '));
         let finished = Finished::from(time.current_dir(work.path("")).output().unwrap());
         println!("{flag}: {}", finished.stderr.lines().last().unwrap());
     }

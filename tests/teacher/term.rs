@@ -264,6 +264,10 @@ fn a_bot_that_the_machine_cannot_run_holds_up_only_its_own_grade() {
         }
     }
     assert_eq!(work.read("run/gradebook.csv"), "id,grade\n11,100.00\n12,85.00\n13,\n");
+    // Beside a guest, who is in no gradebook, they are still not taken for empty-handed.
+    work.write("book.csv", "id,grade\n11,\n13,\n");
+    let graded = work.kalah("grade run --gradebook book.csv").succeeds();
+    assert!(!graded.stdout.contains("Only in the gradebook"));
     assert_eq!(work.files_in("run/feedback").len(), 2);
     assert!(!work.read("run/feedback/aa.html").contains("Cy Young"));
     assert_eq!(work.kalah("grade run --json").succeeds().json()["waiting"][0]["id"], "13");

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::measurement::{Measurement, precise};
 use super::rubric::Part;
-use crate::course::names::{listed, squashed};
+use crate::course::names::{listed, listed_lazily, squashed};
 use crate::course::roster::Student;
 use crate::course::sheet::{Row, Sheet, parse_number};
 use crate::course::student_sheet::{StudentSheet, heads_ids};
@@ -21,7 +21,7 @@ pub fn read(part: &Part, path: &Path, students: &[Student]) -> Result<Vec<Measur
     let taken: HashSet<usize> = rows.iter().flatten().map(|row| row.line).collect();
     let left_over = list.rows().filter(|row| !taken.contains(&row.line));
     let describe = |row: Row| format!("{} on line {}", list.student(row).label(), row.line);
-    let left_over = listed(&left_over.map(describe).collect::<Vec<_>>(), 5);
+    let left_over = listed_lazily(left_over, describe, 5);
     let path = path.display();
     let mark = |row: &Option<Row>| {
         let Some(row) = row else {

@@ -124,8 +124,8 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     seed::warn_of_default(run.manifest().settings.seed, remedy);
 
     // All that can be refused is read before anything is written.
-    let filled =
-        book.map(|it| it.fill(&grades, rubric.out_of(), run_folder, options.allow_unmatched));
+    let filled = book
+        .map(|it| it.fill(&grades, &waiting, rubric.out_of(), run_folder, options.allow_unmatched));
     let filled = filled.transpose()?;
     let mut grading = Grading::of(&run, grades);
     grading.waiting = waiting;

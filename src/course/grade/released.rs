@@ -31,6 +31,7 @@ pub fn keep_released(
     let expected = "released grades need the columns bot and grade, as in grades.csv";
     let has = |row: Row, heading| row.column(&[heading]).is_some();
     let sheet = Sheet::read(released, expected, |row, _| has(row, "bot") && has(row, "grade"))?;
+    let sheet = sheet.of_one_class()?;
     let columns =
         ["bot", "student", "id", "grade"].map(|heading| sheet.header().column(&[heading]));
     let cells = |at: usize| columns.map(|column| column.map_or("", |it| sheet.row(at).text(it)));

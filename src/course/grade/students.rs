@@ -8,7 +8,7 @@ use super::measures::opponent_of;
 use super::rubric::Rubric;
 use crate::course::is_staff;
 use crate::course::matching::Mismatches;
-use crate::course::names::listed;
+use crate::course::names::{listed, squashed};
 use crate::course::roster::{Roster, Student};
 use crate::course::sheet::text_cell;
 use crate::support::error::{Error, Result};
@@ -36,6 +36,9 @@ pub fn roster_of(run: &Run, given: Option<&Path>, prefer_kept: bool) -> Result<V
     let mut students = Vec::new();
     for path in paths {
         students.extend(Roster::read(&path)?.students);
+    }
+    if let Some(path) = given.filter(|_| students.is_empty()) {
+        return Err(Error::input(format!("{} has no student below its header", path.display())));
     }
     for student in &mut students {
         // The roster may be Moodle's worksheet.
@@ -116,6 +119,17 @@ pub fn account_for(
             "the class has a bot that is not in the run, for {}. Repeat the tournament's command, or add --allow-unmatched to give them 0.",
             listed(&unplayed, 10)
         )));
+    }
+    // A member of a group leaves no bot over when their cell is mistyped.
+    for student in absent.clone().filter(|it| !allow_unmatched && !squashed(&it.bot).is_empty()) {
+        if let Some(meant) = players(run).find(|it| squashed(&it.name) == squashed(&student.bot)) {
+            return Err(Error::input(format!(
+                "the roster gives {} the bot `{}`, which is not in the run. Did you mean `{}`? Correct the roster, or add --allow-unmatched to give them 0.",
+                student.label(),
+                student.bot,
+                meant.name
+            )));
+        }
     }
     let absent: Vec<String> = absent.map(Student::label).collect();
     let mut mismatches = Mismatches::default();

@@ -11,6 +11,8 @@ pub struct Waiting {
     pub bot: String,
     pub student: String,
     pub id: String,
+    #[serde(skip)]
+    pub email: String,
     /// What is lacking, and the fix.
     pub why: String,
     /// For each part of the rubric, so that the run keeps their marks too.
@@ -32,7 +34,8 @@ pub fn set_aside(grades: &mut Vec<Grade>) -> Vec<Waiting> {
             grade.label()
         );
         let parts = grade.parts.into_iter().map(|score| score.found).collect();
-        Waiting { bot: grade.bot, student: grade.student, id: grade.id, why, parts }
+        let Grade { bot, student, id, email, .. } = grade;
+        Waiting { bot, student, id, email, why, parts }
     };
     grades.extract_if(.., |grade| grade.waits_for().is_some()).map(waiting).collect()
 }

@@ -21,6 +21,8 @@ pub use crate::support::text::to_csv;
 
 pub const MAX_BYTES: u64 = 16 << 20;
 const MAX_COLUMNS: usize = 16_384;
+/// Of a sheet whose rows are each held on their own.
+const MAX_HELD_ROWS: usize = 50_000;
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// How many rows of title may stand above the header.
 const MAX_TITLE_ROWS: usize = 30;
@@ -144,6 +146,14 @@ impl Sheet {
             ))),
             None => Ok(()),
         }
+    }
+
+    /// Refuses more rows than any class has, for a caller that keeps something of each.
+    pub fn of_one_class(self) -> Result<Sheet> {
+        let why =
+            format!("this sheet may have {MAX_HELD_ROWS} rows; check that it is the right file");
+        let refusal = self.rows().nth(MAX_HELD_ROWS).map(|row| self.error_at(row, why));
+        refusal.map_or(Ok(self), Err)
     }
 
     pub fn path(&self) -> &Path {

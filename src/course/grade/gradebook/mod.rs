@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::points::Grade;
 use super::rubric::Rubric;
+use super::waiting::Waiting;
 use crate::course::matching::Mismatches;
 use crate::course::names::{listed, squashed};
 use crate::course::roster::Student;
@@ -122,19 +123,23 @@ impl<'a> Gradebook<'a> {
     }
 
     /// Each graded row, in the sheet's order, with the place of its grade. No row is matched by a
-    /// student's name. Those who are on one side only go into the summary.
+    /// student's name. Those who are on one side only go into the summary. The rows of those who
+    /// wait are accounted for, and left out.
     fn match_rows(
         &self,
         grades: &[Grade],
+        waiting: &[Waiting],
         summary: &mut FillSummary,
         allow_unmatched: bool,
     ) -> Result<Vec<(Row<'_>, usize)>> {
-        let students: Vec<Student> = grades.iter().map(student_of).collect();
+        let graded = grades.iter().map(|it| student_of(it.identity(), &it.email));
+        let waiting = waiting.iter().map(|it| student_of(it.identity(), &it.email));
+        let students: Vec<Student> = graded.chain(waiting).collect();
         let (mut rows, mut mismatches) = (BTreeMap::new(), Mismatches::default());
         for (at, found) in self.list.find(&students)?.into_iter().enumerate() {
             let places =
                 if found.group.is_empty() { Vec::from_iter(found.place) } else { found.group };
-            if places.is_empty() {
+            if places.is_empty() && at < grades.len() {
                 summary.only_in_run.push(grades[at].label());
                 mismatches
                     .left_over
@@ -143,7 +148,7 @@ impl<'a> Gradebook<'a> {
             for row in places.into_iter().map(|place| self.list.sheet.row(place)) {
                 mismatches.compare(&students[at], &self.list.student(row).name, found.fit);
                 if let Some((_, other)) = rows.insert(row.line, (row, at)) {
-                    let [one, other] = [at, other].map(|at| grades[at].label());
+                    let [one, other] = [at, other].map(|at| students[at].label());
                     let why = format!(
                         "this row could take the grade of {one} or of {other}; keep one of them in the roster"
                     );
@@ -172,7 +177,7 @@ impl<'a> Gradebook<'a> {
         }
         let remedy = "Check that it is this assignment's gradebook, and correct the ids or names in roster.csv. If the work was done in groups, import again with the group list as --roster.";
         mismatches.settle(&book.to_string(), remedy, allow_unmatched)?;
-        Ok(rows.into_values().collect())
+        Ok(rows.into_values().filter(|&(_, at)| at < grades.len()).collect())
     }
 
     fn is_english(&self) -> bool {
@@ -182,6 +187,7 @@ impl<'a> Gradebook<'a> {
     pub fn fill(
         &self,
         grades: &[Grade],
+        waiting: &[Waiting],
         out_of: f64,
         run_folder: &Path,
         allow_unmatched: bool,
@@ -193,7 +199,7 @@ impl<'a> Gradebook<'a> {
             column: sheet.header().text(self.column).to_owned(),
             ..FillSummary::default()
         };
-        let matched = self.match_rows(grades, &mut summary, allow_unmatched)?;
+        let matched = self.match_rows(grades, waiting, &mut summary, allow_unmatched)?;
         let own_cells = self.list.rows().map(|row| row.text(self.column));
         // An English Moodle reads 53,75 as 53, whatever the spreadsheet that saved the file.
         let has_commas = !self.is_english()
@@ -267,9 +273,8 @@ impl<'a> Gradebook<'a> {
     }
 }
 
-fn student_of(grade: &Grade) -> Student {
-    let [bot, name, id, email] =
-        [&grade.bot, &grade.student, &grade.id, &grade.email].map(String::clone);
+fn student_of([bot, name, id]: [&str; 3], email: &str) -> Student {
+    let [bot, name, id, email] = [bot, name, id, email].map(str::to_owned);
     Student { bot, name, id, email, ..Student::default() }
 }
 
