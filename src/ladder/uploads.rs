@@ -62,18 +62,19 @@ pub fn check_deadline(ladder: &Ladder, at: i64) -> Reply<()> {
 }
 
 pub fn check_disk(ladder: &Ladder, database: &Connection, team: Id, more: u64) -> Reply<()> {
+    let refuse = |why| Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, why));
+    lack_of_room(ladder, database, team, more)?.map_or(Ok(()), refuse)
+}
+
+pub fn lack_of_room(ladder: &Ladder, database: &Connection, team: Id, more: u64) -> Result<Option<String>> {
     let most = ladder.settings.allowance.disk_bytes;
     let sql = "SELECT sum(bytes + output_bytes) FROM versions WHERE team = ?";
     let used = database.number(sql, [team])?;
-    if used + more <= most {
-        return Ok(());
-    }
-    let why = format!(
-        "Your uploads and your bot's output take {} of the {} that you may keep here, which leaves no room for this. Ask your teacher for more.",
+    Ok((used + more > most).then(|| format!(
+        "Your uploads, builds and output take {} of the {} that you may keep here, which leaves no room for this. Ask your teacher for more.",
         format_size(used),
         format_size(most)
-    );
-    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, why))
+    )))
 }
 
 /// Queues a file that has arrived whole. When this returns, no crash can lose it.

@@ -5,7 +5,7 @@ use std::fs;
 use super::database::{Id, Queries};
 use super::settings::unpacked_bytes;
 use super::workers::Worker;
-use super::{folder, versions};
+use super::{folder, uploads, versions};
 use crate::course::check::{self, Setup};
 use crate::course::import;
 use crate::engine::bots::{self, BotSpec, Failure};
@@ -26,6 +26,12 @@ pub fn judge(worker: &Worker, id: Id) -> Result<()> {
 fn judge_in(worker: &Worker, id: Id, place: &std::path::Path) -> Result<()> {
     let ladder = &worker.ladder;
     let (version, manifest) = (versions::get(&ladder.database.read(), id)?, &ladder.manifest);
+    // Earlier uploads may have filled the team's room since this one was taken.
+    if version.hash.is_none()
+        && let Some(why) = uploads::lack_of_room(ladder, &ladder.database.read(), version.team, 0)?
+    {
+        return Err(Error::input(why));
+    }
     let (upload, limit) = (folder::upload(ladder.folder(), id), ladder.settings.allowance);
     let unpacked = import::unpack_one(&upload, place, unpacked_bytes(limit.upload_bytes))?;
     let mut found = bots::identify(&[BotSpec::submission(place)])?;
@@ -36,7 +42,7 @@ fn judge_in(worker: &Worker, id: Id, place: &std::path::Path) -> Result<()> {
         bot = bot.failing(Failure::of_bot(format!("it {why}")));
     }
     bots::keep_copy(&bot, ladder.folder())?;
-    let bytes = upload.metadata().reading(&upload)?.len() + unpacked;
+    let bytes = upload.metadata().reading(&upload)?.len() + unpacked + bot.built_bytes();
     let sql = "UPDATE versions SET hash = ?, bytes = ?, protocol = ? WHERE id = ?";
     ladder
         .database

@@ -46,7 +46,8 @@ fn an_upload_that_states_no_length_is_counted_and_a_students_room_is_limited() {
         .unwrap();
     assert!(std::io::read_to_string(socket).unwrap().starts_with("HTTP/1.1 413"));
 
-    site.judged("Ada", &zip(&[("notes.dat", &[0; 30 << 10])]));
+    let settings = b"build = ['sh', '-c', 'head -c 30000 /dev/zero > book']\nrun = ['false']";
+    site.judged("Ada", &zip(&[("bot.toml", settings), ("bot.py", b"")]));
     site.upload("Ada", &zipped_bot("")).refuses(413, "of the 20 KiB that you may keep");
 }
 

@@ -79,7 +79,7 @@ struct AllowanceArgs {
     /// Challenges in any hour
     #[arg(long, value_name = "N", default_value_t = 10)]
     challenges_an_hour: u32,
-    /// Room for all their uploads, packed and unpacked, and their bot's output
+    /// Room for all their uploads, builds and output
     #[arg(long, value_name = "SIZE", default_value = "500MiB", value_parser = size)]
     disk_per_student: u64,
 }

@@ -122,6 +122,11 @@ impl Bot {
         (!self.names_protocol && self.protocol != Protocol::Json).then_some(self.protocol)
     }
 
+    /// The room that it takes in the cache.
+    pub fn built_bytes(&self) -> u64 {
+        if let Runner::Built(_, footprint) = &self.runner { footprint.bytes() } else { 0 }
+    }
+
     pub fn traits(&self) -> BotTraits {
         let language = self.other_language.map(OtherLanguage::name);
         let language = language.or(self.language.map(Language::name));

@@ -55,6 +55,12 @@ impl Footprint {
         }
     }
 
+    /// The size of its copy, with all that its build has made.
+    pub fn bytes(&self) -> u64 {
+        let size = |state: &State| if let State::File(bytes, ..) = state { *bytes } else { 0 };
+        self.copy.iter().filter_map(|(_, state)| state.as_ref()).map(size).sum()
+    }
+
     /// A file that is gone or has changed, given the details of the bot's latest faults. A bot that
     /// can write to its copy may have changed that itself, so there only a file that is gone
     /// counts, and only after a fault.
