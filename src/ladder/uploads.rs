@@ -66,7 +66,12 @@ pub fn check_disk(ladder: &Ladder, database: &Connection, team: Id, more: u64) -
     lack_of_room(ladder, database, team, more)?.map_or(Ok(()), refuse)
 }
 
-pub fn lack_of_room(ladder: &Ladder, database: &Connection, team: Id, more: u64) -> Result<Option<String>> {
+pub fn lack_of_room(
+    ladder: &Ladder,
+    database: &Connection,
+    team: Id,
+    more: u64,
+) -> Result<Option<String>> {
     let most = ladder.settings.allowance.disk_bytes;
     let sql = "SELECT sum(bytes + output_bytes) FROM versions WHERE team = ?";
     let used = database.number(sql, [team])?;

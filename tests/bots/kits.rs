@@ -33,6 +33,17 @@ macro_rules! kits {
 kits!(python: "python3", java: "javac", javascript: "node", c: "cc", cpp: "c++", go: "go", rust: "rustc");
 
 #[test]
+fn the_kit_does_not_play_in_place_of_a_bot_that_has_lost_its_import() {
+    if !installed(&["python3"]) {
+        return;
+    }
+    let workspace = Workspace::new();
+    workspace.kalah("new python bot").succeeds();
+    workspace.write("bot/bot.py", workspace.read("bot/bot.py").replace("import kalah", ""));
+    workspace.kalah(&format!("check bot {PATIENT}")).exits(1).says("'kalah' is not defined");
+}
+
+#[test]
 fn new_never_overwrites() {
     let workspace = Workspace::new();
     workspace

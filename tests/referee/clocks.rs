@@ -1,7 +1,7 @@
 //! That real processes are measured rightly, with margins that a loaded machine keeps. The rulings
 //! on given times are tested in `src/engine/driver/tests.rs`.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::puppet::trial;
 
@@ -82,7 +82,7 @@ fn scenario_18_a_waiting_bot_is_paused_and_pays_for_what_it_used() {
         .succeeds();
     let game = workspace.games("run").remove(0);
     let notes = game["notes"].as_array().unwrap();
-    let used_us = |note: &Value| note["text"].as_str().unwrap().parse::<u64>().unwrap();
+    let used_us = |note: &serde_json::Value| note["text"].as_str().unwrap().parse::<u64>().unwrap();
     let (used, mut charged) = (used_us(notes.last().unwrap()) - used_us(&notes[0]), 0);
     for note in &notes[1..] {
         charged += game["times_us"][note["turn"].as_u64().unwrap() as usize - 1].as_u64().unwrap();

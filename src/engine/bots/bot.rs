@@ -203,7 +203,7 @@ impl Bot {
 }
 
 /// A student's own file may have the same name, but not the same heading.
-fn is_kit_library(file: &File) -> bool {
+pub(super) fn is_kit_library(file: &File) -> bool {
     const HEADING: &[u8] = b"talk with the referee. There is no need to change this file.";
     paths::stem(&file.name).eq_ignore_ascii_case("kalah")
         && memchr::memmem::find(&file.head(1024), HEADING).is_some()

@@ -7,6 +7,7 @@ use super::other_source::OtherSource;
 use super::project::{Project, is_auxiliary, is_third_party};
 use super::source::{self, Source};
 use super::{DetectError, notebook, prebuilt, typescript, unknown};
+use crate::engine::bots::bot::is_kit_library;
 use crate::engine::bots::content::{File, Format, junk};
 use crate::engine::bots::{Language, paths, toolchain};
 
@@ -63,7 +64,9 @@ pub fn choose<'a>(project: &Project<'a>) -> Result<&'a File, DetectError> {
         let kind = match (project.sources.get(&file.name), other) {
             _ if !has_kit_language && comes_ready_to_run(project, file, other) => None,
             (Some(source), _) => {
-                source_kind(source, is_imported, protocol_users.contains(&*file.name))
+                // A bot that has lost its `import kalah` is still the bot.
+                let is_kit = !source.has_main && is_kit_library(file);
+                source_kind(source, is_imported, !is_kit && protocol_users.contains(&*file.name))
             }
             (_, Some(source)) => other_source_kind(project, source),
             _ => other_kind(file),
