@@ -8,6 +8,7 @@
 #define SWAP (-1)
 #define MAX_PITS 16
 #define MAX_MOVES (MAX_PITS + 1)
+#define MAX_BOARD_TEXT 256
 
 /* The rules in force. */
 typedef struct {
@@ -20,7 +21,8 @@ typedef struct {
 } Rules;
 
 /* A position. "My" always means your bot, whoever is to move.
-   Pits are numbered from 1, so the stones in pit 1 are my_pits[0]. */
+   Pits are numbered from 1, so the stones in pit 1 are my_pits[0].
+   Assigning a board copies all of it, so a change to one board never reaches another. */
 typedef struct {
     const Rules *rules;
     short my_pits[MAX_PITS];
@@ -31,7 +33,25 @@ typedef struct {
     bool my_turn;
     bool can_swap;
     bool before_swap;
+    bool is_south;
 } Board;
+
+/* The board on which a game begins, with you to move. For the standard rules, pass NULL. */
+Board board_start(const Rules *rules);
+
+/* The board for a text such as "4,4,4/0/4,4,4/0/s". You are the side that is to move.
+   For the standard rules, on a board of any size, pass NULL. */
+Board board_from_text(const char *text, const Rules *rules);
+
+/* Writes and returns the text that `kalah solve` takes: South's pits and store, North's, and the
+   mover. */
+char *board_to_text(const Board *board, char text[MAX_BOARD_TEXT]);
+
+/* Whether two boards are the same position, whatever their time_ms. */
+bool board_equals(const Board *a, const Board *b);
+
+/* A number for a hash table, which equal boards share. */
+unsigned long long board_hash(const Board *board);
 
 /* Lists the pits that the side to move may play, and then SWAP if it is on offer.
    Returns how many there are. */
@@ -49,7 +69,7 @@ int lead(const Board *board);
 /* Adds a short remark, written as for printf, to the move that you are about to return. */
 void note(const char *format, ...);
 
-/* Plays a game with the referee, or with the file that is named on the command line.
+/* Plays a game with the referee, or from saved input if an argument names such a file.
    It seeds rand(), so that a game goes the same way whenever it is played again. */
 int kalah_run(int argc, char **argv, int (*choose_move)(const Board *board));
 

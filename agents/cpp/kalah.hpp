@@ -6,8 +6,10 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
+#include <sstream>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace kalah {
@@ -15,10 +17,10 @@ namespace kalah {
 // The move that changes seats. It exists only under a pie rule.
 constexpr int SWAP = -1;
 
-// The rules in force.
+// The rules in force. Rules{} is the standard game.
 struct Rules {
-    int pits = 0;
-    int stones = 0;
+    int pits = 6;
+    int stones = 4;
     enum class Capture { NeedsOpposite, Always, Never } capture{};
     enum class Leftovers { Owner, Finisher } leftovers{};
     enum class Pie { Off, AfterTurn, AfterMove } pie{};
@@ -27,6 +29,8 @@ struct Rules {
 
 // A position. "My" always means your bot, whoever is to move.
 // Pits are numbered from 1, so the stones in pit 1 are my_pits[0].
+// Assigning a board copies all of it, so a change to one board never reaches another.
+// Boards can be compared with ==, printed with <<, and used as the keys of any set or map.
 struct Board {
     // Only the first rules.pits places are in use; the rest hold 0.
     using Row = std::array<short, 16>;
@@ -40,6 +44,55 @@ struct Board {
     bool my_turn = true;
     bool can_swap = false;
     bool before_swap = false;
+    bool is_south = true;
+
+    // The board on which a game begins, with you to move.
+    static Board start(const Rules &rules = {}) {
+        Board board;
+        board.rules = rules;
+        std::fill_n(board.my_pits.begin(), rules.pits, static_cast<short>(rules.stones));
+        board.their_pits = board.my_pits;
+        board.time_ms = 1000;
+        board.before_swap = rules.pie != Rules::Pie::Off;
+        return board;
+    }
+
+    // The board for a text such as "4,4,4/0/4,4,4/0/s". You are the side that is to move.
+    static Board from_text(const std::string &text, const Rules &rules = {}) {
+        std::istringstream parts(text);
+        Board board;
+        Row south_store{}, north_store{};
+        std::string mover, more;
+        int pits = read_part(parts, board.my_pits);
+        if (pits == 0 || read_part(parts, south_store) != 1 ||
+            read_part(parts, board.their_pits) != pits || read_part(parts, north_store) != 1 ||
+            !(parts >> mover) || (mover != "s" && mover != "n") || parts >> more) {
+            throw std::invalid_argument('"' + text + "\" is not a position such as 4,4,4/0/4,4,4/0/s");
+        }
+        board.rules = rules;
+        board.rules.pits = pits;
+        board.my_store = south_store[0];
+        board.their_store = north_store[0];
+        board.time_ms = 1000;
+        if (mover == "n") board.change_sides();
+        board.bank_leftovers();
+        board.before_swap = board.leads_to_swap();
+        return board;
+    }
+
+    // The text that `kalah solve` takes: South's pits and store, North's, and the mover.
+    std::string to_text() const {
+        Board seen = *this;
+        if (!is_south) seen.change_sides();
+        std::string text;
+        for (int side = 0; side < 2; side++, seen.change_sides()) {
+            for (int at = 0; at < rules.pits; at++) {
+                text += (at == 0 ? "" : ",") + std::to_string(seen.my_pits[at]);
+            }
+            text += '/' + std::to_string(seen.my_store) + '/';
+        }
+        return text + (my_turn == is_south ? 's' : 'n');
+    }
 
     // The pits that the side to move may play, and then SWAP if it is on offer.
     std::vector<int> legal_moves() const {
@@ -59,7 +112,8 @@ struct Board {
         const Row &row = my_turn ? my_pits : their_pits;
         bool holds_stones = move >= 1 && move <= rules.pits && row[move - 1] > 0;
         if (is_over() || !(move == SWAP ? can_swap : holds_stones)) {
-            throw std::invalid_argument(std::to_string(move) + " is not a legal move");
+            throw std::invalid_argument(std::to_string(move) + " is not among the legal moves of " +
+                                        to_text());
         }
         Board after = *this;
         bool again = false;
@@ -75,7 +129,7 @@ struct Board {
         if (before_swap && rules.pie == Rules::Pie::AfterMove) again = false;
         after.my_turn = my_turn == again;
         after.can_swap = before_swap && !again && !after.is_over();
-        after.before_swap = before_swap && again;
+        after.before_swap = before_swap && again && !after.is_over();
         return after;
     }
 
@@ -96,10 +150,52 @@ struct Board {
         return total;
     }
 
+    // Whether a game that begins with this board has a swap to come.
+    bool leads_to_swap() const {
+        Board board = *this;
+        board.before_swap = true;
+        return board == start(rules);
+    }
+
+    bool operator==(const Board &other) const { return key() == other.key(); }
+    bool operator!=(const Board &other) const { return key() != other.key(); }
+    bool operator<(const Board &other) const { return key() < other.key(); }
+
+    friend std::ostream &operator<<(std::ostream &out, const Board &board) {
+        return out << board.to_text();
+    }
+
   private:
+    // All that tells two positions apart, which time_ms does not.
+    std::tuple<Row, Row, std::array<int, 7>> key() const {
+        return {my_pits,
+                their_pits,
+                {rules.pits, my_store, their_store, my_turn, is_south, can_swap, before_swap}};
+    }
+
+    // Reads the likes of "4,0,12/". Returns how many numbers there were, or 0.
+    static int read_part(std::istream &parts, Row &numbers) {
+        char separator = ',';
+        std::size_t count = 0;
+        for (; count < numbers.size() && separator == ','; count++) {
+            if (!(parts >> numbers[count] >> separator) || numbers[count] < 0) return 0;
+        }
+        return separator == '/' ? static_cast<int>(count) : 0;
+    }
+
     void change_sides() {
         std::swap(my_pits, their_pits);
         std::swap(my_store, their_store);
+        is_south = !is_south;
+    }
+
+    void bank_leftovers() {
+        int mine = sum(my_pits), theirs = sum(their_pits);
+        if (mine > 0 && theirs > 0) return;
+        if (rules.leftovers == Rules::Leftovers::Finisher) std::swap(mine, theirs);
+        my_store += mine;
+        their_store += theirs;
+        my_pits = their_pits = Row{};
     }
 
     // Plays one of my pits, and says whether the last stone fell in my store.
@@ -119,14 +215,7 @@ struct Board {
             my_store += 1 + their_pits[facing];
             my_pits[at] = their_pits[facing] = 0;
         }
-
-        int mine = sum(my_pits), theirs = sum(their_pits);
-        if (mine == 0 || theirs == 0) {
-            if (rules.leftovers == Rules::Leftovers::Finisher) std::swap(mine, theirs);
-            my_store += mine;
-            their_store += theirs;
-            my_pits = their_pits = Row{};
-        }
+        bank_leftovers();
         return at == store;
     }
 };
@@ -182,21 +271,34 @@ inline void read_turn(const Message &turn, Board &board) {
     board.their_store = turn.number("their_store");
     board.can_swap = turn.is("can_swap", "true");
     board.time_ms = turn.number("time_ms");
+    board.is_south = turn.is("side", "\"south\"");
 
     // Under a pie rule, the swap is offered after South's first turn from the start.
-    if (turn.number("turn_id") == 1) {
-        Board::Row full{};
-        std::fill_n(full.begin(), board.rules.pits, board.rules.stones);
-        board.before_swap = board.rules.pie != Rules::Pie::Off && board.my_pits == full &&
-                            board.their_pits == full && board.my_store + board.their_store == 0;
-    }
-    board.before_swap &= turn.is("side", "\"south\"") && turn.is("their_moves", "[]");
+    if (turn.number("turn_id") == 1) board.before_swap = board.leads_to_swap();
+    board.before_swap &= board.is_south && turn.is("their_moves", "[]");
 }
 
-inline std::string reply(int turn_id, int move) {
-    std::string text = move == SWAP ? R"({"type":"swap")" : R"({"type":"move")";
+inline std::istream &open_input(int argc, char **argv) {
+    static std::ifstream file;
+    for (int at = 1; at < argc; at++) {
+        std::string head(32, ' ');
+        std::ifstream(argv[at]).read(head.data(), 32);
+        if (Message{head}.is("type", "\"start\"")) {
+            file.open(argv[at]);
+            return file;
+        }
+    }
+    if (!std::getenv("KALAH_SCRATCH")) {
+        std::cerr << "No argument names a saved input file, so the bot reads stdin.\n"
+                  << "To see it play, run `kalah play .` in its folder.\n";
+    }
+    return std::cin;
+}
+
+inline std::string reply(int turn_id, int move, bool swaps) {
+    std::string text = swaps ? R"({"type":"swap")" : R"({"type":"move")";
     text += ",\"turn_id\":" + std::to_string(turn_id);
-    if (move != SWAP) text += ",\"pit\":" + std::to_string(move);
+    if (!swaps) text += ",\"pit\":" + std::to_string(move);
     if (remark.empty()) return text + '}';
     text += ",\"note\":\"";
     for (char letter : remark) {
@@ -211,19 +313,14 @@ inline std::string reply(int turn_id, int move) {
 // Adds a short remark to the move that you are about to return. Replays show it.
 inline void note(const std::string &text) { detail::remark = text; }
 
-// Plays a game with the referee, or with the file that is named on the command line.
+// Plays a game with the referee, or from saved input if an argument names such a file.
 // It seeds std::rand(), so that a game goes the same way whenever it is played again.
 template <typename ChooseMove>
 int run(int argc, char **argv, ChooseMove choose_move) {
-    std::ifstream file;
-    if (argc > 1) file.open(argv[1]);
-    if (!file) {
-        std::cerr << "cannot read " << argv[1] << '\n';
-        return 1;
-    }
+    std::istream &input = detail::open_input(argc, argv);
     Board board;
     detail::Message message;
-    while (std::getline(argc > 1 ? file : std::cin, message.line)) {
+    while (std::getline(input, message.line)) {
         if (message.is("type", "\"start\"")) {
             board.rules = detail::read_rules(message);
             std::srand(static_cast<unsigned>(message.number("seed")));
@@ -232,10 +329,26 @@ int run(int argc, char **argv, ChooseMove choose_move) {
             detail::read_turn(message, board);
             note("");
             int move = choose_move(Board(board));
-            std::cout << detail::reply(message.number("turn_id"), move) << std::endl;
+            bool swaps = board.can_swap && move == SWAP;
+            std::cout << detail::reply(message.number("turn_id"), move, swaps) << std::endl;
         }
     }
     return 0;
 }
 
 }  // namespace kalah
+
+template <>
+struct std::hash<kalah::Board> {
+    std::size_t operator()(const kalah::Board &board) const noexcept {
+        unsigned long long mixed = board.my_turn;
+        auto add = [&](int number) { mixed = (mixed + number) * 0x9E3779B97F4A7C15ULL; };
+        for (int at = 0; at < board.rules.pits; at++) {
+            add(board.my_pits[at]);
+            add(board.their_pits[at]);
+        }
+        add(board.my_store);
+        add(board.their_store);
+        return static_cast<std::size_t>(mixed ^ (mixed >> 32));
+    }
+};

@@ -26,9 +26,9 @@ public final class Kalah {
         note = String.valueOf(text);
     }
 
-    /** Plays a game with the referee, or with the file that is named on the command line. */
+    /** Plays a game with the referee, or from saved input if an argument names such a file. */
     public static void run(String[] args, Player player) throws IOException {
-        try (InputStream input = args.length > 0 ? new FileInputStream(args[0]) : System.in) {
+        try (InputStream input = openInput(args)) {
             BufferedReader lines =
                     new BufferedReader(new InputStreamReader(input, StandardCharsets.UTF_8));
             Board.Rules rules = null;
@@ -39,49 +39,63 @@ public final class Kalah {
                     send("{\"type\":\"ready\"}");
                 } else if (field(line, "type").equals("turn")) {
                     note = "";
-                    answer(number(line, "turn_id"), player.chooseMove(readBoard(rules, line)));
+                    Board board = readBoard(rules, line);
+                    int move = player.chooseMove(board);
+                    answer(number(line, "turn_id"), move, board.canSwap && move == Board.SWAP);
                 }
             }
         }
     }
 
+    private static InputStream openInput(String[] args) throws IOException {
+        for (String argument : args) {
+            if (isSavedInput(argument)) {
+                return new FileInputStream(argument);
+            }
+        }
+        if (System.getenv("KALAH_SCRATCH") == null) {
+            System.err.println("No argument names a saved input file, so the bot reads stdin.");
+            System.err.println("To see it play, run `kalah play .` in its folder.");
+        }
+        return System.in;
+    }
+
+    private static boolean isSavedInput(String path) {
+        try (InputStream file = new FileInputStream(path)) {
+            byte[] head = new byte[32];
+            return file.read(head) > 0
+                    && new String(head, StandardCharsets.UTF_8).contains("\"type\":\"start\"");
+        } catch (IOException notAFile) {
+            return false;
+        }
+    }
+
     private static Board.Rules readRules(String line) {
-        Board.Rules rules = new Board.Rules();
-        rules.pits = number(line, "pits");
-        rules.stones = number(line, "stones");
-        rules.capture = field(line, "capture");
-        rules.leftovers = field(line, "leftovers");
-        rules.pie = field(line, "pie");
-        rules.endAtMajority = field(line, "end_at_majority").equals("true");
-        return rules;
+        return new Board.Rules(number(line, "pits"), number(line, "stones"), field(line, "capture"),
+                field(line, "leftovers"), field(line, "pie"),
+                field(line, "end_at_majority").equals("true"));
     }
 
     private static Board readBoard(Board.Rules rules, String line) {
-        Board board = new Board();
-        board.rules = rules;
-        board.myPits = numbers(line, "my_pits");
-        board.myStore = number(line, "my_store");
-        board.theirPits = numbers(line, "their_pits");
-        board.theirStore = number(line, "their_store");
-        board.canSwap = field(line, "can_swap").equals("true");
-        board.timeMs = number(line, "time_ms");
+        int[] ring = Board.numbers(String.join(",", field(line, "my_pits"), field(line, "my_store"),
+                field(line, "their_pits"), field(line, "their_store")));
+        boolean isSouth = field(line, "side").equals("south");
 
         // Under a pie rule, the swap is offered after South's first turn from the start.
         if (number(line, "turn_id") == 1) {
-            beforeSwap = !rules.pie.equals("off") && board.myStore + board.theirStore == 0;
-            for (int at = 0; at < rules.pits; at++) {
-                beforeSwap &= board.myPits[at] == rules.stones;
-                beforeSwap &= board.theirPits[at] == rules.stones;
-            }
+            beforeSwap = Board.leadsToSwap(rules, ring, isSouth);
         }
-        beforeSwap &= field(line, "side").equals("south") && field(line, "their_moves").isEmpty();
-        board.beforeSwap = beforeSwap;
-        return board;
+        beforeSwap &= isSouth && field(line, "their_moves").isEmpty();
+        Board.Swap swap = beforeSwap ? Board.Swap.AFTER_THIS_TURN : Board.Swap.NEVER;
+        if (field(line, "can_swap").equals("true")) {
+            swap = Board.Swap.NOW;
+        }
+        return new Board(rules, ring, true, isSouth, swap, number(line, "time_ms"));
     }
 
-    private static void answer(int turnId, int move) {
+    private static void answer(int turnId, int move, boolean swaps) {
         StringBuilder reply = new StringBuilder("{\"type\":");
-        reply.append(move == Board.SWAP ? "\"swap\"" : "\"move\",\"pit\":" + move);
+        reply.append(swaps ? "\"swap\"" : "\"move\",\"pit\":" + move);
         reply.append(",\"turn_id\":").append(turnId);
         if (!note.isEmpty()) {
             reply.append(",\"note\":\"");
@@ -119,14 +133,5 @@ public final class Kalah {
 
     private static int number(String line, String name) {
         return Integer.parseInt(field(line, name));
-    }
-
-    private static int[] numbers(String line, String name) {
-        String[] parts = field(line, name).split(",");
-        int[] numbers = new int[parts.length];
-        for (int at = 0; at < parts.length; at++) {
-            numbers[at] = Integer.parseInt(parts[at]);
-        }
-        return numbers;
     }
 }

@@ -1,8 +1,11 @@
 //! Each kit's board against the perft data and the referee's own rules.
 //!
 //! A driver takes the place of the student's file. For each turn it walks the tree as deep as
-//! `time_ms` says, and notes its count of leaves and a checksum of every board that it met.
+//! `time_ms` says, and notes its count of leaves, a checksum of every board that it met, and how many
+//! of them differ. It adds whether the board is the start, whether it equals the board of its own
+//! text, and the text after its move. With a `time_ms` of 0 it just returns -1.
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use mancala_referee::protocol::{Reply, Request, Start, Turn};
@@ -116,11 +119,45 @@ fn script() -> Script {
         let start: Position = start.parse().unwrap();
         script.add_game(Game::from_position(rules, start).unwrap(), start.mover(), 3, &mut random);
     }
+    script.start(rules);
+    script.ask(Case { game: Game::new(rules), turn_id: 1, depth: 0, leaves: None }, Vec::new());
     script
 }
 
+/// What tells two of a kit's boards apart.
+type Key = (Position, [bool; 3]);
+
+fn key(game: &Game) -> Key {
+    (*game.position(), [game.can_swap(), game.swap_pending(), game.swapped()])
+}
+
+fn expected_reply(Case { game, turn_id, depth, leaves }: Case) -> Reply {
+    let turn_id = turn_id.into();
+    if depth == 0 {
+        return Reply::Move { turn_id, pit: -1, note: None };
+    }
+    let (mut sum, mut seen, mut after) = (0, HashSet::new(), game);
+    let counted = walk(&game, game.player_to_move(), depth, &mut sum, &mut seen);
+    let chosen = game.legal_moves().last().unwrap();
+    after.play(chosen).unwrap();
+    let from_text = Game::from_position(*game.rules(), *game.position()).unwrap();
+    let note = Some(format!(
+        "{AWKWARD}{} {sum} {} {} {} {}",
+        leaves.unwrap_or(counted),
+        seen.len(),
+        u8::from(game == Game::new(*game.rules())),
+        u8::from(key(&game).1[..2] == key(&from_text).1[..2]),
+        after.position()
+    ));
+    match chosen {
+        Move::Pit(pit) => Reply::Move { turn_id, pit: pit.into(), note },
+        Move::Swap => Reply::Swap { turn_id, note },
+    }
+}
+
 /// What the drivers compute, by the referee's rules.
-fn walk(game: &Game, me: Side, depth: u32, sum: &mut u64) -> u64 {
+fn walk(game: &Game, me: Side, depth: u32, sum: &mut u64, seen: &mut HashSet<Key>) -> u64 {
+    seen.insert(key(game));
     let (board, seat) = (game.position(), game.seat_of(me));
     let is_my_turn = !game.is_over() && game.player_to_move() == me;
     let flags = [is_my_turn, game.can_swap(), game.is_over()].map(u16::from);
@@ -131,12 +168,13 @@ fn walk(game: &Game, me: Side, depth: u32, sum: &mut u64) -> u64 {
     let after = |chosen| {
         let mut next = *game;
         next.play(chosen).unwrap();
-        walk(&next, me, depth - 1, sum)
+        walk(&next, me, depth - 1, sum, seen)
     };
     if depth == 0 { 1 } else { game.legal_moves().map(after).sum() }
 }
 
-/// Builds and runs the kit with the very commands that its README gives for debugging.
+/// Builds and runs the kit with the very commands that its README gives for debugging, and with
+/// arguments of the bot's own.
 fn agrees_with_the_rules(language: &str, file: &str, program: &str) {
     if !installed(&[program, "sh"]) {
         return;
@@ -147,7 +185,9 @@ fn agrees_with_the_rules(language: &str, file: &str, program: &str) {
     workspace.write("input.txt", &script.lines);
     let readme = workspace.read("README.md");
     let mut shell = Command::new("sh");
-    shell.args(["-ec", readme.rsplit("```").nth(1).unwrap()]).current_dir(workspace.path(""));
+    let commands = readme.rsplit("```").nth(1).unwrap();
+    let commands = commands.replace("input.txt", "--depth 8 README.md input.txt");
+    shell.args(["-ec", &commands]).current_dir(workspace.path(""));
     let ran = Finished::from(shell.env("GOCACHE", workspace.cache()).output().unwrap()).succeeds();
 
     let replies =
@@ -155,16 +195,9 @@ fn agrees_with_the_rules(language: &str, file: &str, program: &str) {
     let moves: Vec<Reply> =
         replies.filter(|reply| *reply != Reply::Ready { reuse: false }).collect();
     assert_eq!(moves.len(), script.cases.len());
-    for (reply, Case { game, turn_id, depth, leaves }) in moves.into_iter().zip(script.cases) {
-        let mut sum = 0;
-        let counted = walk(&game, game.player_to_move(), depth, &mut sum);
-        let (note, turn_id) =
-            (Some(format!("{AWKWARD}{} {sum}", leaves.unwrap_or(counted))), turn_id.into());
-        let expected = match game.legal_moves().last().unwrap() {
-            Move::Pit(pit) => Reply::Move { turn_id, pit: pit.into(), note },
-            Move::Swap => Reply::Swap { turn_id, note },
-        };
-        assert_eq!(reply, expected, "{game:?}");
+    for (reply, case) in moves.into_iter().zip(script.cases) {
+        let game = case.game;
+        assert_eq!(reply, expected_reply(case), "{game:?}");
     }
 }
 

@@ -32,6 +32,56 @@ macro_rules! kits {
 
 kits!(python: "python3", java: "javac", javascript: "node", c: "cc", cpp: "c++", go: "go", rust: "rustc");
 
+/// The other four languages copy a board whenever it is assigned.
+#[test]
+fn a_board_cannot_be_changed_by_accident() {
+    if !installed(&["python3", "node", "javac"]) {
+        return;
+    }
+    let workspace = Workspace::new();
+    for (language, file, before, code, said) in [
+        ("python", "bot.py", "moves = board", "board.my_pits[:] = [0] * 6; ", None),
+        ("python", "bot.py", "moves = board", "board.my_store += 1; ", Some("AttributeError")),
+        ("javascript", "bot.js", "const moves", "board.myPits.fill(0); ", None),
+        ("javascript", "bot.js", "const moves", "board.myStore++; ", Some("TypeError")),
+        ("java", "Bot.java", "List<Integer> m", "board.myPits[0]++; ", Some("Change a copy")),
+    ] {
+        let _ = std::fs::remove_dir_all(workspace.path("bot"));
+        workspace.kalah(&format!("new {language} bot")).succeeds();
+        let path = format!("bot/{file}");
+        workspace.write(&path, workspace.read(&path).replace(before, &format!("{code}{before}")));
+        let played = workspace.kalah(&format!("match bot house:first --games 1 {PATIENT}"));
+        assert_eq!(played.stderr.contains("forfeits"), said.is_some(), "{code}{}", played.stderr);
+        played.succeeds().says(said.unwrap_or("bot won"));
+    }
+}
+
+#[test]
+fn the_kits_of_release_1_still_play() {
+    if !installed(&["python3", "javac", "node", "cc"]) {
+        return;
+    }
+    let workspace = Workspace::new();
+    let archive = std::fs::File::open(project("src/course/kits/release-1.zip")).unwrap();
+    let mut archive = zip::ZipArchive::new(archive).unwrap();
+    for index in 0..archive.len() {
+        let file = archive.by_index(index).unwrap();
+        let path = String::from_utf8_lossy(file.name_raw()).into_owned();
+        if let [language @ ("python" | "java" | "javascript" | "c"), "starter" | "library", name] =
+            path.split('/').collect::<Vec<_>>()[..]
+        {
+            let text = std::io::read_to_string(file).unwrap();
+            workspace.write(&format!("class/{language}/{name}"), text);
+        }
+    }
+    let line = format!("tournament --bots class --against house:first --games 2 --out run {PATIENT}");
+    Played::read(&workspace, "run".into(), workspace.kalah(&line).succeeds()).all_finish();
+    workspace.kalah("audit run").succeeds();
+    let findings = workspace.csv("run/audit.csv");
+    assert_eq!(findings.len(), 4, "{findings:?}");
+    assert!(findings.iter().all(|row| row["finding"] == "starter"), "{findings:?}");
+}
+
 #[test]
 fn the_kit_does_not_play_in_place_of_a_bot_that_has_lost_its_import() {
     if !installed(&["python3"]) {

@@ -94,8 +94,9 @@ fn every_kit_is_untouched_until_its_strategy_or_library_changes() {
     let kits = KitCode::of_every_release().unwrap();
     for language in Language::ALL {
         let files = kit_files(language).unwrap();
-        let is_library = |it: &&KitFile| it.part == KitPart::Library && it.release == "current";
-        for bot in files.iter().filter(|it| it.part != KitPart::Library) {
+        let bots = files.iter().filter(|it| it.part != KitPart::Library);
+        for (bot, release) in bots.flat_map(|bot| [(bot, bot.release), (bot, "release-1")]) {
+            let is_library = |it: &&KitFile| it.part == KitPart::Library && it.release == release;
             let with = |text: &str, edit: fn(&str) -> String| {
                 let library: Vec<_> =
                     files.iter().filter(is_library).map(|it| (&*it.name, edit(&it.text))).collect();

@@ -20,7 +20,7 @@ pub struct Kit {
     pub debug: &'static str,
 }
 
-pub const MEANINGS: [&str; 10] = [
+pub const MEANINGS: [&str; 14] = [
     "the stones in each pit; pit 1 is at index 0",
     "the stones in each store",
     "the moves that the side to move may play",
@@ -31,6 +31,10 @@ pub const MEANINGS: [&str; 10] = [
     "the milliseconds that you have for this move",
     "a remark on your move, which replays show",
     "a random choice that is the same when a game is played again",
+    "the board on which a game begins, for your own experiments",
+    "the board for a position's text; you are the side that is to move",
+    "the board as such a text, which `kalah solve` takes",
+    "comparing boards, and remembering them in a table",
 ];
 
 macro_rules! agent {
@@ -74,6 +78,10 @@ const PYTHON: Kit = Kit {
         "board.time_ms",
         "kalah.note(\"text\")",
         "random.choice(moves)",
+        "kalah.Board.start()",
+        "kalah.Board.from_text(\"4,4,4/0/4,4,4/0/s\")",
+        "str(board)",
+        "board == other`, `table[board]",
     ],
     debug: if cfg!(windows) { "py bot.py input.txt" } else { "python3 bot.py input.txt" },
 };
@@ -97,6 +105,10 @@ const JAVA: Kit = Kit {
         "board.timeMs",
         "Kalah.note(\"text\")",
         "Kalah.RANDOM.nextInt(count)",
+        "Board.start()",
+        "Board.fromText(\"4,4,4/0/4,4,4/0/s\")",
+        "board.toString()",
+        "board.equals(other)`, `HashMap<Board, Integer>",
     ],
     debug: "javac -g Bot.java\njava Bot input.txt",
 };
@@ -120,6 +132,10 @@ const JAVASCRIPT: Kit = Kit {
         "board.timeMs",
         "kalah.note(\"text\")",
         "kalah.pick(moves)",
+        "kalah.Board.start()",
+        "kalah.Board.fromText(\"4,4,4/0/4,4,4/0/s\")",
+        "board.toString()",
+        "board.equals(other)`, `table.get(board.key())",
     ],
     debug: "node bot.js input.txt",
 };
@@ -143,6 +159,10 @@ const C: Kit = Kit {
         "board->time_ms",
         "note(\"depth %d\", depth)",
         "rand() % count",
+        "board_start(NULL)",
+        "board_from_text(\"4,4,4/0/4,4,4/0/s\", NULL)",
+        "char text[MAX_BOARD_\"4,4,4/0/4,4,4/0/s\"]; board_to_text(board, text)",
+        "board_equals(board, &other)`, `board_hash(board)",
     ],
     debug: "cc -g -o bot bot.c kalah.c\n./bot input.txt",
 };
@@ -166,6 +186,10 @@ const CPP: Kit = Kit {
         "board.time_ms",
         "kalah::note(\"text\")",
         "std::rand() % count",
+        "kalah::Board::start()",
+        "kalah::Board::from_text(\"4,4,4/0/4,4,4/0/s\")",
+        "board.to_text()",
+        "board == other`, `std::unordered_map<kalah::Board, int>",
     ],
     debug: "c++ -std=c++17 -g -o bot bot.cpp\n./bot input.txt",
 };
@@ -189,6 +213,10 @@ const GO: Kit = Kit {
         "board.TimeMs",
         "Note(\"text\")",
         "Random.Intn(count)",
+        "StartBoard(StandardRules())",
+        "BoardFromText(\"4,4,4/0/4,4,4/0/s\", StandardRules())",
+        "board.String()",
+        "board.Equals(other)`, `table[board.Key()]",
     ],
     debug: "go run . input.txt",
 };
@@ -212,6 +240,10 @@ const RUST: Kit = Kit {
         "board.time_ms",
         "kalah::note(\"text\")",
         "kalah::pick(&moves)",
+        "Board::start(kalah::Rules::default())",
+        "Board::from_text(\"4,4,4/0/4,4,4/0/s\", kalah::Rules::default())",
+        "board.to_string()",
+        "board == other`, `HashMap<Board, i32>",
     ],
     debug: "rustc --edition 2021 -g bot.rs\n./bot input.txt",
 };

@@ -1,8 +1,11 @@
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Walks the kit's board for `boards.rs`. */
 public class Bot implements Kalah.Player {
+    private final Set<Board> seen = new HashSet<>();
     private int checksum;
 
     private void add(int... numbers) {
@@ -12,6 +15,7 @@ public class Bot implements Kalah.Player {
     }
 
     private int walk(Board board, int depth) {
+        seen.add(board);
         boolean over = board.isOver();
         add(board.myPits);
         add(board.theirPits);
@@ -29,11 +33,21 @@ public class Bot implements Kalah.Player {
 
     @Override
     public int chooseMove(Board board) {
+        if (board.timeMs == 0) {
+            return -1;
+        }
         checksum = 0;
-        Kalah.note("\"\u00e9\\ " + walk(board, board.timeMs) + " " + checksum);
-        System.out.print("a stray {");
+        seen.clear();
+        int leaves = walk(board, board.timeMs);
         List<Integer> moves = board.legalMoves();
-        return moves.get(moves.size() - 1);
+        int move = moves.get(moves.size() - 1);
+        int isStart = board.equals(Board.start(board.rules)) ? 1 : 0;
+        int isSame = board.equals(Board.fromText(board.toString(), board.rules)) ? 1 : 0;
+        Board after = Board.fromText(board.play(move).toString(), board.rules);
+        Kalah.note("\"\u00e9\\ " + leaves + " " + checksum + " " + seen.size() + " " + isStart + " "
+                + isSame + " " + after);
+        System.out.print("a stray {");
+        return move;
     }
 
     public static void main(String[] args) throws IOException {

@@ -1,11 +1,15 @@
 // Walks the kit's board for `boards.rs`.
+#include <unordered_set>
+
 #include "kalah.hpp"
 
 int checksum;
+std::unordered_set<kalah::Board> seen;
 
 void add(int number) { checksum = (checksum * 31 + number) % 1000003; }
 
 int walk(const kalah::Board &board, int depth) {
+    seen.insert(board);
     for (int at = 0; at < board.rules.pits; at++) add(board.my_pits[at]);
     for (int at = 0; at < board.rules.pits; at++) add(board.their_pits[at]);
     add(board.my_store);
@@ -20,11 +24,19 @@ int walk(const kalah::Board &board, int depth) {
 }
 
 int choose_move(const kalah::Board &board) {
+    using kalah::Board;
+    if (board.time_ms == 0) return -1;
     checksum = 0;
-    int leaves = walk(board, board.time_ms);
-    kalah::note("\"é\\ " + std::to_string(leaves) + " " + std::to_string(checksum));
+    seen.clear();
+    int leaves = walk(board, board.time_ms), move = board.legal_moves().back();
+    std::ostringstream note;
+    note << "\"é\\ " << leaves << ' ' << checksum << ' ' << seen.size() << ' '
+         << (board == Board::start(board.rules)) << ' '
+         << (board == Board::from_text(board.to_text(), board.rules)) << ' '
+         << Board::from_text(board.play(move).to_text(), board.rules);
+    kalah::note(note.str());
     std::cout << "a stray {";
-    return board.legal_moves().back();
+    return move;
 }
 
 int main(int argc, char **argv) { return kalah::run(argc, argv, choose_move); }

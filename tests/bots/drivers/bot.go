@@ -4,6 +4,7 @@ package main
 import "fmt"
 
 var checksum int
+var seen map[BoardKey]bool
 
 func add(numbers ...int) {
 	for _, number := range numbers {
@@ -19,6 +20,7 @@ func bit(flag bool) int {
 }
 
 func walk(board Board, depth int) (leaves int) {
+	seen[board.Key()] = true
 	add(board.MyPits[:board.Rules.Pits]...)
 	add(board.TheirPits[:board.Rules.Pits]...)
 	add(board.MyStore, board.TheirStore)
@@ -34,11 +36,18 @@ func walk(board Board, depth int) (leaves int) {
 
 func main() {
 	Run(func(board Board) int {
-		checksum = 0
+		if board.TimeMs == 0 {
+			return -1
+		}
+		checksum, seen = 0, map[BoardKey]bool{}
 		leaves := walk(board, board.TimeMs)
-		Note(fmt.Sprintf(`"é\ %d %d`, leaves, checksum))
-		fmt.Print("a stray {")
 		moves := board.LegalMoves()
-		return moves[len(moves)-1]
+		move := moves[len(moves)-1]
+		isStart := bit(board.Equals(StartBoard(board.Rules)))
+		isSame := bit(board.Equals(BoardFromText(board.String(), board.Rules)))
+		after := BoardFromText(board.Play(move).String(), board.Rules)
+		Note(fmt.Sprintf(`"é\ %d %d %d %d %d %v`, leaves, checksum, len(seen), isStart, isSame, after))
+		fmt.Print("a stray {")
+		return move
 	})
 }
