@@ -53,6 +53,16 @@ for bots in agents src/course/kits/starters tests/bots/drivers; do
     clippy-driver --edition 2021 -D warnings --emit metadata --out-dir "$work" "$kits/rust/bot.rs"
 done
 
+echo "Linting the kits for a student's own rules"
+kits=src/course/kits/own-rules
+mypy --strict --cache-dir target/mypy "$kits/python"
+javac -Xlint:all,-options -Werror --release 8 -d "$work" "$kits"/java/*.java
+gcc -std=c99 -pedantic -Wall -Wextra -Werror -O2 -o "$work/bot" "$kits/c/bot.c"
+g++ -std=c++17 -pedantic -Wall -Wextra -Werror -fsyntax-only "$kits/cpp/bot.cpp"
+(cd "$kits/go" && go vet . && gofmt -d . >"$work/gofmt" && ! grep . "$work/gofmt")
+rustfmt --edition 2021 --config-path . --style-edition 2024 --check "$kits/rust/bot.rs"
+clippy-driver --edition 2021 -D warnings --emit metadata --out-dir "$work" "$kits/rust/bot.rs"
+
 # Any other Python that is shipped.
 others=$(find src benches -name '*.py' ! -path 'src/course/kits/*' 2>/dev/null || true)
 for file in $others; do

@@ -12,6 +12,8 @@ const AREAS: [&str; 9] =
     ["cli", "ladder", "web", "course", "tournament", "engine", "sandbox", "support", "library"];
 const CLI_CRATES: [&str; 6] =
     ["clap", "clap_complete", "clap_mangen", "indicatif", "anstream", "crossterm"];
+/// Templates for `kalah new`, which are no part of our program.
+const STUDENTS_CODE: &str = "course/kits/own-rules/";
 const PRINT_MACROS: [&str; 7] =
     ["print", "println", "eprint", "eprintln", "dbg", "outln", "noteln"];
 
@@ -31,7 +33,11 @@ fn problems<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<Stri
         module.pop_if(|last| last == "mod");
         if file != "main.rs" && !AREAS.contains(&module[0].as_str()) {
             checker.problems.push(format!("{file}: `{}` is not a known area", module[0]));
-        } else if file != "main.rs" && module[0] != "cli" && file.ends_with(".rs") {
+        } else if file != "main.rs"
+            && module[0] != "cli"
+            && file.ends_with(".rs")
+            && !file.starts_with(STUDENTS_CODE)
+        {
             checker.scan(file, &module, text.parse().unwrap());
         }
     }

@@ -14,7 +14,7 @@ pub mod names;
 pub mod publish;
 pub mod rerun;
 pub mod roster;
-mod scores;
+pub mod scores;
 mod sheet;
 mod student_sheet;
 mod versioned;

@@ -74,7 +74,8 @@ fn the_kits_of_release_1_still_play() {
             workspace.write(&format!("class/{language}/{name}"), text);
         }
     }
-    let line = format!("tournament --bots class --against house:first --games 2 --out run {PATIENT}");
+    let line =
+        format!("tournament --bots class --against house:first --games 2 --out run {PATIENT}");
     Played::read(&workspace, "run".into(), workspace.kalah(&line).succeeds()).all_finish();
     workspace.kalah("audit run").succeeds();
     let findings = workspace.csv("run/audit.csv");

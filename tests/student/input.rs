@@ -42,3 +42,20 @@ fn a_game_without_a_fault_needs_a_player_and_runs_to_the_end() {
     let input = workspace.kalah(&format!("input run {id} --player two")).succeeds().stdout;
     assert!(input.lines().last().unwrap().starts_with(r#"{"type":"end""#));
 }
+
+#[test]
+fn a_failure_in_check_gives_a_file_that_brings_it_about_again() {
+    if !installed(&["python3"]) {
+        return;
+    }
+    let workspace = Workspace::new();
+    workspace.kalah("new python bot").succeeds();
+    let first = "moves = board.legal_moves()";
+    let fails_late = format!("assert board.my_store < 5, 'too rich'; {first}");
+    workspace.write("bot/bot.py", edited(&workspace.read("bot/bot.py"), &[(first, &fails_late)]));
+    let shown = workspace.kalah("check bot").exits(1).stdout;
+    let file = shown.lines().find(|line| line.ends_with(".txt")).unwrap().trim();
+    let mut python = std::process::Command::new("python3");
+    let output = python.args(["bot/bot.py", file]).current_dir(workspace.path("")).output();
+    crate::support::Finished::from(output.unwrap()).exits(1).says("too rich").says("\"move\"");
+}

@@ -10,6 +10,7 @@ mod input;
 mod mistakes;
 mod mistakes_by_language;
 mod mistakes_with_kits;
+mod own_rules;
 mod play;
 mod replay;
 mod sample_bots;

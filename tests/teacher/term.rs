@@ -328,7 +328,7 @@ fn a_class_sits_one_exam_and_its_scores_are_those_of_the_bots_that_played() {
 
     work.kalah(&format!("exam cc=house:perfect --pits 3 {flags}"))
         .exits(2)
-        .says("holds an exam with another");
+        .says("holds scores from another");
     work.kalah(&format!("exam cc=house:perfect {board} {flags}")).succeeds();
     grade().succeeds();
     let (rows, grades) = (work.csv("run/exam.csv"), work.columns("run/grades.csv", &["grade"]));

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::own_rules::{self, OwnRulesArgs, Request};
 use crate::cli::flags::Conditions;
 use crate::cli::terminal::{check_report, interrupt};
 use crate::cli::{output, progress};
@@ -35,6 +36,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     conditions: Conditions,
+    #[command(flatten)]
+    own: OwnRulesArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -43,6 +46,12 @@ pub fn run(args: Args) -> Result<Exit> {
         // A teacher's file may name the class's folder, which a student does not have.
         (Some(_), Some(_)) if args.conditions.file.config.is_none() => {
             return Err(Error::input("give one BOT or --bots FOLDER, not both"));
+        }
+        (Some(bot), _) if args.own.own_rules => {
+            return test_own_rules(vec![BotSpec::parse(bot, Path::new("."))?], None, &args);
+        }
+        (None, Some(folder)) if args.own.own_rules => {
+            return test_own_rules(bots::in_folder(folder)?, Some(folder), &args);
         }
         (Some(bot), _) => vec![one(bot, &args)?],
         (None, Some(folder)) => class(folder, &args)?,
@@ -53,6 +62,12 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     };
     Ok(if reports.iter().all(|report| report.passed) { Exit::Done } else { Exit::FaultFound })
+}
+
+fn test_own_rules(specs: Vec<BotSpec>, class: Option<&Path>, args: &Args) -> Result<Exit> {
+    let &Args { ref conditions, ref own, jobs, trace, json, .. } = args;
+    let jobs = jobs.map_or_else(sandbox::physical_cores, usize::from);
+    own_rules::run(own, Request { specs, class, conditions, jobs, trace, json })
 }
 
 fn one(bot: &str, args: &Args) -> Result<Report> {

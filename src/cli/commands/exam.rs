@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::cli::flags::Conditions;
 use crate::cli::terminal::review;
 use crate::cli::{output, progress};
-use crate::course::exam::{self, Exam, ExamFile};
+use crate::course::exam::{self, Exam};
+use crate::course::scores::ScoreWriter;
 use crate::engine::bots::{self, BotSpec};
 use crate::sandbox::{self, Interrupts, Launcher};
 use crate::support::error::{Error, Exit, Result};
@@ -47,30 +48,30 @@ pub fn run(args: Args) -> Result<Exit> {
         args.bots.as_ref().filter(|_| specs.is_empty() || args.conditions.file.config.is_none());
     specs.extend(class.map(|folder| bots::in_folder(folder)).transpose()?.unwrap_or_default());
     let rules = args.conditions.rules.resolve()?;
-    let mut file = args.out.as_deref().map(ExamFile::open).transpose()?;
-    let seed = match (args.seed, file.as_ref().and_then(ExamFile::seed)) {
-        (SeedChoice::Secret, Some(stored)) if seed::is_secret(stored) => stored,
-        (choice, _) => choice.draw()?,
-    };
+    let mut file =
+        args.out.as_ref().map(|out| ScoreWriter::open(&exam::SCORES, out)).transpose()?;
+    let seed = ScoreWriter::seed(file.as_ref(), args.seed)?;
     let settings = args.conditions.settings(rules, seed)?;
     let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;
     if class.is_some() {
         launcher.require_isolation()?;
-        file.iter_mut().for_each(ExamFile::clear);
+        file.iter_mut().for_each(ScoreWriter::clear);
     }
     class.into_iter().chain(&args.out).for_each(|private| launcher.hide(private));
     let _awake = sandbox::KeepAwake::start();
     let bots =
         bots::prepare(&specs, &args.conditions.protocol_rule()?, &launcher, &progress::show)?;
     let count = args.positions.into();
-    file.iter().try_for_each(|file| file.check(&bots, &settings, count))?;
+    let cases = serde_json::json!(count);
+    file.iter_mut().try_for_each(|file| file.prepare(&bots, &settings, &cases))?;
 
     let interrupts = Interrupts::install();
     let questions = exam::choose_questions(&rules, seed, count, interrupts, &progress::show)?;
     let exam = Exam { launcher: &launcher, settings: &settings, questions: &questions, interrupts };
     let jobs = args.jobs.map_or_else(sandbox::physical_cores, usize::from);
     let attempts = exam.sit(&bots, jobs, &progress::show)?;
-    file.map(|file| file.write(&bots, &attempts, &settings, count)).transpose()?;
+    let scores = bots.iter().zip(&attempts).map(|(bot, it)| (bot, exam::score_of(bot, it)));
+    file.map(|mut file| file.write(scores, &settings, &cases)).transpose()?;
     let mut results = Vec::new();
     for (bot, attempt) in bots.iter().zip(attempts) {
         match attempt {

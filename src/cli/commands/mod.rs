@@ -16,6 +16,7 @@ pub mod man;
 pub mod r#match;
 pub mod merge;
 pub mod new;
+pub mod own_rules;
 pub mod perft;
 pub mod play;
 pub mod publish;

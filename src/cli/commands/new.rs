@@ -17,6 +17,9 @@ pub struct Args {
     language: Language,
     /// The folder to make for it
     folder: PathBuf,
+    /// Start a program whose sowing and captures you write yourself
+    #[arg(long)]
+    own_rules: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -41,7 +44,7 @@ impl clap::ValueEnum for Language {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let bot = kits::create(args.language, &args.folder)?;
+    let bot = kits::create(args.language, args.own_rules, &args.folder)?;
     if let Some(why) = bots::missing_language(&BotSpec::submission(&args.folder))? {
         log::warn!("this bot cannot run yet. {why}");
     }
@@ -57,6 +60,16 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let (file, word) = (args.folder.join(bot.edit), shell_word(&folder));
+    if args.own_rules {
+        let (folder, file) = (printable(&folder), file.to_string_lossy());
+        outln!(
+            "Started a {} program in {folder}. Its README.md explains the rules.\n",
+            args.language
+        );
+        outln!("  Write the rules: edit {} in {}", bot.function, printable(&file));
+        outln!("  Test them:       kalah check {word} --own-rules");
+        return Ok(Exit::Done);
+    }
     outln!("Started a {} bot in {}. It plays already.\n", args.language, printable(&folder));
     outln!("  Make it better:  edit {} in {}", bot.function, printable(&file.to_string_lossy()));
     outln!("  Test it:         kalah check {word}");

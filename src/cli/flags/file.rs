@@ -67,8 +67,8 @@ pub fn with_settings_file(
     settings.sort_by_key(|(key, _)| key.span().start);
 
     let mut flags = vec![joined("config", path.as_os_str())];
-    // A file's `out` is a tournament's folder, which an exam or a bundle must not be written to.
-    let mut borrowed = matches!(command.get_name(), "exam" | "autograder");
+    // A file's `out` is a tournament's folder, which scores or a bundle must not be written to.
+    let mut borrowed = matches!(command.get_name(), "exam" | "check" | "autograder");
     let (mut seen, mut destination) = (Vec::new(), Vec::new());
     for (key, value) in &settings {
         let refusal = |problem: String| {

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use mancala_referee::record::Step;
-use mancala_referee::rules::{BySide, Game, Move, Place, Side};
+use mancala_referee::rules::{BySide, Game, Move, Place, Position, Side};
 
 use super::style::{self, paint};
 use crate::support::text::printable;
@@ -14,7 +14,9 @@ const MAX_PITS_WITH_MARGIN: u8 = 12;
 
 #[derive(Clone, Copy)]
 pub struct Board<'a> {
-    pub game: &'a Game,
+    pub position: &'a Position,
+    /// Whether the players have changed seats.
+    pub swapped: bool,
     /// By player, not by seat.
     pub names: BySide<&'a str>,
     /// The move that led here, whose path is marked.
@@ -25,7 +27,16 @@ pub struct Board<'a> {
     pub letters: bool,
 }
 
-impl Board<'_> {
+impl<'a> Board<'a> {
+    /// With no marks and no letters.
+    pub fn plain(position: &'a Position, names: BySide<&'a str>, near: Side) -> Board<'a> {
+        Board { position, swapped: false, names, last: None, near, letters: false }
+    }
+
+    pub fn of(game: &'a Game, names: BySide<&'a str>, near: Side) -> Board<'a> {
+        Board { swapped: game.swapped(), ..Board::plain(game.position(), names, near) }
+    }
+
     pub fn draw(&self) -> String {
         let (near, far) = (self.near, self.near.other());
         let (pit, store) = ("─".repeat(self.pit_width()), "─".repeat(self.store_width()));
@@ -61,7 +72,7 @@ impl Board<'_> {
     }
 
     fn pits(&self) -> u8 {
-        self.game.position().pits()
+        self.position.pits()
     }
 
     /// A seat's pits from left to right. Sowing runs counter-clockwise.
@@ -71,12 +82,12 @@ impl Board<'_> {
     }
 
     fn pit_width(&self) -> usize {
-        let rows = Side::BOTH.map(|seat| self.game.position().row(seat));
+        let rows = Side::BOTH.map(|seat| self.position.row(seat));
         self.width_for(rows.into_iter().flatten().copied())
     }
 
     fn store_width(&self) -> usize {
-        self.width_for(Side::BOTH.into_iter().map(|seat| self.game.position().store(seat)))
+        self.width_for(Side::BOTH.into_iter().map(|seat| self.position.store(seat)))
     }
 
     /// Room for the largest count and a mark.
@@ -86,7 +97,7 @@ impl Board<'_> {
     }
 
     fn cell(&self, place: Place) -> String {
-        let position = self.game.position();
+        let position = self.position;
         let (seat, stones, width) = match place {
             Place::Pit(seat, pit) => {
                 (seat, position.row(seat)[usize::from(pit - 1)], self.pit_width())
@@ -110,7 +121,7 @@ impl Board<'_> {
     }
 
     fn title(&self, seat: Side) -> String {
-        let name = printable(self.names[self.game.seat_of(seat)]);
+        let name = printable(self.names[self.player_in(seat)]);
         let title = if seat == self.near {
             format!("{seat}: {name} →")
         } else {
@@ -119,12 +130,16 @@ impl Board<'_> {
         format!("{}{}", self.margin(), paint(self.colour(seat), title))
     }
 
+    fn player_in(&self, seat: Side) -> Side {
+        if self.swapped { seat.other() } else { seat }
+    }
+
     fn margin(&self) -> String {
         " ".repeat(self.store_width() + 2)
     }
 
     fn colour(&self, seat: Side) -> Style {
-        style::of_player(self.game.seat_of(seat))
+        style::of_player(self.player_in(seat))
     }
 }
 
@@ -171,7 +186,7 @@ mod tests {
         record.moves.push(Move::Pit(pit));
         let step = record.steps().unwrap()[0];
         let names = BySide::new("ada", "bob");
-        let board = Board { game: &step.after, names, last: Some(&step), near, letters: false };
+        let board = Board { last: Some(&step), ..Board::of(&step.after, names, near) };
         anstream::adapter::strip_str(&board.draw()).to_string()
     }
 

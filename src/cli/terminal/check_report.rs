@@ -1,5 +1,6 @@
 //! Reports as text.
 
+use std::path::Path;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
@@ -11,7 +12,7 @@ use crate::course::check::report::{Check, Problem, SlowestMove, Status};
 use crate::course::check::suite::against;
 use crate::course::check::{CheckEvent, Report, Setup};
 use crate::engine::bots::Bot;
-use crate::support::text::{counted, format_duration, printable};
+use crate::support::text::{counted, format_duration, printable, rules_sentence, shell_word};
 
 const NAME_WIDTH: usize = 18;
 
@@ -21,7 +22,8 @@ pub struct Live(ProgressBar);
 impl Live {
     pub fn start(bot: &Bot, setup: &Setup) -> Live {
         let language = bot.language.map_or_else(String::new, |language| format!(" ({language})"));
-        outln!("Checking {}{language} on {}\n", printable(&bot.name), setup.settings.rules);
+        let rules = rules_sentence(&setup.settings.rules);
+        outln!("Checking {}{language}. {rules}\n", printable(&bot.name));
         let spinner = if setup.trace { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
         spinner.enable_steady_tick(Duration::from_millis(120));
         Live(spinner)
@@ -95,6 +97,17 @@ fn explain(check: &Check, problem: &Problem) {
     if let Some(cause) = problem.cause {
         outln!("\n  {}\n{}", paint(style::STRONG, cause), indented("  ", &problem.fix.join("\n")));
     }
+    if let Some(file) = &problem.input_file {
+        outln!("\n{}", debugger_hint(file));
+    }
+}
+
+pub fn debugger_hint(file: &Path) -> String {
+    format!(
+        "  To see this in a debugger, give the bot this file as its input. A bot from\n  \
+         `kalah new` takes it as an argument.\n    {}",
+        shell_word(&file.to_string_lossy())
+    )
 }
 
 fn timing(slowest: &SlowestMove) -> String {

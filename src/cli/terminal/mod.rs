@@ -7,6 +7,7 @@ pub mod check_report;
 pub mod interrupt;
 pub mod listing;
 mod narration;
+pub mod own_rules;
 pub mod play;
 pub mod replay;
 pub mod review;

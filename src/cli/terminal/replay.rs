@@ -89,7 +89,7 @@ impl Replay {
             Some(step) => self.describe(step),
             None => format!("{} {}", paint(style::STRONG, "Start:"), game.position()),
         };
-        let board = Board { game, names: self.names(), last, near: Side::South, letters: false };
+        let board = Board { last, ..Board::of(game, self.names(), Side::South) };
         let ruling = if moves == self.steps.len() { self.ruling() } else { String::new() };
         format!("{text}\n{}{ruling}", board.draw())
     }

@@ -39,6 +39,19 @@ pub fn indented(margin: &str, text: &str) -> String {
     lines.join("\n")
 }
 
+/// Our own sentences, in lines that fit a narrow terminal.
+pub fn wrapped(margin: &str, text: &str) -> String {
+    const COLUMNS: usize = 80;
+    let mut lines = Vec::<String>::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.width() + word.width() < COLUMNS => *line += &format!(" {word}"),
+            _ => lines.push(format!("{margin}{word}")),
+        }
+    }
+    lines.join("\n")
+}
+
 /// At most about `most` lines from a text's start and end, each cut to a readable length.
 pub fn excerpt(text: &str, most: usize) -> String {
     const LINE_CHARACTERS: usize = 300;

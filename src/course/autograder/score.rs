@@ -99,7 +99,7 @@ fn settings_of(bundle: &Path) -> Result<BundleSettings> {
 /// Plays a starter kit against each opponent, as a submission would be. Any fault is an error.
 pub fn try_kit(language: Language, bundle: &Path, on_progress: OnProgress<'static>) -> Result<()> {
     let (manifest, kit) = (settings_of(bundle)?.plan, bundle.join("kit"));
-    kits::create(language, &kit)?;
+    kits::create(language, false, &kit)?;
     let (pairs, mut faults) = (manifest.entrants.len() - 1, Vec::new());
     let scorer = Scorer::new(&kit, bundle, manifest, &mut Vec::new(), on_progress)?;
     let played = scorer.play(2 * pairs, |game| {

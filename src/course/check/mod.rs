@@ -7,6 +7,7 @@ mod checked;
 mod class;
 mod diagnosis;
 mod numbering;
+pub mod own_rules;
 mod probe;
 pub mod report;
 mod scenarios;

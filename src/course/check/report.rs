@@ -1,5 +1,7 @@
 //! What a check found. This is also the shape of `--json`.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use mancala_referee::record::{Limits, Reason};
@@ -52,6 +54,8 @@ pub struct Problem {
     pub detail: String,
     /// The last line that the bot had been sent.
     pub last_input: Option<String>,
+    /// A file of all that it had been sent, for a debugger.
+    pub input_file: Option<PathBuf>,
     pub mistake: Option<Mistake>,
     /// The mistake, in a sentence.
     pub cause: Option<&'static str>,

@@ -11,7 +11,7 @@ use super::report::{Check, Problem, Report, SlowestMove, Status};
 use super::scenarios::{Scenario, Situation};
 use super::trial::{self, TimedMove, Trial};
 use super::warnings;
-use crate::engine::bots::Bot;
+use crate::engine::bots::{self, Bot};
 use crate::engine::host_check::check_host;
 use crate::engine::referee::advice::{self, Mistake};
 use crate::support::error::Result;
@@ -137,6 +137,7 @@ impl Suite<'_> {
             reason,
             detail,
             last_input: None,
+            input_file: None,
             mistake: None,
             cause: None,
             fix: Vec::new(),
@@ -266,6 +267,7 @@ impl Suite<'_> {
             0 => fault.reason.to_string(),
             turn => format!("{} on turn {turn}", fault.reason),
         };
+        let input: String = trial.requests.iter().map(|request| &*request.text).collect();
         let problem = Problem {
             reason: Some(fault.reason),
             detail,
@@ -274,6 +276,7 @@ impl Suite<'_> {
                 .last()
                 .and_then(|it| it.text.lines().last())
                 .map(str::to_owned),
+            input_file: bots::keep_input(&input).ok(),
             mistake,
             cause: mistake.map(Mistake::sentence),
             fix: mistake.map(|mistake| self.checked.fix(mistake)).unwrap_or_default(),

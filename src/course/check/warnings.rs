@@ -86,6 +86,7 @@ fn warn(
         reason: None,
         detail: detail.join("\n"),
         last_input: Some(input.trim_end().to_owned()),
+        input_file: None,
         mistake: Some(mistake),
         cause: Some(mistake.sentence()),
         fix: checked.fix(mistake),

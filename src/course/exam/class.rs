@@ -1,24 +1,19 @@
 //! An exam for many bots, and the `exam.csv` that a rubric reads.
 
-use std::fs;
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-
-use mancala_referee::record::Digest;
 
 use super::ExamResult;
 use super::attempt::attempt;
 use super::questions::Question;
-use crate::course::scores::{BOT, BOT_HASH, NOTE, SCORE, ScoreFile};
-use crate::course::sheet::{Row, Sheet, text_cell, to_csv};
+use crate::course::scores::{NewScore, ScoreFile};
 use crate::engine::bots::Bot;
 use crate::engine::planned_game::GameSettings;
 use crate::engine::runner;
 use crate::sandbox::{Interrupts, Launcher};
-use crate::support::error::{Error, IoContext, Result};
+use crate::support::error::Result;
+use crate::support::parallel;
 use crate::support::progress::{OnProgress, Progress};
 use crate::support::text::counted;
-use crate::support::{atomic, parallel};
 
 pub const SCORES: ScoreFile = ScoreFile {
     name: "exam.csv",
@@ -26,24 +21,9 @@ pub const SCORES: ScoreFile = ScoreFile {
     test: "in the exam",
     explanation: "Every bot was given the same positions. The score is 100 for a best move in each of them, and 0 for the worst. \
         Other moves count by the stones that they lose, and a fault counts as the worst move.",
+    details: &["positions", "best_moves", "stones_lost", "blunders", "faults"],
+    id: "exam",
 };
-const COLUMNS: [&str; 11] = [
-    BOT,
-    SCORE,
-    "positions",
-    "best_moves",
-    "stones_lost",
-    "blunders",
-    "faults",
-    NOTE,
-    BOT_HASH,
-    "seed",
-    "exam",
-];
-/// The last two columns say which exam a row is from. Their texts begin with a letter or a `#`,
-/// since a spreadsheet would round a long number.
-const SEED: usize = 9;
-const EXAM: usize = 10;
 
 /// A bot's result, or why it could not sit the exam.
 pub type Attempt = std::result::Result<ExamResult, String>;
@@ -96,86 +76,15 @@ impl Exam<'_> {
     }
 }
 
-/// `exam.csv`, with the rows of earlier attempts that are to stay.
-pub struct ExamFile<'a> {
-    folder: &'a Path,
-    rows: Vec<Vec<String>>,
-}
-
-impl<'a> ExamFile<'a> {
-    pub fn open(folder: &'a Path) -> Result<ExamFile<'a>> {
-        fs::create_dir_all(folder).writing(folder)?;
-        let (path, mut rows) = (folder.join(SCORES.name), Vec::new());
-        if path.exists() {
-            let expected = "it is no exam's file, so move it away or choose another --out";
-            let sheet = Sheet::read(&path, expected, |row, _| row.text(0) == BOT)?;
-            let cells = |row: Row| (0..COLUMNS.len()).map(|at| text_cell(row.text(at))).collect();
-            rows = sheet.rows().map(cells).collect();
+pub fn score_of(bot: &Bot, attempt: &Attempt) -> NewScore {
+    match attempt {
+        Ok(it) => {
+            let counts = [it.positions, it.best_moves, it.stones_lost, it.blunders, it.faults];
+            let details = counts.map(|count| count.to_string()).into();
+            NewScore { score: Some(it.score), details, note: fault_note(bot, it) }
         }
-        Ok(ExamFile { folder, rows })
+        Err(why) => NewScore { score: None, details: Vec::new(), note: why.clone() },
     }
-
-    /// The seed of the exam that the file holds.
-    pub fn seed(&self) -> Option<u64> {
-        self.rows.first()?[SEED].strip_prefix('#')?.parse().ok()
-    }
-
-    /// A whole class replaces every row.
-    pub fn clear(&mut self) {
-        self.rows.clear();
-    }
-
-    /// Refuses to mix the scores of two different exams.
-    pub fn check(&self, bots: &[Bot], settings: &GameSettings, positions: usize) -> Result<()> {
-        let mut staying = self.rows.iter().filter(|row| !is_row_of(row, bots));
-        if staying.all(|row| row[EXAM] == exam_id(settings, positions)) {
-            return Ok(());
-        }
-        Err(Error::input(format!(
-            "{} holds an exam with another seed, number of positions, rules or limits. Give the same ones to add a bot to it, or examine the whole class again with --bots.",
-            self.folder.join(SCORES.name).display()
-        )))
-    }
-
-    pub fn write(
-        mut self,
-        bots: &[Bot],
-        attempts: &[Attempt],
-        settings: &GameSettings,
-        positions: usize,
-    ) -> Result<()> {
-        self.rows.retain(|row| !is_row_of(row, bots));
-        for (bot, attempt) in bots.iter().zip(attempts) {
-            let mut row = vec![text_cell(&bot.name)];
-            let note = match attempt {
-                Ok(it) => {
-                    let counts =
-                        [it.positions, it.best_moves, it.stones_lost, it.blunders, it.faults];
-                    row.push(it.score.to_string());
-                    row.extend(counts.map(|count| count.to_string()));
-                    fault_note(bot, it)
-                }
-                Err(why) => why.clone(),
-            };
-            row.resize(COLUMNS.len() - 4, String::new());
-            row.extend([text_cell(&note), bot.hash.to_string(), format!("#{}", settings.seed)]);
-            row.push(exam_id(settings, positions));
-            self.rows.push(row);
-        }
-        let header = COLUMNS.map(String::from).to_vec();
-        let csv = to_csv(std::iter::once(header).chain(self.rows))?;
-        atomic::write(&self.folder.join(SCORES.name), &csv)
-    }
-}
-
-fn is_row_of(row: &[String], bots: &[Bot]) -> bool {
-    bots.iter().any(|bot| row[0] == text_cell(&bot.name))
-}
-
-fn exam_id(settings: &GameSettings, positions: usize) -> String {
-    let GameSettings { rules, limits, seed, .. } = settings;
-    let conditions = serde_json::json!([rules, limits, seed, positions]).to_string();
-    format!("exam-{:.8}", Digest::of(&[conditions.as_bytes()]))
 }
 
 /// A student reads this, so it gives away no position of the exam.

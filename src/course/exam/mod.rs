@@ -5,5 +5,5 @@ mod class;
 mod questions;
 
 pub use attempt::ExamResult;
-pub use class::{Exam, ExamFile, SCORES};
+pub use class::{Exam, SCORES, score_of};
 pub use questions::choose_questions;

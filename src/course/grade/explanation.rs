@@ -157,6 +157,7 @@ fn plain_name(part: &Part, opponent: Option<&str>) -> String {
         Measure::FaultFree => "Playing without faults",
         Measure::MoveQuality => "Move quality",
         Measure::Exam => "Exam",
+        Measure::OwnRules => "Your own rules",
         Measure::Marks => part.column.as_deref().unwrap_or_default(),
     }
     .to_owned();

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::uncertainty::TOLERANCE;
+use crate::course::check::own_rules;
 use crate::course::exam;
 use crate::course::names::squashed;
 use crate::course::scores::ScoreFile;
@@ -69,13 +70,18 @@ pub enum Measure {
     FaultFree,
     MoveQuality,
     Exam,
+    OwnRules,
     Marks,
 }
 
 impl Measure {
     /// The file of a run folder that has each bot's score, for a measure that reads one.
     pub fn score_file(self) -> Option<&'static ScoreFile> {
-        (self == Measure::Exam).then_some(&exam::SCORES)
+        match self {
+            Measure::Exam => Some(&exam::SCORES),
+            Measure::OwnRules => Some(&own_rules::SCORES),
+            _ => None,
+        }
     }
 
     pub fn is_from_games(self) -> bool {

@@ -1,6 +1,7 @@
 //! The kits that `kalah new` writes, and the sample bots. Both hold the boards in `agents/`.
 
 mod catalogue;
+mod own_rules;
 mod released;
 
 use std::fs;
@@ -20,8 +21,9 @@ pub struct NewBot {
     pub function: &'static str,
 }
 
-/// Writes a kit into a folder that is new, or holds only hidden files such as `.git`.
-pub fn create(language: Language, folder: &Path) -> Result<NewBot> {
+/// Writes a kit into a folder that is new, or holds only hidden files such as `.git`. With
+/// `own_rules`, the kit leaves the sowing to the student.
+pub fn create(language: Language, own_rules: bool, folder: &Path) -> Result<NewBot> {
     let mut entries = folder.read_dir().into_iter().flatten().flatten();
     let in_use = entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
     if in_use || folder.is_file() {
@@ -33,17 +35,19 @@ pub fn create(language: Language, folder: &Path) -> Result<NewBot> {
     }
     fs::create_dir_all(folder).writing(folder)?;
     let kit = kit(language);
-    let readme = readme(kit);
+    let (sources, readme, function) = match own_rules {
+        true => (own_rules::files(language).to_vec(), own_rules::readme(language), "sow"),
+        false => (with_library(kit, kit.starter), readme(kit), kit.function),
+    };
     let mut files = Vec::new();
-    for (name, text) in with_library(kit, kit.starter).into_iter().chain([("README.md", &*readme)])
-    {
+    for (name, text) in sources.into_iter().chain([("README.md", &*readme)]) {
         let path = folder.join(name);
         fs::File::create_new(&path)
             .and_then(|mut file| file.write_all(text.as_bytes()))
             .writing(&path)?;
         files.push(name);
     }
-    Ok(NewBot { files, edit: kit.file, function: kit.function })
+    Ok(NewBot { files, edit: kit.file, function })
 }
 
 /// The sample bots whose language is installed, and a sentence about each that is left out.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Cursor};
 
 use super::catalogue::kit;
+use super::own_rules;
 use crate::engine::bots::{Language, paths};
 use crate::support::error::{IoContext, Result};
 
@@ -42,6 +43,10 @@ pub fn kit_files(language: Language) -> Result<Vec<KitFile>> {
             text: text.into(),
         })
         .collect();
+    for &(name, text) in own_rules::files(language) {
+        let part = if name == kit.file { KitPart::Starter } else { KitPart::Library };
+        files.push(KitFile { release: "own-rules", part, name: name.into(), text: text.into() });
+    }
     for (release, archive) in EARLIER {
         for (path, text) in unpack(archive).trying_to("read the kits of an earlier release")? {
             let folder = paths::parent(&path);

@@ -31,7 +31,7 @@ mod toolchain;
 
 pub use bot::{Bot, Failure};
 pub use building::build;
-pub use cache::usage as cache_usage;
+pub use cache::{keep_input, usage as cache_usage};
 pub use content::{Data, File, junk};
 pub use detect::is_source;
 pub use identify::{Identified, identify, inspect, missing_language};

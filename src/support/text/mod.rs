@@ -3,6 +3,7 @@
 mod cause;
 mod escape;
 mod files;
+mod rules;
 mod suggest;
 mod units;
 
@@ -12,6 +13,7 @@ pub use escape::{
     spreadsheet_cell,
 };
 pub use files::{decode_text, parse_toml, read_start, read_text, serialize_path, to_csv};
+pub use rules::{rule_flags, rules_in_words, rules_sentence};
 pub use suggest::{did_you_mean, missing_path};
 pub use units::{
     counted, format_duration, format_size, parse_duration_ms, parse_size, with_commas,

@@ -81,7 +81,8 @@ impl TerminalGame {
         let near = self.bot.map_or(Side::South, |bot| game.seat_of(bot.other()));
         outln!(
             "{}",
-            Board { game, names: self.names(), last: last.as_ref(), near, letters: true }.draw()
+            Board { last: last.as_ref(), letters: true, ..Board::of(game, self.names(), near) }
+                .draw()
         );
         Ok(())
     }

@@ -9,10 +9,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use mancala_referee::record::Digest;
+
 pub use builds::{Attempt, Built};
 
 use crate::support::error::{Error, Result};
-use crate::support::layout;
+use crate::support::{atomic, layout};
 
 /// Our folder inside the user's cache folder.
 const FOLDER: &str = "builds";
@@ -62,9 +64,9 @@ impl Cache {
         File::options().create(true).append(true).read(true).open(self.0.join(LOCK))
     }
 
-    /// Its own two folders, and nothing else that may lie beside them.
-    fn folders(&self) -> [PathBuf; 2] {
-        [self.bots(), self.objects()]
+    /// Its own folders, and nothing else that may lie beside them.
+    fn folders(&self) -> [PathBuf; 3] {
+        [self.bots(), self.objects(), self.inputs()]
     }
 
     pub fn folder(&self) -> &Path {
@@ -78,6 +80,16 @@ impl Cache {
     fn bots(&self) -> PathBuf {
         self.0.join("bots")
     }
+
+    fn inputs(&self) -> PathBuf {
+        self.0.join("inputs")
+    }
+}
+
+/// Saves lines that a bot was sent, for a debugger. Here they cannot litter the bot's own folder.
+pub fn keep_input(lines: &str) -> Result<PathBuf> {
+    let path = Cache::open()?.inputs().join(format!("{:.8}.txt", Digest::of(&[lines.as_bytes()])));
+    atomic::write(&path, lines.as_bytes()).map(|()| path)
 }
 
 /// What a folder holds, in order, or nothing if it cannot be read.
