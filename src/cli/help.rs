@@ -3,14 +3,14 @@
 use clap::Command;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("For students", &["new", "check", "play", "match", "exam", "input", "submit"]),
+    ("For students", &["new", "check", "play", "match", "replay", "exam", "input", "submit"]),
     (
         "For teachers",
         &["ladder", "import", "audit", "grade", "rerun", "publish", "forget", "autograder"],
     ),
     (
         "For anyone who runs a tournament",
-        &["tournament", "standings", "replay", "report", "serve", "verify", "merge"],
+        &["tournament", "standings", "report", "serve", "verify", "merge"],
     ),
     ("For researchers", &["solve", "review", "perft"]),
     ("For setting up", &["cache", "schema", "completions", "man"]),

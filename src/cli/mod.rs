@@ -7,6 +7,7 @@ mod arguments;
 mod commands;
 pub mod flags;
 mod help;
+mod open;
 pub mod progress;
 pub mod terminal;
 
@@ -33,7 +34,7 @@ enum Command {
     Match(Box<r#match::Args>),
     /// Print a run's table and rewrite its CSV files
     Standings(Box<standings::Args>),
-    /// List a run's games, or show one
+    /// List a run's games, show one, or find the move that lost it
     Replay(Box<replay::Args>),
     /// Check every game of a run against the rules and the plan
     Verify(Box<verify::Args>),

@@ -86,7 +86,8 @@ fn prepare_folder(out: &Path) -> Result<()> {
     let (drafts, others): (Vec<_>, Vec<_>) = paths.partition(|path| atomic::is_draft(path));
     if others.is_empty() || read_plan(out).is_ok_and(|plan| is_published(plan.manifest())) {
         // A review of the earlier copy may have a name that this one withholds.
-        let review = others.iter().filter(|path| path.ends_with(review::CSV_FILE));
+        let review =
+            others.iter().filter(|path| review::CSV_FILES.iter().any(|it| path.ends_with(it)));
         return drafts
             .iter()
             .chain(review)

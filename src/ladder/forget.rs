@@ -16,6 +16,7 @@ use crate::course::roster::{Student, students_called};
 use crate::engine::bots::cache_usage;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::{atomic, layout};
+use crate::tournament::review::MOVES_FILE;
 use crate::tournament::store::folder::RunLock;
 use crate::tournament::store::reader::{Bookmark, LogReader};
 use crate::tournament::store::run::read_stored_plan;
@@ -128,6 +129,8 @@ impl Removal {
                 files.extend(own.map(|side| layout::bot_log(&folder, &record, side)));
             }
         }
+        // A review's rows quote the bots' notes, and can be made again.
+        files.extend((!self.versions.is_empty()).then(|| self.folder.join(MOVES_FILE)));
         files.retain(|path| path.exists());
         files.sort();
         files.dedup();

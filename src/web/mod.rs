@@ -18,7 +18,9 @@ pub use data::rules_in_words;
 pub use editing::edit_page;
 pub use feedback::{feedback_page, is_feedback_page, own_games_page};
 pub use page::{Page, PageKind, heading};
-pub use report::{DEFAULT_REPORT_BYTES, write_full_report, write_report, write_report_within};
+pub use report::{
+    DEFAULT_REPORT_BYTES, write_full_report, write_report, write_report_with, write_report_within,
+};
 pub use server::connections::{Capacity, Connection, listen, serve, urls_of};
 pub use server::refusal::{Refusal, Reply};
 pub use server::routes::add_fixed_headers;

@@ -48,7 +48,12 @@ enum Effort {
 
 /// The report that ends a tournament. It reads only the first games of a long pairing.
 pub fn write_report(run: &Run) -> Result<PathBuf> {
-    write(run, DEFAULT_REPORT_BYTES, Effort::Quick).map(|written| written.report)
+    write_report_with(run, None)
+}
+
+/// The same, but sure to hold the game with this number.
+pub fn write_report_with(run: &Run, wanted: Option<usize>) -> Result<PathBuf> {
+    write(run, DEFAULT_REPORT_BYTES, Effort::Quick, wanted).map(|written| written.report)
 }
 
 /// A report with every replay that fits in the usual size.
@@ -58,10 +63,15 @@ pub fn write_full_report(run: &Run) -> Result<PathBuf> {
 
 /// A report with every replay that fits. The tables are written even if they alone are larger.
 pub fn write_report_within(run: &Run, max_bytes: u64) -> Result<WrittenReport> {
-    write(run, max_bytes, Effort::Full)
+    write(run, max_bytes, Effort::Full, None)
 }
 
-fn write(run: &Run, max_bytes: u64, effort: Effort) -> Result<WrittenReport> {
+fn write(
+    run: &Run,
+    max_bytes: u64,
+    effort: Effort,
+    wanted: Option<usize>,
+) -> Result<WrittenReport> {
     super::bracket::write_bracket(run)?;
     let standings = Standings::of(run);
     let summary = RunSummary::of(run, &standings);
@@ -71,7 +81,7 @@ fn write(run: &Run, max_bytes: u64, effort: Effort) -> Result<WrittenReport> {
     page.add(DataPart::new("meetings", &data::pairing_scores(run))?);
     page.add(DataPart::new("lessons", &Lessons::new(run.manifest().settings.rules)?)?);
 
-    let selection = GameSelection::new(run, &standings);
+    let selection = GameSelection::new(run, &standings, wanted);
     let most_listed = (max_bytes / PAGE_BYTES_PER_LISTED_GAME).min(MOST_LISTED_GAMES) as usize;
     let rows: Vec<GameRow> =
         selection.games().take(most_listed).filter_map(|game| GameRow::of(run, game)).collect();

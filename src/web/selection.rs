@@ -14,13 +14,15 @@ pub const FORFEITS_PER_BOT: usize = 20;
 /// next two, and so on, each time with the best-ranked pairings first.
 pub struct GameSelection<'a> {
     run: &'a Run,
+    /// A game that was asked for, which comes before all others.
+    wanted: Option<usize>,
     forfeits: BTreeSet<usize>,
     /// The number of each pairing's first game.
     pairings: Vec<usize>,
 }
 
 impl<'a> GameSelection<'a> {
-    pub fn new(run: &'a Run, standings: &Standings) -> GameSelection<'a> {
+    pub fn new(run: &'a Run, standings: &Standings, wanted: Option<usize>) -> GameSelection<'a> {
         let mut taken = vec![0; standings.rows.len()];
         let mut forfeits = BTreeSet::new();
         for (slot, outcome) in run.games() {
@@ -40,7 +42,7 @@ impl<'a> GameSelection<'a> {
             let players = plan.slot(first).players;
             places[players.south] + places[players.north]
         });
-        GameSelection { run, forfeits, pairings }
+        GameSelection { run, wanted, forfeits, pairings }
     }
 
     /// The numbers of all games that have a result, the most important first.
@@ -51,12 +53,16 @@ impl<'a> GameSelection<'a> {
             self.pairings.iter().flat_map(move |first| first + pair..first + end)
         });
         let played = by_pairs.filter(|&game| self.run.outcome(game).is_some());
-        self.forfeits.iter().copied().chain(played.filter(|game| !self.forfeits.contains(game)))
+        let others = played.filter(|game| !self.forfeits.contains(game));
+        let all = self.forfeits.iter().copied().chain(others);
+        self.wanted.into_iter().chain(all.filter(|&game| Some(game) != self.wanted))
     }
 
     /// Whether a game is a chosen forfeit, or among this many first games of its pairing.
     pub fn is_early(&self, game: usize, per_pairing: usize) -> bool {
-        game % self.games_per_pairing() < per_pairing || self.forfeits.contains(&game)
+        game % self.games_per_pairing() < per_pairing
+            || self.forfeits.contains(&game)
+            || Some(game) == self.wanted
     }
 
     /// Says which games the first `count` are, unless they are all.
@@ -72,6 +78,7 @@ impl<'a> GameSelection<'a> {
         let last = self.games().nth(count - 1).filter(|last| !self.forfeits.contains(last));
         let whole = 2 * pair_of(left_out);
         let kinds = [
+            self.wanted.map(|_| "the game that was asked for".into()),
             (whole > 0).then(|| format!("the first {} of every pairing", counted(whole, "game"))),
             (!self.forfeits.is_empty())
                 .then(|| format!("up to {FORFEITS_PER_BOT} forfeits of each bot")),

@@ -5,6 +5,7 @@ mod support;
 
 mod exam;
 mod known_values;
+mod losses;
 mod minimax;
 mod perfect;
 mod review;

@@ -11,6 +11,7 @@ use crate::engine::bots::{self, BotSpec};
 use crate::sandbox::{self, Interrupts, Launcher};
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{printable, shell_word};
+use crate::tournament::openings::read_positions;
 use crate::tournament::seed::{self, SeedChoice};
 
 #[derive(clap::Args)]
@@ -27,6 +28,9 @@ pub struct Args {
     /// How many positions to ask
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u16).range(1..=10_000))]
     positions: u16,
+    /// Ask the positions in this file instead, one a line, as `review --blunders` writes them
+    #[arg(long, value_name = "FILE", conflicts_with = "positions")]
+    positions_file: Option<PathBuf>,
     /// Chooses the positions; `secret` draws a seed, or takes the secret one that exam.csv has
     #[arg(long, value_name = "N|secret", default_value = "1")]
     seed: SeedChoice,
@@ -48,6 +52,8 @@ pub fn run(args: Args) -> Result<Exit> {
         args.bots.as_ref().filter(|_| specs.is_empty() || args.conditions.file.config.is_none());
     specs.extend(class.map(|folder| bots::in_folder(folder)).transpose()?.unwrap_or_default());
     let rules = args.conditions.rules.resolve()?;
+    let given =
+        args.positions_file.as_ref().map(|path| read_positions(path, &rules)).transpose()?;
     let mut file =
         args.out.as_ref().map(|out| ScoreWriter::open(&exam::SCORES, out)).transpose()?;
     let seed = ScoreWriter::seed(file.as_ref(), args.seed)?;
@@ -57,16 +63,25 @@ pub fn run(args: Args) -> Result<Exit> {
         launcher.require_isolation()?;
         file.iter_mut().for_each(ScoreWriter::clear);
     }
-    class.into_iter().chain(&args.out).for_each(|private| launcher.hide(private));
+    class
+        .into_iter()
+        .chain(&args.out)
+        .chain(&args.positions_file)
+        .for_each(|private| launcher.hide(private));
     let _awake = sandbox::KeepAwake::start();
     let bots =
         bots::prepare(&specs, &args.conditions.protocol_rule()?, &launcher, &progress::show)?;
-    let count = args.positions.into();
-    let cases = serde_json::json!(count);
+    let count = usize::from(args.positions);
+    let cases = given.as_ref().map_or(count.into(), |positions| serde_json::json!(positions));
     file.iter_mut().try_for_each(|file| file.prepare(&bots, &settings, &cases))?;
 
     let interrupts = Interrupts::install();
-    let questions = exam::choose_questions(&rules, seed, count, interrupts, &progress::show)?;
+    let questions = match &given {
+        Some(positions) => {
+            exam::questions_for(positions, &rules, seed, interrupts, &progress::show)
+        }
+        None => exam::choose_questions(&rules, seed, count, interrupts, &progress::show),
+    }?;
     let exam = Exam { launcher: &launcher, settings: &settings, questions: &questions, interrupts };
     let jobs = args.jobs.map_or_else(sandbox::physical_cores, usize::from);
     let attempts = exam.sit(&bots, jobs, &progress::show)?;
@@ -89,7 +104,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     if let Some(folder) = &args.out {
         noteln!("Wrote {}", shell_word(&folder.join(exam::SCORES.name).to_string_lossy()));
-        if seed == seed::DEFAULT_SEED {
+        if seed == seed::DEFAULT_SEED && given.is_none() {
             log::warn!(
                 "this exam has the default seed, so any student can see its positions beforehand. For grades, add --seed secret."
             );

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::cli::open::open;
 use crate::cli::output;
 use crate::cli::terminal::listing::{self, Filter};
 use crate::cli::terminal::replay::Replay;
 use crate::cli::terminal::stepper;
 use crate::support::error::{Error, Exit, Result};
-use crate::support::text::counted;
+use crate::support::text::{counted, shell_word};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +22,12 @@ pub struct Args {
     /// List only the games that were forfeited; with --bot, by that bot
     #[arg(long, alias = "forfeit", conflicts_with = "game")]
     forfeits: bool,
+    /// List only the games that --bot lost [default: the first bot of a match]
+    #[arg(long, conflicts_with = "game")]
+    lost: bool,
+    /// Find the losing move of GAME, or of the first game listed, and show it in a browser
+    #[arg(long, conflicts_with_all = ["json", "step", "attempt"])]
+    open: bool,
     /// Show only the board after this move; 0 is the start
     #[arg(long = "move", aliases = ["turn", "at"], value_name = "N")]
     at_move: Option<usize>,
@@ -37,7 +44,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     if args.game.is_none() && args.at_move.is_none() && args.attempt.is_none() && !args.step {
-        listing::print(&args.run, Filter { bots: args.bot, forfeits: args.forfeits }, args.json)?;
+        let filter = Filter { bots: args.bot, forfeits: args.forfeits, lost: args.lost };
+        let is_narrowed = filter.lost || filter.forfeits || !filter.bots.is_empty();
+        if is_narrowed || !args.open {
+            listing::print(&args.run, filter.clone(), args.json)?;
+        }
+        if args.open {
+            let game = is_narrowed.then(|| listing::first(&args.run, filter)).transpose()?;
+            open(&args.run, game.flatten(), None)?;
+        }
         return Ok(Exit::Done);
     }
     // With no GAME, the empty prefix finds the game of a file that holds only one.
@@ -47,7 +62,9 @@ pub fn run(args: Args) -> Result<Exit> {
         let moves = counted(last, "move");
         return Err(Error::input(format!("the game has {moves}; give --move from 0 to {last}")));
     }
-    if args.json {
+    if args.open {
+        open(&args.run, Some(replay.record().id), args.at_move)?;
+    } else if args.json {
         output::json(&replay.to_json(args.at_move))?;
     } else if args.step {
         stepper::step_through(&replay, args.at_move.unwrap_or(0))?;
@@ -58,6 +75,14 @@ pub fn run(args: Args) -> Result<Exit> {
         outln!("{}", replay.heading());
         (0..=last).for_each(|moves| outln!("\n{}", replay.frame(moves)));
         replay.printed().for_each(|printed| outln!("\n{printed}"));
+        let record = replay.record();
+        if let Some(cause) = replay.cause() {
+            outln!("\n{cause}");
+        } else if args.run.is_dir() && record.result.winner().is_some() && record.faults.is_empty()
+        {
+            let run = shell_word(&args.run.to_string_lossy());
+            noteln!("To find the losing move: kalah replay {run} {:.12} --open", record.id);
+        }
     }
     Ok(Exit::Done)
 }

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use mancala_referee::rules::Rules;
+
 use crate::cli::{output, progress, terminal};
 use crate::sandbox::{Interrupts, KeepAwake, physical_cores};
 use crate::support::error::{Error, Exit, Result};
-use crate::tournament::review::{NodeLimit, review_run};
+use crate::support::text::{counted, printable, rule_flags, shell_word};
+use crate::tournament::review::{NodeLimit, review_run, write_blunders};
 use crate::tournament::store::run::Run;
 use crate::web;
 
@@ -19,6 +22,12 @@ pub struct Args {
     /// Games to review at once; the result is the same [default: the physical cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
+    /// Write the positions in which a bot blundered, for `kalah exam --positions-file`
+    #[arg(long, value_name = "FILE")]
+    blunders: Option<PathBuf>,
+    /// Whose blunders [default: the first bot of a match]
+    #[arg(long, value_name = "NAME", requires = "blunders")]
+    bot: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -29,6 +38,8 @@ pub fn run(args: Args) -> Result<Exit> {
     if !run.is_finished() {
         log::warn!("the run is unfinished; review it again when the rest of its games are played");
     }
+    let own_bot = |_| terminal::listing::own_bot(&args.run, args.bot.as_deref());
+    let blunderer = args.blunders.as_ref().map(own_bot).transpose()?;
     let _awake = KeepAwake::start();
     let jobs = args.jobs.map_or_else(physical_cores, usize::from);
     let reviews = review_run(&run, args.nodes, jobs, Interrupts::install(), &progress::show);
@@ -47,6 +58,17 @@ pub fn run(args: Args) -> Result<Exit> {
         }))?;
     } else {
         outln!("{}", terminal::review::review(&reviews));
+    }
+    noteln!("review.csv and moves.csv are in {}", shell_word(&args.run.to_string_lossy()));
+    if let Some((path, bot)) = args.blunders.zip(blunderer) {
+        let count = write_blunders(&run, &reviews, &bot, &path)?;
+        let (bot, file) = (printable(&bot), shell_word(&path.to_string_lossy()));
+        noteln!("Wrote {} of {bot} to {file}.", counted(count, "blunder"));
+        if count > 0 {
+            let mut words = vec![format!("kalah exam BOT --positions-file {file}")];
+            words.extend(rule_flags(&Rules::default(), &run.manifest().settings.rules));
+            noteln!("To try a bot on them: {}", words.join(" "));
+        }
     }
     Ok(Exit::Done)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use mancala_referee::record::{GameRecord, GameResult};
+use mancala_referee::record::{Digest, GameRecord, GameResult};
 use mancala_referee::rules::{BySide, Side};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
@@ -11,19 +11,24 @@ use unicode_width::UnicodeWidthStr;
 use super::narration::when;
 use super::style::{self, pad, paint};
 use crate::cli::output;
+use crate::course::listed;
 use crate::engine::bots::is_same_name;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, did_you_mean, escape_json, printable, shell_word};
+use crate::tournament::review::{Cause, Reviews};
 use crate::tournament::store::games::for_each_game;
-use crate::tournament::store::run::read_any_plan;
+use crate::tournament::store::run::{read_any_plan, read_plan};
 
 /// Up to this many games, eight digits of an id almost surely name just one.
 const SHORT_ID_GAMES: usize = 2_000;
 
+#[derive(Clone)]
 pub struct Filter {
     /// A game must have all of these in it.
     pub bots: Vec<String>,
     pub forfeits: bool,
+    /// The first of `bots` must have lost it.
+    pub lost: bool,
 }
 
 impl Filter {
@@ -32,15 +37,54 @@ impl Filter {
             |player| self.bots.is_empty() || self.bots.iter().any(|bot| bot == record.name(player));
         self.bots.iter().all(|bot| [&record.south, &record.north].contains(&bot))
             && (!self.forfeits || record.forfeits().any(|fault| by_named_bot(fault.player)))
+            && (!self.lost || self.bots.first().is_some_and(|bot| has_lost(record, bot)))
+    }
+
+    /// Puts the run's own spelling in place of each name. A match's first bot need not be named.
+    fn resolve(&mut self, run: &Path, names: &BTreeSet<String>) -> Result<()> {
+        for bot in &mut self.bots {
+            *bot = known_name(bot, names, run)?;
+        }
+        if self.lost && self.bots.is_empty() {
+            self.bots.push(own_bot(run, None)?);
+        }
+        Ok(())
     }
 }
 
 pub fn print(run: &Path, mut filter: Filter, as_json: bool) -> Result<()> {
     let (names, game_count) = names_and_game_count(run)?;
-    for bot in &mut filter.bots {
-        *bot = known_name(bot, &names, run)?;
-    }
+    filter.resolve(run, &names)?;
     if as_json { print_json(run, &filter) } else { print_table(run, &filter, &names, game_count) }
+}
+
+/// The first game that [`print`] would list.
+pub fn first(run: &Path, mut filter: Filter) -> Result<Option<Digest>> {
+    filter.resolve(run, &names_and_game_count(run)?.0)?;
+    let mut first = None;
+    for_each_listed(run, &filter, |record| first = first.or(Some(record.id)))?;
+    Ok(first)
+}
+
+/// The bot that `--bot` names, or else the first bot of a match.
+pub fn own_bot(run: &Path, typed: Option<&str>) -> Result<String> {
+    let (names, _) = names_and_game_count(run)?;
+    match (typed, read_plan(run)) {
+        (Some(typed), _) => known_name(typed, &names, run),
+        (None, Ok(plan)) if plan.manifest().format.is_match() => {
+            Ok(plan.manifest().entrants[0].name.clone())
+        }
+        _ => Err(Error::input(format!(
+            "say which bot you mean with --bot NAME; there are {}",
+            listed(&Vec::from_iter(names), 8)
+        ))),
+    }
+}
+
+/// A game that both bots forfeited is lost for both.
+fn has_lost(record: &GameRecord, bot: &str) -> bool {
+    let winner = record.result.winner();
+    record.result != GameResult::Draw && winner.is_none_or(|it| record.name(it.other()) == bot)
 }
 
 /// The bots' names, and the most games that there can be.
@@ -118,6 +162,16 @@ fn print_table(run: &Path, filter: &Filter, names: &BTreeSet<String>, games: usi
             [names.south, names.north, winner].map(|name| pad(&printable(name), width));
         format!("{id:digits$.digits$}  {south}  {north}  {winner}  {score:^9}  {moves:>5}")
     };
+    let verdicts_of = filter.lost.then(|| Reviews::lookup(run)).transpose()?;
+    let losing_move = |record: &GameRecord| {
+        let (_, cause) = Cause::of(record, &verdicts_of.as_ref()?(record)?)?;
+        match cause {
+            Cause::Forfeit => None,
+            Cause::LosingMove(verdict) => Some(format!("lost at move {}", verdict.turn)),
+            Cause::LostEarly { solved_from: 1, .. } => Some("lost from the start".into()),
+            Cause::LostEarly { solved_from, .. } => Some(format!("lost before move {solved_from}")),
+        }
+    };
     let (mut listed, mut first) = (0, None);
     for_each_listed(run, filter, |record| {
         if listed == 0 {
@@ -137,11 +191,18 @@ fn print_table(run: &Path, filter: &Filter, names: &BTreeSet<String>, games: usi
         outln!(
             "{}  {}",
             line(&record.id.to_string(), names, winner, &score, &moves),
-            ending(record)
+            losing_move(record).unwrap_or_else(|| ending(record))
         );
     })?;
     match first {
         _ if output::stdout_is_closed() => {}
+        Some(id) if filter.lost => noteln!(
+            "{} lost {}. To see why: kalah replay {} {id:.digits$} --open",
+            printable(&filter.bots[0]),
+            counted(listed, "game"),
+            shell_word(&run.to_string_lossy())
+        ),
+        None if filter.lost => noteln!("{} has lost no such game.", printable(&filter.bots[0])),
         Some(id) => noteln!(
             "{}. To see one: kalah replay {} {id:.digits$}",
             counted(listed, "game"),

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use super::board::{Board, LEGEND};
 use super::narration::{self, when};
-use super::style::{self, excerpt, indented, paint};
+use super::style::{self, excerpt, indented, paint, wrapped};
 use crate::support::error::{Error, Result};
 use crate::support::layout;
 use crate::support::text::{counted, format_duration, printable, read_start, shell_word};
-use crate::tournament::review::{Choice, Reviews, Verdict};
+use crate::tournament::review::{Cause, Choice, Reviews, Verdict, move_name};
 use crate::tournament::store::games::find_attempts;
 
 /// Far above the cap on a log that the referee wrote.
@@ -98,6 +98,51 @@ impl Replay {
         moves.checked_sub(1).map_or(&self.first, |index| &self.steps[index].after)
     }
 
+    /// Why the game was lost, with the board on which that happened, once it is reviewed.
+    pub fn cause(&self) -> Option<String> {
+        let (loser, cause) = Cause::of(&self.record, &self.verdicts)?;
+        let name = printable(self.record.name(loser));
+        let lead = match cause {
+            Cause::Forfeit => return None,
+            Cause::LosingMove(Verdict { turn, .. }) => {
+                format!(
+                    "The losing move is move {turn}. Until then, {name} could have avoided the loss."
+                )
+            }
+            Cause::LostEarly { solved_from: 1, .. } => format!(
+                "No single move lost this game: against perfect play, {name} was lost from the first position."
+            ),
+            Cause::LostEarly { solved_from, .. } => format!(
+                "{name} was already lost at move {solved_from}, and the positions before that are too hard to solve. `kalah review --nodes 100M` gets further."
+            ),
+        };
+        let mut text = wrapped("", &lead);
+        if let Some(verdict) = cause.verdict() {
+            let Step { before, played, turn, .. } = &self.steps[verdict.turn as usize - 1];
+            let board = Board::of(before, self.names(), before.seat_of(loser)).draw();
+            let costliest = matches!(cause, Cause::LostEarly { .. });
+            let label = if costliest { "Its most costly move was" } else { "The board before" };
+            text += &format!(
+                "\n\n{label} move {turn} ({}):\n{board}\n\nIt played {}: {verdict}.",
+                before.position(),
+                move_name(*played)
+            );
+        }
+        Some(text)
+    }
+
+    /// The move that lost the game, or else the last one of a forfeit.
+    pub fn telling_move(&self) -> usize {
+        match Cause::of(&self.record, &self.verdicts) {
+            Some((_, Cause::Forfeit)) => self.steps.len(),
+            other => other.and_then(|it| it.1.verdict()).map_or(0, |it| it.turn as usize),
+        }
+    }
+
+    pub fn record(&self) -> &GameRecord {
+        &self.record
+    }
+
     /// What each bot printed, for those that printed anything.
     pub fn printed(&self) -> impl Iterator<Item = String> {
         Side::BOTH.into_iter().filter_map(|player| {
@@ -116,6 +161,7 @@ impl Replay {
         let mut game = json!(self.record);
         game["position"] = json!(self.position_after(only.unwrap_or(self.steps.len())).position());
         game["steps"] = steps.map(|step| self.step_json(step)).collect();
+        game["cause"] = json!(Cause::of(&self.record, &self.verdicts).map(|(_, cause)| cause));
         game["output"] = json!(self.output);
         game["other_attempts"] = self.other_attempts.iter().map(super::listing::summary).collect();
         game
@@ -172,7 +218,7 @@ impl Replay {
         text
     }
 
-    fn ruling(&self) -> String {
+    pub fn ruling(&self) -> String {
         let forfeits: String = self.record.forfeits().map(|fault| self.forfeit(fault)).collect();
         let label = paint(style::STRONG, "Result:");
         format!("\n\n{forfeits}{label} {}", narration::of_result(&self.record))

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use mancala_referee::rules::Game;
+use mancala_referee::rules::{BySide, Game, Side};
 
+use super::board::Board;
 use super::table::{Column, render};
 use crate::course::exam::ExamResult;
 use crate::support::text::{counted, printable, printable_lines, with_commas};
@@ -119,7 +120,16 @@ pub fn exam(results: &[ExamResult], in_detail: bool) -> String {
         }
         if !worst.is_empty() {
             let _ = write!(text, "\n\nWorst moves of {}:", printable(bot));
-            text.extend(worst.iter().map(|it| format!("\n  {it}")));
+            for bad in worst {
+                let _ = write!(text, "\n  {bad}");
+                // Several bots' boards would fill many screens.
+                if results.len() == 1 {
+                    let mover = bad.position.mover();
+                    let name = |seat: Side| if seat == mover { &**bot } else { "its opponent" };
+                    let board = Board::plain(&bad.position, BySide::from_fn(name), mover);
+                    let _ = write!(text, "\n{}\n", board.draw());
+                }
+            }
         }
     }
     text

@@ -6,4 +6,4 @@ mod questions;
 
 pub use attempt::ExamResult;
 pub use class::{Exam, SCORES, score_of};
-pub use questions::choose_questions;
+pub use questions::{choose_questions, questions_for};

@@ -2,6 +2,7 @@
 //! and a longer exam begins with the shorter one.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use mancala_referee::rules::{BySide, Capture, Game, Move, Position, Rules, Side};
 use mancala_referee::solver::{Budget, Solver};
@@ -11,7 +12,7 @@ use crate::engine::seeded::Seeded;
 use crate::sandbox::Interrupts;
 use crate::support::error::{Error, Result};
 use crate::support::progress::{OnProgress, Progress};
-use crate::tournament::review::seen_from;
+use crate::tournament::review::{Analyser, SearchLimits, seen_from};
 
 const MOST_STONES: u16 = 36;
 const TABLE_BYTES: u64 = 32 << 20;
@@ -86,6 +87,47 @@ pub fn choose_questions(
             "only {} positions in which the choice matters were found on this board",
             questions.len()
         );
+    }
+    Ok(questions)
+}
+
+/// The questions for positions that somebody chose, which may be far harder to solve than ours.
+pub fn questions_for(
+    positions: &[Position],
+    rules: &Rules,
+    seed: u64,
+    interrupts: Interrupts,
+    on_progress: OnProgress<'_>,
+) -> Result<Vec<Question>> {
+    let (time, threads) = (Some(Duration::from_secs(120)), crate::sandbox::physical_cores());
+    let limits = SearchLimits { time, nodes: None, memory: 1 << 30, threads };
+    let mut analyser = Analyser::new(limits, interrupts, on_progress);
+    let (mut random, mut questions) = (Seeded::new(seed), Vec::new());
+    for (done, &position) in (1..).zip(positions) {
+        let game = Game::from_position(*rules, position).map_err(Error::host)?;
+        let moves = analyser.analyse(&game, true)?.moves;
+        if interrupts.count() > 0 {
+            return Err(Error::Interrupted);
+        }
+        let values = moves.iter().map(|(played, bounds)| Some((*played, bounds.value()?)));
+        let values: Vec<_> = values.collect::<Option<_>>().ok_or_else(|| {
+            Error::input(format!(
+                "{position} was not solved in two minutes, so no move in it can be marked. Take it out of the file."
+            ))
+        })?;
+        if values.iter().any(|&(_, value)| value != values[0].1) {
+            questions.push(Question { position, seed: random.below(1 << 31) as u32, values });
+        } else {
+            log::warn!("{position} is left out, because no move in it is better than another");
+        }
+        on_progress(Progress {
+            task: "Solving the positions",
+            done,
+            total: positions.len() as u64,
+        });
+    }
+    if questions.is_empty() {
+        return Err(Error::input("the choice matters in none of the file's positions"));
     }
     Ok(questions)
 }

@@ -9,7 +9,8 @@ use mancala_referee::rules::{Game, Pie, Position, Rules};
 
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, did_you_mean, missing_path, read_text};
-use balanced::{MAX_OPENINGS, balanced};
+pub use balanced::MAX_OPENINGS;
+use balanced::balanced;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -55,6 +56,11 @@ fn read(path: &Path, rules: &Rules) -> Result<Vec<Position>> {
             "--openings takes start, balanced or a file, and {problem}"
         )));
     }
+    read_positions(path, rules)
+}
+
+/// A file with a position on each line.
+pub fn read_positions(path: &Path, rules: &Rules) -> Result<Vec<Position>> {
     let mut lines_of = HashMap::new();
     let mut positions = Vec::new();
     for (number, line) in (1..).zip(read_text(path, MAX_FILE_BYTES)?.lines()) {
@@ -84,7 +90,10 @@ fn read(path: &Path, rules: &Rules) -> Result<Vec<Position>> {
                 path.display()
             ),
             None if positions.len() == MAX_OPENINGS => {
-                return Err(refusal(&format!("the limit is {}", counted(MAX_OPENINGS, "opening"))));
+                return Err(refusal(&format!(
+                    "the limit is {}",
+                    counted(MAX_OPENINGS, "position")
+                )));
             }
             None => {
                 lines_of.insert(position, number);

@@ -2,6 +2,8 @@
 //! `docs/solver.md` and `docs/review.md` are the manual.
 
 mod analysis;
+mod blunders;
+mod cause;
 mod csv_file;
 mod evaluate;
 mod run;
@@ -10,8 +12,10 @@ mod summary;
 mod verdict;
 
 pub use analysis::{Analyser, Analysis, Bounds, SearchLimits};
-pub use csv_file::CSV_FILE;
-pub use run::{NodeLimit, review_run};
+pub use blunders::write_blunders;
+pub use cause::Cause;
+pub use csv_file::{CSV_FILE, CSV_FILES, MOVES_FILE};
+pub use run::{NodeLimit, review_game, review_run};
 pub use stored::FILE;
 pub use summary::{BadMove, BotReview, MoveCounts, Reviews, keep_if_worst};
 pub use verdict::{Blunder, Choice, Verdict, move_name, seen_from};

@@ -6,11 +6,12 @@ use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use mancala_referee::record::Digest;
 use rayon::prelude::*;
 
 use super::evaluate::evaluate_game;
 use super::stored::{FILE, GameValues, Method, StoredReview};
-use super::{CSV_FILE, Reviews, csv_file};
+use super::{CSV_FILES, Reviews, csv_file};
 use crate::engine::endgame_cache;
 use crate::sandbox::Interrupts;
 use crate::support::atomic;
@@ -52,6 +53,28 @@ pub fn review_run(
     interrupts: Interrupts,
     on_progress: OnProgress<'_>,
 ) -> Result<Reviews> {
+    review(run, None, node_limit, jobs, interrupts, on_progress)
+}
+
+/// Adds one game to a run's review.
+pub fn review_game(
+    run: &Run,
+    game: Digest,
+    jobs: usize,
+    interrupts: Interrupts,
+    on_progress: OnProgress<'_>,
+) -> Result<Reviews> {
+    review(run, Some(game), None, jobs, interrupts, on_progress)
+}
+
+fn review(
+    run: &Run,
+    only: Option<Digest>,
+    node_limit: Option<NodeLimit>,
+    jobs: usize,
+    interrupts: Interrupts,
+    on_progress: OnProgress<'_>,
+) -> Result<Reviews> {
     let _lock = lock(run)?;
     let earlier = StoredReview::read(run.folder(), |_| false)?.map(|stored| stored.method);
     let NodeLimit(nodes) =
@@ -62,16 +85,22 @@ pub fn review_run(
             "The earlier review had another effort or release, so every game is reviewed anew."
         );
     }
-    let pending = compact(run, &method)?;
+    let mut pending = compact(run, &method)?;
+    if let Some(game) = only {
+        let wanted = run.index_of(game).and_then(|index| run.outcome(index));
+        pending.retain(|repeats| wanted.is_some_and(|it| repeats.contains(&it.offset)));
+    }
     if !pending.is_empty() {
-        // Its figures no longer describe the run.
-        let _ = std::fs::remove_file(run.folder().join(CSV_FILE));
+        // Their figures no longer describe the run.
+        CSV_FILES.iter().for_each(|name| drop(std::fs::remove_file(run.folder().join(name))));
         evaluate_games(run, &method, &pending, jobs, interrupts, on_progress)?;
         compact(run, &method)?;
     }
     let reviews =
         Reviews::load(run)?.ok_or_else(|| Error::Host(format!("{FILE} was removed meanwhile")))?;
-    csv_file::write(run.folder(), &reviews)?;
+    if only.is_none() || reviews.unreviewed() == 0 {
+        csv_file::write(run, &reviews)?;
+    }
     Ok(reviews)
 }
 

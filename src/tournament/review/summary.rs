@@ -103,6 +103,28 @@ impl Reviews {
         Ok(stored.and_then(|stored| verdicts_in(&stored, record)))
     }
 
+    /// What gives the verdicts of any game in this folder, without reading its run.
+    pub fn lookup(run: &Path) -> Result<impl Fn(&GameRecord) -> Option<Vec<Verdict>> + use<>> {
+        let stored = StoredReview::read(run, |_| true)?;
+        Ok(move |record: &GameRecord| verdicts_in(stored.as_ref()?, record))
+    }
+
+    /// Visits every move that has a verdict, game by game.
+    pub fn for_each_move(
+        &self,
+        run: &Run,
+        mut visit: impl FnMut(&GameRecord, &Step, &Verdict) -> Result<()>,
+    ) -> Result<()> {
+        run.for_each_record(|record| {
+            let (steps, verdicts) =
+                record.steps().ok().zip(self.verdicts(&record)).unwrap_or_default();
+            steps
+                .iter()
+                .zip(&verdicts)
+                .try_for_each(|(step, verdict)| visit(&record, step, verdict))
+        })
+    }
+
     /// One verdict for each of a game's moves, if it has been reviewed.
     pub fn verdicts(&self, record: &GameRecord) -> Option<Vec<Verdict>> {
         verdicts_in(&self.stored, record)

@@ -25,8 +25,9 @@ pub struct Verdict {
     pub blunder: Option<Blunder>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Choice {
     /// The bot chose among several moves. No other kind earns credit or blame.
     Free,

@@ -104,14 +104,14 @@ pub fn run(args: Args) -> Result<Exit> {
         return Err(Error::input("--rounds needs --format swiss"));
     }
     let bots = Bots { players, opponents, folders: args.bots.clone() };
-    play(&args.run.resolve(bots, format, &args.as_typed())?, &args.run)
+    play(&args.run.resolve(bots, format, &args.as_typed())?, &args.run).map(|_| Exit::Done)
 }
 
-/// Plays a tournament or a match, and prints its results.
-pub fn play(settings: &Settings, args: &RunArgs) -> Result<Exit> {
+/// Plays a tournament or a match, and prints its results. A dry run gives no run.
+pub fn play(settings: &Settings, args: &RunArgs) -> Result<Option<Run>> {
     if args.dry_run {
         messages::dry_run(&tournament::preview(settings)?, settings, args)?;
-        return Ok(Exit::Done);
+        return Ok(None);
     }
     let mut runner = Runner::prepare(settings, &progress::show)?;
     let interrupts = Interrupts::install();
@@ -126,7 +126,7 @@ pub fn play(settings: &Settings, args: &RunArgs) -> Result<Exit> {
         let end = if is_a_new_match { &format!(" with --out {folder}") } else { "." };
         noteln!("The finished games are saved. To go on, repeat the command{end}");
     }
-    played.and(shown).map(|()| Exit::Done)
+    played.and(shown).map(|()| Some(runner.run))
 }
 
 fn show_results(run: &Run, folder: &str, args: &RunArgs) -> Result<()> {
