@@ -52,8 +52,9 @@ fn repeated_games_do_not_shrink_the_interval() {
 fn sweeps_mirrors_and_single_games_print_no_impossible_figure() {
     let workspace = Workspace::new();
     for (arguments, words) in [
-        ("a=house:minimax:6 b=house:first --games 10", "or more (95% interval)"),
-        ("a=house:first b=house:minimax:6 --games 10", "or less (95% interval)"),
+        ("a=house:minimax:6 b=house:first --games 20", "or more (95% interval)"),
+        ("a=house:first b=house:minimax:6 --games 20", "or less (95% interval)"),
+        ("a=house:first b=house:minimax:6 --games 4", "sure that a is weaker. Try --games 40"),
         ("a=house:greedy b=house:greedy --games 20", "cannot tell a and b apart"),
         ("a=house:greedy b=house:first --games 1", "one from each seat"),
     ] {

@@ -1,4 +1,4 @@
-//! `docs/students.md`, followed word for word in an empty folder.
+//! `docs/students.md` and `docs/minimax.md`, followed word for word in an empty folder.
 
 #![cfg(unix)]
 
@@ -52,6 +52,41 @@ fn the_guide_leads_from_nothing_to_a_better_bot() {
     assert!(workspace.games("first-match").iter().all(|game| game["reason"] == "finished"));
     let verdict = &output_of("--sprt").stdout;
     assert!(verdict.contains("my-bot is stronger"), "{verdict}");
-    let shows_one = output_of("replay").stderr.split_once("To see one: ").unwrap().1.trim();
-    type_in(&workspace, &format!("{shows_one} --step")).succeeds().says("Start:");
+    let shows_one = output_of("replay").stderr.split_once("To see why: ").unwrap().1.trim();
+    type_in(&workspace, &shows_one.replace("--open", "--step")).succeeds().says("Start:");
+}
+
+#[test]
+fn the_page_on_minimax_leads_to_bots_that_win() {
+    if !installed(&["python3", "javac"]) {
+        return;
+    }
+    let workspace = Workspace::new();
+    let page = std::fs::read_to_string(project("docs/minimax.md")).unwrap();
+    let (mut file, mut printed, mut verdicts) = ("", String::new(), 0);
+    for (index, part) in page.split("```").enumerate() {
+        file = part.split("Replace all of `").nth(1).unwrap_or(file);
+        match part.split_once('\n').filter(|_| index % 2 == 1) {
+            None if part.contains("It should win most") => {
+                let wins = printed.split_once(" won ").unwrap().1.trim_start_matches("all ");
+                let wins: u32 = wins.split([',', ' ']).next().unwrap().parse().unwrap();
+                assert!(wins > 5, "{printed}");
+                verdicts += 1;
+            }
+            None => {}
+            Some(("sh", lines)) => {
+                for line in lines.lines() {
+                    // A busy machine must not decide a game.
+                    let limit = if line.contains(" new ") { "" } else { "--move-time 60s" };
+                    printed = type_in(&workspace, &format!("{line} {limit}")).succeeds().stdout;
+                }
+            }
+            Some(("text", verdict)) => {
+                assert!(printed.ends_with(verdict), "{printed}");
+                verdicts += 1;
+            }
+            Some((_, code)) => drop(workspace.write(file.split_once('`').unwrap().0, code)),
+        }
+    }
+    assert_eq!(verdicts, 3);
 }

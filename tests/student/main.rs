@@ -14,3 +14,4 @@ mod own_rules;
 mod play;
 mod replay;
 mod sample_bots;
+mod words;

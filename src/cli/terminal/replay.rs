@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mancala_referee::record::{Fault, GameRecord, Reason, Stall, Step};
+use mancala_referee::record::{Clock, Fault, GameRecord, Reason, Stall, Step};
 use mancala_referee::rules::{BySide, Game, Side};
 use serde_json::{Value, json};
 
@@ -12,7 +12,9 @@ use super::narration::{self, when};
 use super::style::{self, excerpt, indented, paint, wrapped};
 use crate::support::error::{Error, Result};
 use crate::support::layout;
-use crate::support::text::{counted, format_duration, printable, read_start, shell_word};
+use crate::support::text::{
+    counted, format_duration, printable, read_start, rules_sentence, shell_word,
+};
 use crate::tournament::review::{Cause, Choice, Reviews, Verdict, move_name};
 use crate::tournament::store::games::find_attempts;
 
@@ -60,7 +62,7 @@ impl Replay {
 
     pub fn heading(&self) -> String {
         let GameRecord { rules, limits, .. } = &self.record;
-        let mut lines = vec![self.title(), format!("Rules: {rules}")];
+        let mut lines = vec![self.title(), rules_sentence(rules)];
         let times = [
             (limits.move_time_ms, "a move"),
             (limits.game_time_ms, "a game"),
@@ -73,7 +75,8 @@ impl Replay {
             })
             .collect();
         if !times.is_empty() {
-            lines.push(format!("Time: {}, on the {} clock", times.join(", "), limits.clock));
+            let clock = if limits.clock == Clock::Cpu { ", counted as CPU time" } else { "" };
+            lines.push(format!("Time allowed: {}{clock}.", times.join(", ")));
         }
         lines.extend(self.attempts());
         lines.extend(self.record.stalls.iter().map(|stall| self.stall(stall)));
@@ -122,11 +125,12 @@ impl Replay {
             let board = Board::of(before, self.names(), before.seat_of(loser)).draw();
             let costliest = matches!(cause, Cause::LostEarly { .. });
             let label = if costliest { "Its most costly move was" } else { "The board before" };
-            text += &format!(
-                "\n\n{label} move {turn} ({}):\n{board}\n\nIt played {}: {verdict}.",
-                before.position(),
-                move_name(*played)
-            );
+            let played = move_name(*played);
+            let what = match verdict.choice {
+                Choice::Substituted => format!("After its fault, {played} was played at random."),
+                _ => format!("It played {played}, which {verdict}."),
+            };
+            text += &format!("\n\n{label} move {turn} ({}):\n{board}\n\n{what}", before.position());
         }
         Some(text)
     }

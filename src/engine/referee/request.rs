@@ -218,7 +218,12 @@ impl OpenRequest {
 
     fn lateness(&self, timing: Timing, reading: &Reading, replied: bool) -> Violation {
         let limit = self.stopwatch.limit.unwrap_or_default();
-        let allowed = format_duration(limit);
+        let start_up = self.start_up.unwrap_or_default();
+        let allowed = format_duration(limit.saturating_sub(start_up));
+        let to_start = match start_up {
+            Duration::ZERO => String::new(),
+            extra => format!(", plus {} to start", format_duration(extra)),
+        };
         let unit = if self.stopwatch.clock == Clock::Cpu { " of CPU time" } else { "" };
         let source = match self.time_left.bank == self.time_left.limit {
             true => ", all that was left on its game clock",
@@ -235,14 +240,14 @@ impl OpenRequest {
             }
             (0, _) => format!("it did not print {{\"type\":\"ready\"}} within {allowed}."),
             (_, Timing::Asleep(_)) => format!(
-                "no reply within {}, the wall-clock backstop for a CPU limit of {allowed}; it was asleep or waiting for input.",
+                "no reply within {}, the wall-clock backstop for a CPU limit of {allowed}{to_start}; it was asleep or waiting for input.",
                 format_duration(Stopwatch::backstop(limit))
             ),
             (_, Timing::Late(time)) if replied => format!(
-                "it replied after {}{unit}, and the limit was {allowed}{source}.",
+                "it replied after {}{unit}, and the limit was {allowed}{source}{to_start}.",
                 format_duration(time)
             ),
-            _ => format!("no reply within {allowed}{unit}{source}."),
+            _ => format!("no reply within {allowed}{unit}{source}{to_start}."),
         };
         if reading.ahead > limit / 20 {
             let ahead = format_duration(reading.ahead);
@@ -263,7 +268,8 @@ impl OpenRequest {
         } else if matches!(ending, Ending::TooManyProcesses(_)) {
             (Reason::Memory, format!("it ended with {ending}."))
         } else if self.turn == 0 {
-            (Reason::NoStart, format!("it ended with {ending} before it said {}.", self.ready()))
+            let ended = || format!("it ended with {ending} before it said {}.", self.ready());
+            (Reason::NoStart, super::advice::syntax_error(stderr).unwrap_or_else(ended))
         } else {
             (Reason::Crash, format!("it ended with {ending} instead of moving."))
         }

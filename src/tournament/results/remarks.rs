@@ -7,7 +7,9 @@ use crate::tournament::scoring::{
 };
 use crate::tournament::store::run::Run;
 
-const CLOSE_PAIRS_NAMED: usize = 5;
+const CLOSE_PAIRS_NAMED: usize = 3;
+/// From fewer pairs of games, an Elo figure says little and only puzzles a beginner.
+const PAIRS_FOR_ELO: u32 = 10;
 
 /// The sentences that go below the table. For a match they are all of it, the verdict last.
 pub fn remarks(run: &Run, standings: &Standings) -> Vec<String> {
@@ -50,16 +52,14 @@ fn too_close(rows: &[Row]) -> Option<String> {
     let close: Vec<String> = rows
         .windows(2)
         .filter(|pair| is_close(&pair[0], &pair[1]))
-        .map(|pair| format!("{} from {}", printable(&pair[0].bot), printable(&pair[1].bot)))
+        .map(|pair| format!("between {} and {}", printable(&pair[0].bot), printable(&pair[1].bot)))
         .collect();
-    let example = close.first()?;
-    Some(match close.len() {
-        ..=CLOSE_PAIRS_NAMED => format!("These games cannot tell {}.", close.join(", or ")),
-        count => format!(
-            "These games cannot tell {} from the next in the table, such as {example}.",
-            counted(count, "bot")
-        ),
-    })
+    let which = match close.len() {
+        0 => return None,
+        1..=CLOSE_PAIRS_NAMED => format!("It is too close to call {}.", close.join(", and ")),
+        count => format!("{count} places are too close to call, such as {}.", close[0]),
+    };
+    Some(which + " More games may settle that.")
 }
 
 fn match_remarks(summary: &MatchSummary, games_line: String, finished: bool) -> Vec<String> {
@@ -67,7 +67,11 @@ fn match_remarks(summary: &MatchSummary, games_line: String, finished: bool) -> 
     let MatchSummary { wins, draws, losses, points: [scored, conceded], .. } = summary;
     let mut lines = vec![
         format!("{first} {scored} - {conceded} {second}"),
-        format!("{first} won {wins}, drew {draws} and lost {losses}."),
+        match (wins, draws, losses) {
+            (2.., 0, 0) => format!("{first} won all {wins} games."),
+            (0, 0, 2..) => format!("{first} lost all {losses} games."),
+            _ => format!("{first} won {wins}, drew {draws} and lost {losses}."),
+        },
         games_line,
     ];
     for (name, forfeits) in [&first, &second].into_iter().zip(summary.forfeits) {
@@ -75,9 +79,9 @@ fn match_remarks(summary: &MatchSummary, games_line: String, finished: bool) -> 
             lines.push(format!("{name} forfeited {}.", counted(forfeits, "game")));
         }
     }
-    if let Some(elo) = &summary.elo {
+    if let Some(elo) = summary.elo.as_ref().filter(|_| summary.samples >= PAIRS_FOR_ELO) {
         lines.push(format!(
-            "Elo difference: {}, from {}.",
+            "Elo difference: {}, from {} of games. +100 means scoring about 64%.",
             interval(elo),
             counted(summary.samples, "pair")
         ));
@@ -136,7 +140,14 @@ fn verdict(summary: &MatchSummary, first: &str, second: &str) -> String {
         }
         _ if games < 2 => "It takes at least two, one from each seat.",
         _ if games > 4 * summary.samples => "Most are repeats, so give more --openings.",
-        _ => "Play more with --games, or use --sprt.",
+        _ if summary.wins == summary.losses => "Play more with --games, or use --sprt.",
+        _ => {
+            let word = if summary.wins > summary.losses { "stronger" } else { "weaker" };
+            return format!(
+                "That is too few games to be sure that {first} is {word}. Try --games {}, or --sprt to play until it is clear.",
+                (4 * games).max(40)
+            );
+        }
     };
     format!("These games cannot tell {first} and {second} apart. {advice}")
 }

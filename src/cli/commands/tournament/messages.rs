@@ -12,7 +12,8 @@ use crate::cli::{output, progress};
 use crate::sandbox;
 use crate::support::error::Result;
 use crate::support::text::{
-    counted, format_duration, format_size, printable, printable_lines, shell_word, with_commas,
+    counted, format_duration, format_size, printable, printable_lines, rules_in_words, shell_word,
+    with_commas,
 };
 use crate::tournament::formats::Format;
 use crate::tournament::manifest::Manifest;
@@ -20,7 +21,7 @@ use crate::tournament::seed::DEFAULT_SEED;
 use crate::tournament::store::run::Run;
 use crate::tournament::{Event, Settings};
 
-/// A run that may take longer than this announces its worst case.
+/// A class's run that may take longer than this announces its worst case.
 const LONG_RUN: Duration = Duration::from_secs(30 * 60);
 /// Each bot's first fault of each kind is told as it happens, up to this many in a run.
 const MOST_NOTICES: usize = 20;
@@ -62,7 +63,9 @@ pub fn announce(run: &Run, settings: &Settings) {
     if settings.is_on_slurm() {
         return;
     }
-    if workload.worst_case().is_some_and(|worst| worst > LONG_RUN) {
+    // A teacher has an evening to plan. Anyone else is better served by the measured time left.
+    let is_class = !settings.bots.folders.is_empty();
+    if is_class && workload.worst_case().is_some_and(|worst| worst > LONG_RUN) {
         noteln!("{}\n{}", worst_case(&workload), shortcuts(run.manifest()));
     }
     let (jobs, cores) = (workload.jobs, sandbox::physical_cores());
@@ -103,7 +106,7 @@ pub fn dry_run(run: &Run, settings: &Settings, args: &RunArgs) -> Result<()> {
     }
     outln!("{}", headline(run));
     outln!("Bots:     {}", printable(&names.join(", ")));
-    outln!("Rules:    {}", manifest.settings.rules);
+    outln!("Rules:    {}", rules_in_words(&manifest.settings.rules));
     outln!("Limits:   {}", limits(&manifest.settings.limits));
     outln!("Openings: {} ({})", manifest.openings.len(), manifest.opening_source);
     outln!("{}", worst_case(&workload));

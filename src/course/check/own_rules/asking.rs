@@ -6,7 +6,7 @@ use super::cases::Case;
 use super::messages::{Answer, find_answer, sow_line};
 use crate::course::check::checked::{CheckedBot, Request};
 use crate::course::check::probe::{Probe, time_to_wait};
-use crate::engine::referee::advice::{last_words, without_long_traces};
+use crate::engine::referee::advice::{last_words, syntax_error, without_long_traces};
 use crate::support::error::Result;
 use crate::support::text::format_duration;
 
@@ -67,7 +67,8 @@ fn ask(checked: CheckedBot<'_>, probe: &mut Probe<'_>, case: &Case, turn: u32) -
 fn why_silent(probe: &mut Probe<'_>, done: &str) -> String {
     let waited = format_duration(probe.own_time());
     let mut lines = vec![match probe.ending() {
-        Some(ending) => format!("It ended with {ending} before it had {done}."),
+        Some(ending) => syntax_error(&probe.stderr())
+            .unwrap_or_else(|| format!("It ended with {ending} before it had {done}.")),
         None if probe.is_busy() => {
             format!(
                 "It had not {done} after {waited}, and was still working. Does a loop never end?"

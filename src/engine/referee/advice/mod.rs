@@ -7,12 +7,14 @@ mod near_reply;
 mod recognise;
 mod snippets;
 mod stderr;
+mod syntax;
 
 use mancala_referee::record::Reason;
 
 pub use mistake::Mistake;
 pub use recognise::recognise;
 pub use stderr::{last_error, last_words, without_long_traces};
+pub use syntax::syntax_error;
 
 use crate::engine::dialect::Protocol;
 use crate::sandbox::Ending;
