@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::made::{Entering, JAVASCRIPT_LOOP, PYTHON, SH};
-use crate::support::{Workspace, installed};
+use crate::made::{Entering, JAVASCRIPT_LOOP, PYTHON, Played, QUICK, SH};
+use crate::support::{Finished, Workspace, installed};
 
 const CSHARP: &str = r#"string line;
 while ((line = System.Console.ReadLine()) != null) {
@@ -90,11 +90,26 @@ fn csharp_plays() {
 }
 
 #[test]
+fn csharp_that_is_too_new_for_mono_is_not_blamed() {
+    let workspace = Workspace::new();
+    workspace.write("ada/Program.cs", CSHARP);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("/bin/sh", workspace.path("mcs")).unwrap();
+    let mut command = workspace.command(["check", "ada"]);
+    let said: Finished = command.env("PATH", workspace.path("")).output().unwrap().into();
+    said.exits(2).says("`dotnet` is not installed");
+}
+
+#[test]
 #[ignore = "needs the .NET SDK, which CI does not install"]
-fn csharp_with_top_level_statements_plays() {
+fn csharp_with_top_level_statements_plays_without_namespaces() {
     let workspace = Workspace::new();
     workspace.files("a&b", &[("Pro;gram.cs", CSHARP), ("Field.cs", CSHARP_FIELD)]);
-    workspace.plays("a&b");
+    let line = format!("match a&b house:first {QUICK} --out run");
+    let mut command = workspace.command(line.split(' '));
+    let said: Finished =
+        command.env("KALAH_SANDBOX_WITHOUT", "namespaces").output().unwrap().into();
+    Played::read(&workspace, "run".into(), said.succeeds()).all_finish();
 }
 
 #[test]
@@ -210,4 +225,8 @@ fn any_other_language_is_shown_a_bot_toml() {
     workspace.files("ada", &[("notes.txt", ""), ("my bot.ml", "let () = ()")]);
     let said = workspace.kalah("check ada").exits(2);
     said.says("build = \"ocamlopt -o bot 'my bot.ml'\"\n").says("run = \"./bot\"");
+    workspace
+        .files("handed-in", &[("ada/bot.ml", ""), ("bob/bot.rb", "turn_id"), ("cy/a.pdf", "")]);
+    let imported = workspace.kalah("import handed-in --out class");
+    imported.says("ocamlopt -o bot bot.ml").says("1 ready").says("no program was handed in");
 }

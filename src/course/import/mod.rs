@@ -236,7 +236,9 @@ fn store_all(
 }
 
 fn explain_emptiness(submission: &Submission, unpacked: &mut Unpacked) {
-    if files::has_program(&unpacked.files) {
+    // Detection knows what to say of code in another language.
+    let has_code = unpacked.files.keys().any(|path| crate::engine::bots::looks_like_code(path));
+    if has_code || files::has_program(&unpacked.files) {
         return;
     }
     let names: Vec<&String> = unpacked.files.keys().chain(&unpacked.dropped).collect();

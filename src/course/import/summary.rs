@@ -96,7 +96,7 @@ impl Row {
         match bots::inspect(folder) {
             Ok(program) => self.program = Some(program),
             Err(why) if self.problems.is_empty() || self.has_program => {
-                self.problems.push(why.to_string())
+                self.problems.extend(why.to_string().lines().map(|line| line.trim().to_owned()))
             }
             Err(_) => {}
         }

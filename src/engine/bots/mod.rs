@@ -33,7 +33,7 @@ pub use bot::{Bot, Failure};
 pub use building::build;
 pub use cache::{keep_input, usage as cache_usage};
 pub use content::{Data, File, junk};
-pub use detect::is_source;
+pub use detect::{is_source, looks_like_code};
 pub use identify::{Identified, identify, inspect, missing_language};
 pub use language::{Language, OtherLanguage};
 pub use launch::JVM_RESERVE_MIB;

@@ -180,6 +180,9 @@ fn run_recipe(
     let mut steps = Steps::new(launcher, attempt, job);
     let mut recipe = job.recipe.clone();
     steps.use_go_library()?;
+    if job.tools.iter().any(|tool| tool.program.ends_with("dotnet")) {
+        steps.mark_nuget_as_migrated()?;
+    }
     if recipe.writes_anywhere {
         steps.use_crates_of(&content.tree)?;
         steps.run(&recipe, &files.large_objects)?;

@@ -18,6 +18,7 @@ use crate::support::room;
 use crate::support::text::format_duration;
 
 const GO_CACHE: &str = "go-cache";
+const DATA: &str = "data";
 const MAX_LINES: usize = 40;
 const MAX_LINE_CHARACTERS: usize = 300;
 
@@ -53,6 +54,12 @@ impl<'a> Steps<'a> {
         let go = self.program(&Recipe::default(), &["go".into()])?;
         let target = self.attempt.temporary().join(GO_CACHE);
         Ok(go_library::copy_to(&target, go, &tool.identity(), self.launcher)?)
+    }
+
+    /// Without this mark, NuGet would take a lock in `/tmp`, which a build may be unable to write.
+    pub fn mark_nuget_as_migrated(&self) -> Result<(), Error> {
+        let folder = self.attempt.temporary().join(DATA).join("NuGet/Migrations");
+        fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join("1"), "")).writing(&folder)
     }
 
     pub fn run(&mut self, recipe: &Recipe, also_readable: &[PathBuf]) -> Result<(), BuildError> {
@@ -117,6 +124,7 @@ impl<'a> Steps<'a> {
             ("CARGO_BUILD_BUILD_DIR", "target"),
             ("GOCACHE", GO_CACHE),
             ("GOPATH", "go"),
+            ("XDG_DATA_HOME", DATA),
         ] {
             set(name, temporary.join(folder).into());
         }

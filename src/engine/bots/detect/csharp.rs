@@ -1,5 +1,5 @@
 //! C#, with the .NET SDK and a project file of ours, which needs nothing from the network. A host
-//! that has only Mono uses that.
+//! that has only Mono uses that where it can.
 
 use super::other_source::OtherSource;
 use super::project::{Project, ancestors};
@@ -32,7 +32,16 @@ const NO_PACKAGES: &str =
 pub fn recipe(project: &Project<'_>, main: &OtherSource) -> Recipe {
     let has_only_mono =
         toolchain::on_path("dotnet").is_none() && toolchain::on_path("mcs").is_some();
-    if has_only_mono { with_mono(project, main) } else { with_dotnet(project, main) }
+    // Mono knows only older C#, and its errors in a newer program would not be the author's fault.
+    let mut projects =
+        project.tree.files.iter().filter(|it| paths::extension(&it.name) == "csproj");
+    let needs_dotnet = main.main.as_deref() == Some("")
+        || projects.any(|it| it.text().contains("Microsoft.NET.Sdk"));
+    if has_only_mono && !needs_dotnet {
+        with_mono(project, main)
+    } else {
+        with_dotnet(project, main)
+    }
 }
 
 fn with_mono(project: &Project<'_>, main: &OtherSource) -> Recipe {

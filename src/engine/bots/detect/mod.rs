@@ -28,6 +28,7 @@ pub use command::{for_command, is_code, is_source, needed_by, script_of};
 pub use java::{is_class_path_flag, staging_folder};
 pub use prebuilt::{interpreter, main_class_in, open_jar};
 pub use source::language_of;
+pub use unknown::looks_like_code;
 
 use super::content::{File, Tree};
 use super::settings::Settings;

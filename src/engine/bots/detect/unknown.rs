@@ -21,6 +21,11 @@ const COMMANDS: [(&str, &str, &str); 14] = [
     ("zig", "zig build-exe -O ReleaseFast --name bot FILE", "./bot"),
 ];
 
+/// Whether the name is that of code in any language that we know of, detected or not.
+pub fn looks_like_code(name: &str) -> bool {
+    super::is_code(name) || COMMANDS.iter().any(|(known, ..)| *known == paths::extension(name))
+}
+
 /// The sentence and its lines, or nothing if the files are only documents.
 pub fn sample_settings(files: &[&File]) -> String {
     let known = |file: &&File| {

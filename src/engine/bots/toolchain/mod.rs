@@ -106,6 +106,7 @@ fn locate(name: &str) -> Result<Tool, String> {
         None if name == "make" => first_of(&["gmake", "make", "mingw32-make"]).map(installed),
         None if name == "dotnet" => return other::dotnet(name),
         None if name == "kotlinc" => return other::kotlin(name),
+        None if name == "tsc" => other::typescript(name),
         None => on_path(name).map(installed),
     };
     tool.ok_or_else(|| not_found(name))

@@ -1,4 +1,4 @@
-//! The compilers of C# and Kotlin, which need more than their own folder.
+//! The compilers of C#, Kotlin and TypeScript, which need more than their own folder.
 
 use std::path::{Path, PathBuf};
 
@@ -39,6 +39,14 @@ pub fn kotlin(name: &str) -> Result<Tool, String> {
     // The script of conda-forge finds the real one by this variable.
     tool.env.extend(conda_environment(&tool.program).map(|it| ("CONDA_PREFIX".into(), it.into())));
     Ok(tool)
+}
+
+/// From version 7 on, `tsc` starts a program that npm installs as a package beside it.
+pub fn typescript(name: &str) -> Option<Tool> {
+    let mut tool = on_path(name).map(installed)?;
+    let real = dunce::canonicalize(&tool.program).ok()?;
+    tool.readable.extend(real.ancestors().nth(3).map(|packages| packages.join("@typescript")));
+    Some(tool)
 }
 
 fn conda_environment(program: &Path) -> Option<PathBuf> {
