@@ -73,6 +73,22 @@ fn the_classes_of_a_jar_tell_its_protocol_without_a_start() {
 }
 
 #[test]
+fn the_bot_that_a_script_hands_to_manchesters_referee_outranks_the_sample_beside_it() {
+    let Some(workspace) = stage() else { return };
+    let sample = format!("raise SystemExit('the sample')\n{}", manchester());
+    workspace.write("old/sample/main.py", &sample);
+    workspace.write("old/ours/watch.py", &sample);
+    workspace.write("old/ours/game.py", manchester());
+    let script = r#"# java -jar ManKalah.jar "python3 sample/main.py" "java -jar main.jar"
+java -jar ManKalah.jar "python3 ours/watch.py --record" "java -jar main.jar"
+java -jar ManKalah.jar 'java -jar main.jar' 'python3 -u ours/game.py' > log
+"#;
+    workspace.write("old/ours/try.sh", script);
+    workspace.kalah(&format!("match old house:first {GAMES} --out run")).succeeds();
+    assert!(workspace.games("run").iter().all(|game| game["reason"] == "finished"));
+}
+
+#[test]
 fn a_protocol_found_by_handshake_is_refused_where_the_rules_do_not_allow_it() {
     let Some(workspace) = stage() else { return };
     workspace.write("old/bot.py", disguised(&manchester()));

@@ -106,7 +106,8 @@ fn a_slow_bot_is_shown_against_its_limit() {
 fn ctrl_c_ends_a_check_that_would_wait_for_ever() {
     use std::io::BufRead;
     let workspace = Workspace::new();
-    let mut command = workspace.command(["check", "sleep 600", "--start-time", "none"]);
+    let mut command =
+        workspace.command(["check", "sleep 600", "--start-time", "none", "--protocol", "json"]);
     let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
     let mut lines = std::io::BufReader::new(child.stdout.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("build")));

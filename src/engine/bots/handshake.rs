@@ -19,6 +19,7 @@ use crate::engine::runner;
 use crate::sandbox::{Launcher, Reach};
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::parallel;
+use crate::support::text::printable;
 
 /// JSON is tried alone for this long, which is enough for most bots that speak it.
 const HEAD_START: Duration = Duration::from_millis(500);
@@ -101,6 +102,9 @@ fn try_all(bot: &Bot, limits: Limits, launcher: &Launcher) -> Result<Option<Prot
             };
             if found.is_some() {
                 return Ok(found);
+            }
+            if began.elapsed() >= HEAD_START {
+                log::info!("Trying each protocol on {}...", printable(&bot.name));
             }
             let mut others = Protocol::VARIANTS.iter().filter(|&&it| it != Protocol::Json);
             others.try_for_each(|&protocol| begin(protocol, sender.clone()))?;
