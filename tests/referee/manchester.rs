@@ -105,6 +105,7 @@ fn a_stray_reply_answers_the_next_request_however_soon_it_comes() {
         for game in workspace.games("run").iter().filter(|game| game["north"] == "old") {
             let fault = &game["faults"][0];
             assert_eq!((&fault["reason"], &fault["turn"]), (&"illegal-move".into(), &5.into()));
+            assert!(fault["detail"].as_str().unwrap().contains("more replies than"), "{fault}");
         }
     }
 }

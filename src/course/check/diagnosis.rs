@@ -46,8 +46,8 @@ pub fn diagnose(
     history: History,
 ) -> Result<Diagnosis> {
     let named = |mistake| Ok(Diagnosis { mistake, waited: None });
-    // The experiments are for bots that read and print their own lines.
-    if checked.bot.protocol == Protocol::Kgp {
+    // The experiments are for bots that print their own lines, one reply to each request.
+    if checked.bot.protocol == Protocol::Kgp || ruled == Some(Mistake::ExtraReply) {
         return named(ruled);
     }
     let Some((unanswered, answered)) = trial.requests.split_last() else { return named(ruled) };

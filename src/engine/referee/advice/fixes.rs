@@ -84,6 +84,11 @@ impl Mistake {
                 r#"put protocol = "manchester" in its bot.toml, and play with --rules manchester."#,
                 &[],
             ),
+            ExtraReply => (
+                "reply once to START;South and once to each CHANGE that ends in YOU, and to nothing else. SWAP is a whole reply, with no MOVE after it.",
+                &[],
+            ),
+            OpensWindow => ("remove the window, even one that is never shown.", &[]),
             UsesWebSocket => {
                 ("connect by TCP, to the host and port in KGP_HOST and KGP_PORT.", &[])
             }

@@ -48,6 +48,7 @@ mistakes! {
     InvalidJson = "invalid-json": "Its reply is not valid JSON: look for a missing or extra comma, colon, quote or brace.",
     NotManchester = "not-manchester": "Its reply is not in the Manchester protocol, in which it is spoken to.",
     SpeaksManchester = "speaks-manchester": "It speaks the Manchester protocol, but is entered as a JSON bot.",
+    ExtraReply = "extra-reply": "It sends more replies than it is asked for, and an extra one counts for its next turn.",
     UsesWebSocket = "uses-websocket": "It is set to connect by WebSocket, as for a public server.",
     NoMoveInTime = "no-move-in-time": "It had sent no move at all when its time was up.",
 
@@ -76,6 +77,7 @@ mistakes! {
     NeverFinishes = "never-finishes": "It is far too slow, or stuck in an endless loop or a wait.",
     PrintsTooMuch = "prints-too-much": "It prints a great deal while it thinks, and runs out of time.",
     MissingModule = "missing-module": "It imports a module that is neither in its folder nor installed.",
+    OpensWindow = "opens-window": "It opens a window, and bots run without a screen.",
     EndlessRecursion = "endless-recursion": "A function calls itself too deep, and overflows the stack.",
 
     CrashesOnEnd = "crashes-on-end": "It crashes on the end message, or when its input closes after it.",

@@ -17,6 +17,7 @@ pub fn recognise(evidence: &Evidence<'_>) -> Option<Mistake> {
     let mistake = match evidence.reason {
         Reason::NoStart if evidence.replied_late => Some(Mistake::SlowStart),
         Reason::Timeout if evidence.replied_late => Some(Mistake::TooSlow),
+        Reason::IllegalMove if has_reply_left_over(evidence) => Some(Mistake::ExtraReply),
         Reason::IllegalMove => illegal(evidence),
         Reason::BadMessage => malformed(evidence),
         Reason::OutputLimit => repeats_itself(evidence).then_some(Mistake::AnswersOnce),
@@ -58,6 +59,11 @@ fn answers(output: &str, evidence: &Evidence<'_>) -> bool {
         0 => is_ready(reply),
         turn => !is_ready(reply) && turn_of(reply).is_none_or(|id| id >= turn.into()),
     })
+}
+
+/// Without turn numbers, a bot that has sent one reply too many is answering an older board.
+fn has_reply_left_over(evidence: &Evidence<'_>) -> bool {
+    !evidence.traits.protocol.is_stateless() && answers(evidence.after_close, evidence)
 }
 
 fn illegal(evidence: &Evidence<'_>) -> Option<Mistake> {
@@ -224,6 +230,14 @@ mod tests {
         assert_eq!(recognise(&Evidence { stderr, ..crash }), Some(Mistake::MissingModule));
         let stderr = &format!("{stderr}Doing without.\nIndexError: list index out of range\n");
         assert_eq!(recognise(&Evidence { stderr, ..crash }), None);
+    }
+
+    #[test]
+    fn a_window_is_named_below_the_error_that_wraps_it() {
+        let stderr = "Exception in thread \"main\" java.lang.ExceptionInInitializerError\n\tat Main.main(Main.java:3)\nCaused by: java.awt.HeadlessException:\nNo X11 DISPLAY variable was set,\n";
+        let (reason, exited) = (Reason::Crash, true);
+        let crash = Evidence { reason, exited, turn: 1, stderr, ..Evidence::default() };
+        assert_eq!(recognise(&crash), Some(Mistake::OpensWindow));
     }
 
     #[test]

@@ -59,13 +59,15 @@ fn is_library_frame(line: &str) -> bool {
 
 /// The mistake that a runtime's own words show.
 pub(super) fn mistake_in(stderr: &str) -> Option<Mistake> {
-    const SIGNS: [(&str, Mistake); 6] = [
+    const SIGNS: [(&str, Mistake); 8] = [
         ("StackOverflowError", Mistake::EndlessRecursion),
         ("RecursionError", Mistake::EndlessRecursion),
         ("Maximum call stack size", Mistake::EndlessRecursion),
         ("overflowed its stack", Mistake::EndlessRecursion),
         ("Sanitizer: stack-overflow", Mistake::EndlessRecursion),
         ("ModuleNotFoundError", Mistake::MissingModule),
+        ("java.awt.HeadlessException", Mistake::OpensWindow),
+        ("TclError: no display name", Mistake::OpensWindow),
     ];
     let error = last_error(stderr);
     SIGNS.iter().find(|(sign, _)| error.contains(sign)).map(|&(_, mistake)| mistake)
