@@ -43,6 +43,7 @@ pub use verify::verify;
 
 use crate::course::roster::Student;
 use crate::engine::bots::{self, Bot, BotSpec, Libraries};
+use crate::engine::prepare;
 use crate::engine::runner;
 use crate::sandbox::{Interrupts, Launcher, Quota};
 use crate::support::error::{Error, Result};
@@ -248,7 +249,7 @@ fn build_staff(
     staff.extend(anchor);
     settings.protocol_rule().apply(&mut staff)?;
     let places: Vec<_> = staff.iter().map(|bot| bot.place().map(Path::to_owned)).collect();
-    let staff = bots::build(staff, &Launcher::new(&settings.sandbox)?, on_progress)?;
+    let staff = prepare::identified(staff, &Launcher::new(&settings.sandbox)?, on_progress)?;
     if let Some((bot, why)) = staff.iter().find_map(|bot| Some((bot, bot.build_failure()?))) {
         return Err(Error::input(format!("the staff bot {} cannot play: {why}", bot.name)));
     }

@@ -10,6 +10,7 @@ use crate::course::check::{self, Setup};
 use crate::course::import;
 use crate::engine::bots::{self, BotSpec, Failure};
 use crate::engine::planned_game::GameSettings;
+use crate::engine::prepare;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::room;
 use crate::tournament::openings::Openings;
@@ -37,7 +38,7 @@ fn judge_in(worker: &Worker, id: Id, place: &std::path::Path) -> Result<()> {
     let mut found = bots::identify(&[BotSpec::submission(place)])?;
     found[0].name.clone_from(&version.name);
     ladder.settings.protocol_rule().apply(&mut found)?;
-    let mut bot = bots::build(found, &ladder.launcher, &|_| {})?.remove(0);
+    let mut bot = prepare::identified(found, &ladder.launcher, &|_| {})?.remove(0);
     if let Some(why) = bot.protocol.refusal(&manifest.settings.rules, &manifest.openings) {
         bot = bot.failing(Failure::of_bot(format!("it {why}")));
     }

@@ -10,6 +10,7 @@ use super::store::run::{Run, read_plan, write_plan};
 use super::workers::{OnEvent, Workers};
 use super::{Settings, Split, cluster, forgotten, protocols, resume, review};
 use crate::engine::bots::{self, Bot};
+use crate::engine::prepare;
 use crate::sandbox::{Interrupts, Launcher};
 use crate::support::error::{Error, Result};
 use crate::support::layout;
@@ -56,7 +57,7 @@ impl Runner<'_> {
             protocols::keep_stored(&mut identified, stored, settings.protocol.is_some())?;
         }
         let are_submissions = Vec::from_iter(identified.iter().map(|bot| bot.is_submission));
-        let mut bots = bots::build(identified, &launcher, on_progress)?;
+        let mut bots = prepare::identified(identified, &launcher, on_progress)?;
         let spoken = bots.iter().map(|bot| bot.failure().is_none().then_some(bot.protocol));
         let refusals =
             protocols::failures(&Vec::from_iter(spoken.zip(are_submissions)), &manifest)?;

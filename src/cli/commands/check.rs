@@ -8,6 +8,7 @@ use crate::cli::terminal::{check_report, interrupt};
 use crate::cli::{output, progress};
 use crate::course::check::{self, Report, Setup};
 use crate::engine::bots::{self, BotSpec};
+use crate::engine::prepare;
 use crate::engine::runner;
 use crate::sandbox::{self, Launcher};
 use crate::support::error::{Error, Exit, Result};
@@ -73,7 +74,7 @@ fn test_own_rules(specs: Vec<BotSpec>, class: Option<&Path>, args: &Args) -> Res
 fn one(bot: &str, args: &Args) -> Result<Report> {
     let spec = BotSpec::parse(bot, Path::new("."))?;
     let setup = setup(args)?;
-    let bots = bots::prepare(
+    let bots = prepare::named(
         &[spec],
         &args.conditions.protocol_rule()?,
         &setup.launcher,
@@ -100,8 +101,12 @@ fn class(folder: &Path, args: &Args) -> Result<Vec<Report>> {
     setup.launcher.require_isolation()?;
     setup.launcher.hide(folder);
     let _awake = sandbox::KeepAwake::start();
-    let bots =
-        bots::prepare(&specs, &args.conditions.protocol_rule()?, &setup.launcher, &progress::show)?;
+    let bots = prepare::named(
+        &specs,
+        &args.conditions.protocol_rule()?,
+        &setup.launcher,
+        &progress::show,
+    )?;
     let jobs = args.jobs.map_or_else(sandbox::physical_cores, usize::from);
     // A bar would break up the lines of the trace.
     let show = |done: Progress<'_>| {

@@ -8,6 +8,7 @@ use crate::cli::{output, progress};
 use crate::course::exam::{self, Exam};
 use crate::course::scores::ScoreWriter;
 use crate::engine::bots::{self, BotSpec};
+use crate::engine::prepare;
 use crate::sandbox::{self, Interrupts, Launcher};
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{printable, shell_word};
@@ -70,7 +71,7 @@ pub fn run(args: Args) -> Result<Exit> {
         .for_each(|private| launcher.hide(private));
     let _awake = sandbox::KeepAwake::start();
     let bots =
-        bots::prepare(&specs, &args.conditions.protocol_rule()?, &launcher, &progress::show)?;
+        prepare::named(&specs, &args.conditions.protocol_rule()?, &launcher, &progress::show)?;
     let count = usize::from(args.positions);
     let cases = given.as_ref().map_or(count.into(), |positions| serde_json::json!(positions));
     file.iter_mut().try_for_each(|file| file.prepare(&bots, &settings, &cases))?;

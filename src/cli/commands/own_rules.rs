@@ -10,7 +10,8 @@ use crate::course::check::Setup;
 use crate::course::check::own_rules::{self, RulesReport};
 use crate::course::listed;
 use crate::course::scores::ScoreWriter;
-use crate::engine::bots::{self, BotSpec};
+use crate::engine::bots::BotSpec;
+use crate::engine::prepare;
 use crate::sandbox::{KeepAwake, Launcher};
 use crate::support::error::{Error, Exit, Result};
 use crate::support::progress::Progress;
@@ -54,7 +55,7 @@ pub fn run(args: &OwnRulesArgs, request: Request<'_>) -> Result<Exit> {
     }
     class.into_iter().chain(args.out.as_deref()).for_each(|private| launcher.hide(private));
     let _awake = KeepAwake::start();
-    let bots = bots::prepare(&specs, &conditions.protocol_rule()?, &launcher, &progress::show)?;
+    let bots = prepare::named(&specs, &conditions.protocol_rule()?, &launcher, &progress::show)?;
     file.iter_mut().try_for_each(|file| file.prepare(&bots, &settings, &Value::Null))?;
 
     // A bar would break up the lines of the trace.

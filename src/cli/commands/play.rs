@@ -9,10 +9,11 @@ use crate::cli::flags::Conditions;
 use crate::cli::progress;
 use crate::cli::terminal::interrupt;
 use crate::cli::terminal::play::{self, Saver};
-use crate::engine::bots::{self, Bot, BotSpec};
+use crate::engine::bots::{Bot, BotSpec};
 use crate::engine::driver::Driver;
 use crate::engine::planned_game::PlannedGame;
 use crate::engine::player::{BotPlayer, Monitor, MonitorOptions};
+use crate::engine::prepare;
 use crate::engine::runner;
 use crate::engine::seeded::Seeded;
 use crate::sandbox::{self, Launcher};
@@ -109,7 +110,7 @@ fn prepare(bot: &str, game: &Game, args: &Args) -> Result<(Bot, Launcher)> {
     let spec = BotSpec::parse(bot, Path::new("."))?;
     let launcher = Launcher::new(&args.conditions.sandbox.resolve())?;
     let bot =
-        bots::prepare(&[spec], &args.conditions.protocol_rule()?, &launcher, &progress::show)?
+        prepare::named(&[spec], &args.conditions.protocol_rule()?, &launcher, &progress::show)?
             .remove(0);
     if let Some(why) = bot.build_failure() {
         return Err(Error::input(format!("{} cannot play: {why}", bot.name)));

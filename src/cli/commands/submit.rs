@@ -9,6 +9,7 @@ use crate::cli::terminal::{check_report, interrupt};
 use crate::cli::{output, progress};
 use crate::course::check::{self, Setup};
 use crate::engine::bots::{self, BotSpec, Identified, ProtocolRule};
+use crate::engine::prepare;
 use crate::ladder::api::{Course, Report, Status, Submission};
 use crate::ladder::client::{self, Client, Kept};
 use crate::sandbox::Launcher;
@@ -120,7 +121,7 @@ fn ask(question: &str, otherwise: &str) -> Result<String> {
 fn passes_here(bots: Vec<Identified>, course: &Course, args: &Args) -> Result<bool> {
     let openings = if course.has_openings { Openings::Balanced } else { Openings::Start };
     let setup = Setup::new(Launcher::new(&args.sandbox.resolve())?, course.settings, &openings)?;
-    let bot = bots::build(bots, &setup.launcher, &progress::show)?.remove(0);
+    let bot = prepare::identified(bots, &setup.launcher, &progress::show)?.remove(0);
     if args.json {
         let report = check::check_bot(&bot, &setup, &mut |_| {})?;
         let verdict = serde_json::json!({ "id": null, "status": Status::Failed, "report": report });

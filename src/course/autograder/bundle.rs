@@ -15,6 +15,7 @@ use crate::course::versioned;
 use crate::engine::bots::{self, Bot, BotSpec, ProtocolRule};
 use crate::engine::dialect::Protocol;
 use crate::engine::planned_game::GameSettings;
+use crate::engine::prepare;
 use crate::engine::runner;
 use crate::sandbox::{Launcher, LibraryFiles, SandboxSettings};
 use crate::support::atomic;
@@ -128,7 +129,7 @@ fn staff_bots(
         ));
     }
     let sandbox = SandboxSettings { libraries: libraries.clone(), ..SandboxSettings::default() };
-    let staff = bots::prepare(&specs, rule, &Launcher::new(&sandbox)?, on_progress)?;
+    let staff = prepare::named(&specs, rule, &Launcher::new(&sandbox)?, on_progress)?;
     match staff.iter().find_map(|bot| Some((&bot.name, bot.build_failure()?))) {
         Some((name, why)) => Err(Error::input(format!("{name} does not build: {why}"))),
         None => Ok(staff),

@@ -17,6 +17,7 @@ use crate::course::grade::{Round, Rubric, RunResults, compute_grades};
 use crate::course::import::{self, Status};
 use crate::course::{kits, roster, versioned};
 use crate::engine::bots::{self, Bot, BotSpec, Language};
+use crate::engine::prepare;
 use crate::engine::runner;
 use crate::sandbox::{Launcher, SandboxSettings};
 use crate::support::error::{Error, Result};
@@ -247,7 +248,7 @@ impl Scorer {
         }
         let (given, limits) = (manifest.entrants[0].protocol, manifest.settings.limits);
         let rule = bots::ProtocolRule { given, limits };
-        let mut bot = bots::prepare(&[spec], &rule, &self.launcher, self.on_progress)?.remove(0);
+        let mut bot = prepare::named(&[spec], &rule, &self.launcher, self.on_progress)?.remove(0);
         bot.name = STUDENT.into();
         let admitted =
             runner::admit([&bot], &manifest.settings.rules, &manifest.openings, self.on_progress);

@@ -111,7 +111,11 @@ impl Bot {
         bot.speaking(known.unwrap_or_default())
     }
 
-    pub(super) fn speaking(self, protocol: Protocol) -> Bot {
+    pub fn has_kgp_code(&self) -> bool {
+        protocol::has_kgp_code(&self.content.tree)
+    }
+
+    pub fn speaking(self, protocol: Protocol) -> Bot {
         let address =
             (protocol == Protocol::Kgp).then(|| protocol::kgp_address(&self.content.tree));
         Bot { protocol, address, ..self }

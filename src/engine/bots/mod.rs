@@ -1,7 +1,8 @@
 //! Bots as people have them: folders, files, jars, executables and command lines.
 //!
 //! A [`BotSpec`] is what was typed. [`identify`] reads, hashes and names it and finds its tools;
-//! [`build`] turns that into a [`Bot`] that can be started. `docs/bots.md` is the manual.
+//! `engine::prepare` has that built into a [`Bot`] that can be started.
+//! `docs/bots.md` is the manual.
 
 mod bot;
 mod building;
@@ -11,7 +12,6 @@ mod command_line;
 mod content;
 mod detect;
 mod footprint;
-mod handshake;
 mod identify;
 mod job;
 mod language;
@@ -30,7 +30,7 @@ mod stored_files;
 mod toolchain;
 
 pub use bot::{Bot, Failure};
-pub use building::build;
+pub(super) use building::build;
 pub use cache::{keep_input, usage as cache_usage};
 pub use content::{Data, File, junk};
 pub use detect::{is_source, looks_like_code};
@@ -39,24 +39,9 @@ pub use language::{Language, OtherLanguage};
 pub use launch::JVM_RESERVE_MIB;
 pub use libraries::{Libraries, stored as stored_libraries};
 pub use names::is_same_name;
-pub use protocol::ProtocolRule;
+pub use protocol::{Choice, ProtocolRule, check_reach};
 pub use snapshot::{StoredBot, keep_copy, restore};
 pub use spec::{BotSpec, in_folder, is_submission};
 pub use stored_files::StoredFiles;
 
 use crate::engine::dialect::Protocol;
-use crate::sandbox::Launcher;
-use crate::support::error::Result;
-use crate::support::progress::OnProgress;
-
-/// Identifies and builds, and finds each bot's protocol.
-pub fn prepare(
-    specs: &[BotSpec],
-    rule: &ProtocolRule,
-    launcher: &Launcher,
-    on_progress: OnProgress<'_>,
-) -> Result<Vec<Bot>> {
-    let mut bots = identify(specs)?;
-    rule.apply(&mut bots)?;
-    build(bots, launcher, on_progress)
-}

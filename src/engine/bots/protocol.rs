@@ -1,16 +1,18 @@
-//! Which protocol a bot speaks, as far as can be told without running it.
+//! Which protocol a bot speaks, as far as can be told without running it, and whether this system
+//! can speak it.
 
 use std::io::Read;
+use std::sync::Once;
 
 use mancala_referee::record::Limits;
 use memchr::memmem;
 use strum::VariantArray;
 
 use super::content::{File, Tree};
-use super::{Identified, Protocol, detect, paths};
+use super::{Bot, Failure, Identified, Protocol, detect, paths};
 use crate::engine::dialect::kgp;
-use crate::sandbox::Address;
-use crate::support::error::Result;
+use crate::sandbox::{Address, Launcher, Reach};
+use crate::support::error::{Error, Result};
 use crate::support::parallel;
 
 /// How much is searched of one file, and of one bot. What lies beyond is left to the handshake.
@@ -73,6 +75,32 @@ impl ProtocolRule {
         bots.iter_mut().zip(choices).for_each(|(bot, choice)| bot.protocol = choice);
         Ok(())
     }
+}
+
+/// Says before any game if this system cannot give a bot a connection of its own.
+pub fn check_reach(bot: Bot, is_submission: bool, launcher: &Launcher) -> Result<Bot> {
+    static WARNED: Once = Once::new();
+    if bot.protocol != Protocol::Kgp || bot.failure().is_some() {
+        return Ok(bot);
+    }
+    match launcher.reach()? {
+        Reach::Private => {}
+        Reach::Loopback => WARNED.call_once(|| {
+            log::warn!(
+                "without a sandbox, any program on this machine could connect in a KGP bot's place while that starts."
+            );
+        }),
+        Reach::Blocked(cause) => {
+            let why = format!(
+                "speaks KGP, and the sandbox cannot give it a connection here ({cause}). Use another Linux machine, or --sandbox off if you trust the bots."
+            );
+            if !is_submission {
+                return Err(Error::input(format!("{} {why}", bot.name)));
+            }
+            return Ok(bot.failing(Failure::of_host(format!("it {why}"))));
+        }
+    }
+    Ok(bot)
 }
 
 /// Where a KGP bot with these files looks for the referee.

@@ -8,8 +8,7 @@ use std::io::Write;
 use mancala_referee::protocol::{BadReply, End, Parsed, Reply};
 use mancala_referee::rules::Move;
 
-use super::{Prompt, Translator};
-use crate::engine::referee::judge::Answer;
+use super::{Answer, Prompt, Translator};
 
 /// The port of clients that do not read `KGP_PORT`.
 pub const PORT: u16 = 2671;

@@ -6,12 +6,13 @@ mod json;
 pub mod kgp;
 mod manchester;
 
-use mancala_referee::protocol::{End, Parsed};
+use mancala_referee::protocol::{BadReply, End, Parsed, Reply};
 use mancala_referee::rules::{Game, Move, Position, Rules, Side};
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::referee::judge::Answer;
+/// A reply as a bot gave it, which may be malformed.
+pub type Answer = Result<Reply, BadReply>;
 
 #[derive(
     Clone,

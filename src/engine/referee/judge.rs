@@ -1,6 +1,6 @@
 //! What one reply amounts to.
 
-use mancala_referee::protocol::{BadReply, Reply};
+use mancala_referee::protocol::Reply;
 use mancala_referee::record::Reason;
 use mancala_referee::rules::{Game, Move};
 
@@ -17,8 +17,7 @@ pub struct Choice {
     pub note: Option<String>,
 }
 
-/// A reply as it was parsed.
-pub type Answer = Result<Reply, BadReply>;
+pub use crate::engine::dialect::Answer;
 
 /// Why a reply does not answer the request on this turn, which is 0 at start-up. Such a reply is
 /// logged, and we go on waiting.

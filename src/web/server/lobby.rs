@@ -9,8 +9,9 @@ use mancala_referee::record::{Digest, Limits};
 use mancala_referee::rules::Rules;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::bots::{self, Bot, BotSpec, ProtocolRule};
+use crate::engine::bots::{Bot, BotSpec, ProtocolRule};
 use crate::engine::house::Kind;
+use crate::engine::prepare;
 use crate::sandbox::Launcher;
 use crate::support::error::{Error, Result};
 use crate::support::progress::OnProgress;
@@ -85,7 +86,7 @@ impl Lobby {
         let texts = named.iter().cloned().chain(unnamed);
         let specs: Vec<BotSpec> =
             texts.map(|text| BotSpec::parse(&text, Path::new(""))).collect::<Result<_>>()?;
-        let bots = bots::prepare(&specs, rule, launcher, on_progress)?;
+        let bots = prepare::named(&specs, rule, launcher, on_progress)?;
         bots.iter().try_for_each(check_built)?;
         let versions = Mutex::new(bots.iter().map(|bot| (bot.hash, bot.clone())).collect());
         Ok(OfferedBots { list: specs.into_iter().zip(bots).collect(), rule: *rule, versions })
@@ -138,7 +139,7 @@ impl Lobby {
             ))
         })?;
         let mut bot =
-            bots::prepare(std::slice::from_ref(spec), &self.bots.rule, &self.launcher, &|_| {})?
+            prepare::named(std::slice::from_ref(spec), &self.bots.rule, &self.launcher, &|_| {})?
                 .remove(0);
         bot.name.clone_from(&first.name);
         check_built(&bot)?;

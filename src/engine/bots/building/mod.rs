@@ -18,7 +18,7 @@ use super::footprint::Footprint;
 use super::identify::Identified;
 use super::job::{BuildError, BuildJob, Preparation};
 use super::launch::Launch;
-use super::{Language, Libraries, causes, detect, handshake, paths};
+use super::{Language, Libraries, causes, check_reach, detect, paths};
 use crate::sandbox::{Launcher, LibraryFiles, OwnFolder};
 use crate::support::error::{Error, Result};
 use crate::support::progress::{OnProgress, Progress};
@@ -94,8 +94,11 @@ pub(super) fn build_with(
         Preparation::Failed(failure) => Ok(Runner::Failed(failure.clone().into())),
         Preparation::Build(job) => Ok(runners[&job.key].clone()),
     };
-    let runners = bots.iter().map(runner).collect::<Result<_>>()?;
-    handshake::settle(bots, runners, launcher)
+    let built = |bot: Identified| {
+        let is_submission = bot.is_submission;
+        check_reach(Bot::new(runner(&bot)?, bot), is_submission, launcher)
+    };
+    bots.into_iter().map(built).collect()
 }
 
 fn find_or_make(

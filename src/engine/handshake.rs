@@ -1,24 +1,21 @@
-//! Finding a bot's protocol by speaking each one to a process of its own, and making sure that it
-//! can be spoken here.
+//! Finding a bot's protocol by speaking each one to a process of its own.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use mancala_referee::record::{FaultPolicy, Limits, Reason};
 use mancala_referee::rules::{Game, Rules, Side};
 use strum::VariantArray;
 
-use super::bot::Runner;
-use super::protocol::{Choice, has_kgp_code};
-use super::{Bot, Failure, Identified, Protocol};
-use crate::engine::driver::Event;
-use crate::engine::planned_game::GameSettings;
-use crate::engine::player::{Monitor, MonitorOptions};
-use crate::engine::runner;
+use super::bots::Bot;
+use super::dialect::Protocol;
+use super::driver::Event;
+use super::planned_game::GameSettings;
+use super::player::{Monitor, MonitorOptions};
+use super::runner;
 use crate::sandbox::{Launcher, Reach};
-use crate::support::error::{Error, IoContext, Result};
-use crate::support::parallel;
+use crate::support::error::{IoContext, Result};
 use crate::support::text::printable;
 
 /// JSON is tried alone for this long, which is enough for most bots that speak it.
@@ -26,54 +23,15 @@ const HEAD_START: Duration = Duration::from_millis(500);
 /// A trial ends even where the games have no limit.
 const LONGEST_MS: u64 = 60_000;
 
-/// Gives each bot whose files did not tell the protocol in which it answers. One that answers in
-/// none stays with JSON, and its games then show what is wrong.
-pub fn settle(
-    bots: Vec<Identified>,
-    runners: Vec<Runner>,
-    launcher: &Launcher,
-) -> Result<Vec<Bot>> {
-    let built = bots.into_iter().zip(runners);
-    let built = built.map(|(bot, runner)| (bot.protocol, bot.is_submission, Bot::new(runner, bot)));
-    parallel::try_map(&Vec::from_iter(built), |(choice, is_submission, bot)| {
-        let bot = match choice {
-            _ if bot.failure().is_some() => return Ok(bot.clone()),
-            Choice::Open(limits) => bot.clone().speaking(match try_all(bot, *limits, launcher)? {
-                Some(protocol) => protocol,
-                // It could not be tried, which must not count against it.
-                None if has_kgp_code(&bot.content.tree) && is_blocked(launcher)? => Protocol::Kgp,
-                None => Protocol::Json,
-            }),
-            _ => bot.clone(),
-        };
-        check_reach(bot, *is_submission, launcher)
+/// The protocol in which the bot answers. One that answers in none gets JSON, and its games then
+/// show what is wrong.
+pub fn find_protocol(bot: &Bot, limits: Limits, launcher: &Launcher) -> Result<Protocol> {
+    Ok(match try_all(bot, limits, launcher)? {
+        Some(protocol) => protocol,
+        // It could not be tried, which must not count against it.
+        None if bot.has_kgp_code() && is_blocked(launcher)? => Protocol::Kgp,
+        None => Protocol::Json,
     })
-}
-
-/// Says before any game if this system cannot give a bot a connection of its own.
-fn check_reach(bot: Bot, is_submission: bool, launcher: &Launcher) -> Result<Bot> {
-    static WARNED: Once = Once::new();
-    if bot.protocol != Protocol::Kgp {
-        return Ok(bot);
-    }
-    match launcher.reach()? {
-        Reach::Private => {}
-        Reach::Loopback => WARNED.call_once(|| {
-            log::warn!(
-                "without a sandbox, any program on this machine could connect in a KGP bot's place while that starts."
-            );
-        }),
-        Reach::Blocked(cause) => {
-            let why = format!(
-                "speaks KGP, and the sandbox cannot give it a connection here ({cause}). Use another Linux machine, or --sandbox off if you trust the bots."
-            );
-            if !is_submission {
-                return Err(Error::input(format!("{} {why}", bot.name)));
-            }
-            return Ok(bot.failing(Failure::of_host(format!("it {why}"))));
-        }
-    }
-    Ok(bot)
 }
 
 fn is_blocked(launcher: &Launcher) -> Result<bool> {
