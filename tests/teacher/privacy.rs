@@ -176,3 +176,17 @@ fn no_page_names_a_classmate_who_is_an_opponent() {
     work.kalah("grade two --rubric rubric.toml").succeeds();
     assert!(!all_text(&work, &format!("two/feedback/{first}.html")).contains(second));
 }
+
+#[test]
+fn a_reason_names_no_classmate_whichever_name_comes_first() {
+    let roster = "bot,student,id\naa,\"Lovelace, Ada\",1\nbb,Bo Li,2\ncc,Cy Young,3\n";
+    let work = Workspace::three_students(roster);
+    let reason = "student = 3\nadd = 1\nreason = 'Cy Young helped Ada Lovelace and Li, Bo'";
+    work.write(
+        "rubric.toml",
+        format!("[[part]]\nmeasure = 'points'\npoints = 9\n[[override]]\n{reason}"),
+    );
+    work.kalah("grade run --rubric rubric.toml --roster roster.csv").succeeds();
+    let page = all_text(&work, "run/feedback/cc.html");
+    assert!(page.contains("Cy Young helped a classmate and a classmate"));
+}

@@ -23,7 +23,7 @@ pub struct Explainer<'a> {
     pub title: String,
     pub part_names: Vec<String>,
     /// Each name, id or bot of a student, the longest first, with its [`owner`].
-    private: Vec<(&'a str, &'a str)>,
+    private: Vec<(String, &'a str)>,
 }
 
 impl<'a> Explainer<'a> {
@@ -38,9 +38,11 @@ impl<'a> Explainer<'a> {
         let (public, hidden): (Vec<_>, Vec<_>) = bots.partition(|&(at, _)| aliases.is_public(at));
         let people = students.iter().flat_map(|it| {
             let owner = owner([&it.bot, &it.name, &it.id]);
-            [&it.name, &it.id, &it.email].map(|name| (name.as_str(), owner))
+            let names = spellings(&it.name).into_iter().chain([it.id.clone(), it.email.clone()]);
+            names.map(move |name| (name, owner))
         });
-        let mut private: Vec<_> = hidden.iter().map(|&(_, bot)| (bot, bot)).chain(people).collect();
+        let mut private: Vec<_> =
+            hidden.iter().map(|&(_, bot)| (bot.to_owned(), bot)).chain(people).collect();
         private.retain(|(name, _)| {
             name.len() >= SHORTEST_NAME && public.iter().all(|it| !is_same_name(it.1, name))
         });
@@ -141,6 +143,22 @@ impl<'a> Explainer<'a> {
         }
         (!blocks.is_empty()).then(|| Section { heading: "Adjustments".into(), blocks })
     }
+}
+
+/// A name as the roster has it, and with the family name first or last: Canvas writes
+/// `Lovelace, Ada`, and a teacher `Ada Lovelace`.
+fn spellings(name: &str) -> Vec<String> {
+    let parts = name.split_once(',').map(|(family, given)| (given, family));
+    let mut all = vec![name.to_owned()];
+    if let Some((given, family)) = parts.or_else(|| name.rsplit_once(' ')) {
+        let (given, family) = (given.trim(), family.trim());
+        all.extend([
+            format!("{given} {family}"),
+            format!("{family} {given}"),
+            format!("{family}, {given}"),
+        ]);
+    }
+    all
 }
 
 /// What a student shares with their partners, and with nobody else.
