@@ -1,4 +1,6 @@
-"""How fast the Python kit's board searches, beside release 1's: python3 benches/kits/python_board.py
+"""How fast the Python kit's board searches, beside release 1's.
+
+Run it as `python3 benches/kits/python_board.py`.
 
 Both boards run the same searches in turn, in one process. Times are CPU times, and each is the
 least of several rounds.

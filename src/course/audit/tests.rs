@@ -95,7 +95,9 @@ fn every_kit_is_untouched_until_its_strategy_or_library_changes() {
     for language in Language::ALL {
         let files = kit_files(language).unwrap();
         let bots = files.iter().filter(|it| it.part != KitPart::Library);
-        for (bot, release) in bots.flat_map(|bot| [(bot, bot.release), (bot, "release-1")]) {
+        // A bot that has not changed since release 1 may stand beside that release's library.
+        let older = bots.clone().filter(|it| it.release == "current").map(|it| (it, "release-1"));
+        for (bot, release) in bots.map(|it| (it, it.release)).chain(older) {
             let is_library = |it: &&KitFile| it.part == KitPart::Library && it.release == release;
             let with = |text: &str, edit: fn(&str) -> String| {
                 let library: Vec<_> =

@@ -114,11 +114,12 @@ fn draw(rules: &Rules, random: &mut Seeded) -> Option<Case> {
     let any = least + random.below(most - least + 1);
     let mine = random.pick(&[least, most, any, any])?;
     let before = board([&rows[0], &rows[1]], [mine as u16, (left - mine) as u16])?;
-    // A pie rule may change the first move of a game, and is not tested.
-    if rules.pie != Pie::Off && before == Position::start(rules) {
+    let pit = pit as u8 + 1;
+    // This pie rule takes away the first move's extra turn, and is not tested.
+    let is_first_move = rules.pie == Pie::AfterMove && before == Position::start(rules);
+    if is_first_move && outcome(&before, pit, rules)?.again == Some(true) {
         return None;
     }
-    let pit = pit as u8 + 1;
     let path = Path::of(&before, pit)?;
     Some(Case { before, pit, situation: situation(&before, pit, path, rules)?, path })
 }
@@ -149,8 +150,8 @@ fn situation(before: &Position, pit: u8, path: Path, rules: &Rules) -> Option<Si
                 CaptureEmptiesTheirs
             }
             Some(_) => CaptureEmptiesMine,
-            None if lands_alone => return None,
             None if reach == pits + 1 => EndInStore,
+            None if lands_alone => return None,
             None => OwnRowEmptied,
         },
         _ if 2 * after.store(Side::South) > after.total_stones() => Majority,
@@ -192,7 +193,8 @@ mod tests {
     #[test]
     fn every_board_has_cases() {
         for (pits, stones) in [(1, 1), (1, 64), (2, 1), (16, 1), (16, 64)] {
-            let rules = Rules::default().with_board(pits, stones).unwrap();
+            let mut rules = Rules::default().with_board(pits, stones).unwrap();
+            rules.pie = Pie::AfterMove;
             let cases = choose_cases(&rules, 1);
             assert!(!cases.is_empty(), "{rules}");
             assert!(cases.iter().all(|it| outcome(&it.before, it.pit, &rules).is_some()));
