@@ -1,6 +1,6 @@
 //! What a beginner reads when things go wrong.
 
-use crate::support::{Workspace, installed};
+use crate::support::{Finished, Workspace, installed};
 
 #[test]
 fn a_syntax_error_is_named_with_its_line() {
@@ -40,4 +40,13 @@ fn a_short_match_speaks_of_no_worst_case_and_no_elo() {
     assert!(!said.stderr.contains("Worst case") && !said.stdout.contains("Elo"));
     let shown = workspace.kalah(&format!("replay run {}", workspace.records("run")[0].id));
     shown.says("Standard rules: 6 pits a side, 4 stones in each.");
+}
+
+#[test]
+fn help_in_a_game_tells_the_rules_in_force() {
+    let workspace = Workspace::new();
+    let typed = std::fs::File::open(workspace.write("typed.txt", "help\n")).unwrap();
+    let output = workspace.command(["play", "--capture", "never"]).stdin(typed).output();
+    let said = Finished::from(output.unwrap()).says("4 stones in each, no captures.");
+    said.says("nothing is ever captured").says("either row is empty");
 }

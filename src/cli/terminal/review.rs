@@ -87,8 +87,10 @@ pub fn review(reviews: &Reviews) -> String {
     let _ = write!(
         text,
         "\n\n{} of {} were judged exactly, with {effort}.\n\
-         Only those count, and forced or substituted moves are left out. Lost is the stones given away\n\
-         against perfect play, also per move in each phase. A blunder throws away a win or a draw.",
+         Moves counts those in which the bot had a choice, and Exact those that could be compared with\n\
+         perfect play. Best is the share of these that were perfect, and Lost is the stones that the\n\
+         others gave away. A blunder throws away a win or a draw. The last four columns are the stones\n\
+         lost per move: in the whole game, and in each part of it.",
         percent(exact as f64 / moves.max(1) as f64),
         counted(moves, "move"),
     );

@@ -52,14 +52,16 @@ fn too_close(rows: &[Row]) -> Option<String> {
     let close: Vec<String> = rows
         .windows(2)
         .filter(|pair| is_close(&pair[0], &pair[1]))
-        .map(|pair| format!("between {} and {}", printable(&pair[0].bot), printable(&pair[1].bot)))
+        .map(|pair| format!("{} and {}", printable(&pair[0].bot), printable(&pair[1].bot)))
         .collect();
     let which = match close.len() {
         0 => return None,
-        1..=CLOSE_PAIRS_NAMED => format!("It is too close to call {}.", close.join(", and ")),
-        count => format!("{count} places are too close to call, such as {}.", close[0]),
+        1..=CLOSE_PAIRS_NAMED => {
+            format!("Some places are too close to call: {}.", close.join("; "))
+        }
+        count => format!("{count} places are too close to call, such as those of {}.", close[0]),
     };
-    Some(which + " More games may settle that.")
+    Some(which + " More games may settle them.")
 }
 
 fn match_remarks(summary: &MatchSummary, games_line: String, finished: bool) -> Vec<String> {

@@ -3,25 +3,32 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::PathBuf;
 
-use mancala_referee::rules::{Game, IllegalMove, Move};
+use mancala_referee::rules::{Game, IllegalMove, Move, Rules};
 
 use crate::cli::terminal::board::letter;
+use crate::cli::terminal::style::wrapped;
+use crate::course::check::own_rules::Rule;
 use crate::support::error::{IoContext, Result};
 use crate::support::text::did_you_mean;
 
 const MAX_LINE_BYTES: u64 = 4096;
 const WORDS: [&str; 7] = ["hint", "undo", "swap", "save", "board", "help", "quit"];
 
-pub const HELP: &str = "\
-Type the number or the letter of one of your pits. Its stones are sown one to a pit,
-counter-clockwise, into your store but not your opponent's. A last stone in your store earns
-another move. The larger store wins.
+const COMMANDS: &str = "\
+Type the number or the letter of one of your pits, or one of these:
   hint       suggest a move
   undo       take back the last move that a person made
   swap       change seats, when the pie rule offers it
   save FILE  keep the game, for `kalah replay`
   board      draw the board again
   quit       leave";
+
+/// The rules in force, and what can be typed.
+pub fn help(rules: &Rules) -> String {
+    let taught = [Rule::Sowing, Rule::OtherStore, Rule::ExtraTurn, Rule::Captures, Rule::End];
+    let lines = taught.map(|rule| wrapped("  ", &rule.statement(rules)).replacen(' ', "-", 1));
+    format!("Choose one of your pits. The larger store wins.\n{}\n\n{COMMANDS}", lines.join("\n"))
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Entry {

@@ -16,7 +16,7 @@ use crate::cli::output;
 use crate::engine::driver::{Driver, Event};
 use crate::engine::player::BotPlayer;
 use crate::support::error::{Error, Result};
-use crate::support::text::{counted, printable};
+use crate::support::text::{counted, printable, rules_sentence};
 use entry::Entry;
 
 const HINT_TIME: Duration = Duration::from_secs(1);
@@ -36,7 +36,8 @@ enum Then {
 
 /// Plays the game until it ends or the people leave.
 pub fn play(driver: Driver<BotPlayer>, bot: Option<Side>, saver: Saver) -> Result<()> {
-    outln!("Rules: {}\n{}", driver.referee().game().rules(), paint(style::FAINT, LEGEND));
+    let rules = rules_sentence(driver.referee().game().rules());
+    outln!("{rules} Type help to read how to play.\n{}", paint(style::FAINT, LEGEND));
     let mut game = TerminalGame { driver, bot, saver };
     let played = game.play_on();
     // A game that was asked to be kept is kept even if the host failed.
@@ -121,7 +122,7 @@ impl TerminalGame {
             Entry::Hint => self.hint(),
             Entry::Save(file) => self.saver.save_on_request(file, self.driver.referee()),
             Entry::Board => self.show_board()?,
-            Entry::Help => outln!("{}", entry::HELP),
+            Entry::Help => outln!("{}", entry::help(self.driver.referee().game().rules())),
             Entry::Nothing => {}
         }
         Ok(Then::PlayOn)

@@ -13,6 +13,7 @@ use serde::Serialize;
 
 pub use judging::{Failure, RuleResult, RuleStatus};
 pub use messages::{RulesReply, RulesRequest};
+pub use situation::Rule;
 
 use super::Setup;
 use super::checked::CheckedBot;

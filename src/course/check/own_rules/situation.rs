@@ -59,7 +59,7 @@ pub enum Situation {
 }
 
 impl Rule {
-    /// What a student must make their program do.
+    /// The rule, as it is told to the side that moves.
     pub fn statement(self, rules: &Rules) -> String {
         let text = match self {
             Rule::Sowing => {
