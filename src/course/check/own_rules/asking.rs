@@ -10,7 +10,7 @@ use crate::engine::referee::advice::{last_words, syntax_error, without_long_trac
 use crate::support::error::Result;
 use crate::support::text::format_duration;
 
-/// A program that has given no answer at all in this many situations is not asked further.
+/// A program that has given no answer at all in this many tries is not asked further.
 const MOST_SILENT: usize = 2;
 
 pub struct Answers {
@@ -26,22 +26,29 @@ pub fn start_line(checked: CheckedBot<'_>) -> Request {
 
 pub fn ask_all(checked: CheckedBot<'_>, cases: &[Case]) -> Result<Answers> {
     let mut answers = Answers { all: Vec::new(), has_spoken: false };
-    let (mut running, mut trouble, mut turn) = (None, String::new(), 0);
-    for (number, alike) in cases.chunk_by(|a, b| a.situation == b.situation).enumerate() {
-        if running.is_none() && (answers.has_spoken || number < MOST_SILENT) {
-            running = start(checked)?.map_err(|why| trouble = why).ok();
-            turn = 0;
+    let (mut running, mut turn) = (None, 0);
+    // Each costs a new process or a long wait, so the cases that are like it are not asked.
+    let mut unanswered = Vec::<(&Case, String)>::new();
+    for case in cases {
+        let is_mute = !answers.has_spoken && unanswered.len() >= MOST_SILENT;
+        if let Some((_, why)) = unanswered.iter().find(|it| is_mute || case.is_as_hard_as(it.0)) {
+            answers.all.push(Err(why.clone()));
+            continue;
         }
-        // After a crash or a silence, the rest of its situation would only take time.
-        for case in alike {
-            turn += 1;
-            let answer = running.as_mut().and_then(|probe| ask(checked, probe, case, turn));
-            answers.has_spoken |= answer.is_some();
-            if let Some(mut probe) = running.take_if(|_| answer.is_none()) {
-                trouble = why_silent(&mut probe, "answered");
-            }
-            answers.all.push(answer.unwrap_or_else(|| Err(trouble.clone())));
-        }
+        turn = if running.is_some() { turn + 1 } else { 1 };
+        let why = match running.take().map_or_else(|| start(checked), |probe| Ok(Ok(probe)))? {
+            Err(why) => why,
+            Ok(mut probe) => match ask(checked, &mut probe, case, turn) {
+                None => why_silent(&mut probe, "answered"),
+                Some(answer) => {
+                    (running, answers.has_spoken) = (Some(probe), true);
+                    answers.all.push(answer);
+                    continue;
+                }
+            },
+        };
+        answers.all.push(Err(why.clone()));
+        unanswered.push((case, why));
     }
     Ok(answers)
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use mancala_referee::rules::{BySide, Pie, Place, Position, Rules, Side};
+use strum::VariantArray;
 
 use super::situation::{Rule, Situation};
 use crate::engine::seeded::Seeded;
@@ -73,6 +74,12 @@ pub fn outcome(before: &Position, pit: u8, rules: &Rules) -> Option<Outcome> {
 }
 
 impl Case {
+    /// Whether it shows the other's situation, and involves every rule that the other does.
+    pub fn is_as_hard_as(&self, other: &Case) -> bool {
+        self.situation == other.situation
+            && Rule::VARIANTS.iter().all(|&rule| self.involves(rule) || !other.involves(rule))
+    }
+
     /// Whether a mistake in this earlier rule would spoil the answer too.
     pub fn involves(&self, rule: Rule) -> bool {
         let (pits, Path { stones, reach, last, lands_alone }) =
