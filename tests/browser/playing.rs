@@ -45,6 +45,28 @@ fn a_hint_is_the_solvers_move() {
     assert_eq!(solved["moves"][hint["best"].to_string()], solved["value"]);
 }
 
+#[test]
+fn a_search_gives_way_to_the_next_and_an_unproven_value_is_a_range() {
+    let workspace = Workspace::new();
+    let server = Server::start(&workspace, "--pits 16 --stones 12");
+    let mut query = server.setup(json!(null));
+    query["milliseconds"] = 300_000.into();
+    std::thread::scope(|scope| {
+        let endless = scope.spawn(|| server.post("/api/values", &query));
+        let mut quick = query.clone();
+        quick["milliseconds"] = 50.into();
+        // Whichever of the two arrives later is answered.
+        crate::support::eventually("the long search was ended", || {
+            server.post("/api/values", &quick);
+            endless.is_finished()
+        });
+        assert_eq!(endless.join().unwrap().status, 409);
+        let moves = server.post("/api/values", &quick).json()["moves"].clone();
+        assert_eq!(moves.as_array().unwrap().len(), 16);
+        assert!(moves[0][1]["lower"].as_i64() < moves[0][1]["upper"].as_i64());
+    });
+}
+
 #[cfg(unix)]
 mod with_a_shell_bot {
     use rustix::process::{Pid, Signal, kill_process, test_kill_process};

@@ -161,7 +161,7 @@ pageTest("a game outlasts a reload, and is given up only after a question", asyn
 });
 
 pageTest("two people have names, choose who starts, and play a rematch", async (page) => {
-  await page.goto(url);
+  await page.goto(await serve("--max-games", "1"));
   await page.getByLabel("North", { exact: true }).selectOption("A person");
   await page.getByLabel("First player’s name").fill("Ada");
   await page.getByLabel("Second player’s name").fill("Bo");

@@ -73,6 +73,7 @@ export async function openGame(setup, signal, saved) {
     async change(request) {
       state = await send(request);
       save();
+      if (!state.turn) close();
     },
 
     /** @returns {Promise<Hint>} */
