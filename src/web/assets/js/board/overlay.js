@@ -4,6 +4,8 @@ import { fill, h, styled } from "../page/dom.js";
 import { counted } from "../page/format.js";
 
 export const SEAT_NAMES = ["South", "North"];
+/** Beside a longer row, a store's label has room for one word. */
+const MOST_PITS_FOR_OWNER = 7;
 
 /**
  * @param {number} pits
@@ -66,7 +68,11 @@ export function createOverlay(pits, pick) {
     /** @param {string[]} owners a word such as “Your” for each seat */
     labelStores(owners) {
       owners.forEach((owner, seat) =>
-        fill(parts[seat * (pits + 1) + pits].label, h("span", {}, `${owner} `), "store"),
+        fill(
+          parts[seat * (pits + 1) + pits].label,
+          pits <= MOST_PITS_FOR_OWNER && h("span", {}, `${owner} `),
+          "store",
+        ),
       );
     },
 
