@@ -16,8 +16,8 @@ import { lineIn, lineState, movesIn, namesIn } from "./line.js";
 import { createPositionForm } from "./position-form.js";
 import { createValueRows, isSolved, valueMarks, valueSentence } from "./values.js";
 
-/** In milliseconds. A quick answer comes first, and a better one if that proved too little. */
-const SEARCHES = [500, 10_000];
+/** In milliseconds. A quick answer comes first. The last is enough for the standard start. */
+const SEARCHES = [500, 5_000, 30_000];
 const LONG_SEARCH = 120_000;
 
 /**

@@ -58,7 +58,7 @@ export function createViewer(game, timeline, names, firstTurn, signal, analysisA
     );
     return fill(
       caption,
-      h("p", { class: "sentence" }, link, " ", sentence, ending, " ", time),
+      h("p", { class: "sentence" }, link, ": ", sentence, ending, " ", time),
       ...details,
       analysisLinks(),
     );
