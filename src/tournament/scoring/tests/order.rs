@@ -42,8 +42,9 @@ fn a_real_crosstable_comes_out_in_its_published_order() {
         column(&table, |row| row.sonneborn_berger),
         "25.25 22.5 22.25 21.5 20.5 18.75 19.5 16.5 16 11.25"
     );
-    let head_to_head = Some(TieBreak::HeadToHead);
-    assert_eq!(table.tie_breaks()[..4], [head_to_head, head_to_head, None, None]);
+    // The winner beat both others with 5.5 points, and those two drew.
+    let expected = [Some(TieBreak::HeadToHead), Some(TieBreak::SonnebornBerger), None, None];
+    assert_eq!(table.tie_breaks()[..4], expected);
 }
 
 #[test]

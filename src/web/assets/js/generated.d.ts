@@ -23,7 +23,7 @@ games_read: number, time: TimeUsed, faults: Array<FaultCount>, quality: MoveQual
 
 type BotRow = { name: string, opponent: boolean, built: boolean, rank: number, games: number, wins: number, draws: number, losses: number, forfeits: number, points: number, rating: Rating | null, byes: number, buchholz: number | null, substituted: number, 
 /**
- * Why it is above the next bot, if that has the same points.
+ * Why it is above the next rank, if that has the same points.
  */
 tie_break: string | null, };
 
