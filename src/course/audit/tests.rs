@@ -107,8 +107,11 @@ fn every_kit_is_untouched_until_its_strategy_or_library_changes() {
                 kits.untouched(&program(&all))
             };
             let renamed = bot.text.replace("after", "next_one").replace('\n', "\r\n\r\n");
-            let edit: fn(&str) -> String =
-                |text| text.replace("return ", "return -").replace("ready", "set");
+            let edit: fn(&str) -> String = |text| {
+                text.replace("return ", "return -")
+                    .replace("ready", "set")
+                    .replace("pit += 1", "pit -= 1")
+            };
             assert!(with(&renamed, str::to_owned).is_some(), "{language} {}", bot.part);
             assert_eq!(with(&edit(&bot.text), str::to_owned), None, "{language} {}", bot.part);
             assert_eq!(with(&bot.text, edit), None, "{language} {}", bot.part);
