@@ -78,7 +78,7 @@ fn the_bot_that_a_script_hands_to_manchesters_referee_outranks_the_sample_beside
     let sample = format!("raise SystemExit('the sample')\n{}", manchester());
     workspace.write("old/sample/main.py", &sample);
     workspace.write("old/ours/watch.py", &sample);
-    workspace.write("old/ours/game.py", manchester());
+    workspace.write("old/ours/game.py", manchester().replace(", flush=True", ""));
     let script = r#"# java -jar ManKalah.jar "python3 sample/main.py" "java -jar main.jar"
 java -jar ManKalah.jar "python3 ours/watch.py --record" "java -jar main.jar"
 java -jar ManKalah.jar 'java -jar main.jar' 'python3 -u ours/game.py' > log

@@ -184,11 +184,13 @@ fn protocol_users<'a>(project: &'a Project<'_>) -> BTreeSet<&'a str> {
 
 /// The words on the lines where a project's own settings name its start.
 fn declarations(project: &Project<'_>) -> BTreeSet<String> {
-    let mut words = BTreeSet::new();
+    // Manchester's sample agent often lies beside a bot in another language. A command that ends
+    // in an argument names no file here.
+    let commands = project.manchester_commands();
+    let last_words = commands.iter().filter_map(|it| it.last().filter(|it| !it.ends_with(".jar")));
+    let names = last_words.flat_map(|it| paths::file_name(it).split('.'));
+    let mut words: BTreeSet<String> = names.map(str::to_owned).collect();
     for file in project.tree.files.iter().filter(|file| !is_third_party(&file.name)) {
-        if paths::extension(&file.name) == "sh" {
-            words.extend(manchester_players(&file.text()).map(str::to_owned));
-        }
         let keys: &[&str] = match paths::file_name(&file.name) {
             "package.json" => &["\"start\"", "\"main\""],
             "pom.xml" | "build.gradle" | "build.gradle.kts" => &["mainClass"],
@@ -204,16 +206,6 @@ fn declarations(project: &Project<'_>) -> BTreeSet<String> {
         words.extend(parts.map(str::to_owned));
     }
     words
-}
-
-/// The names of the files and classes that a script has Manchester's own referee start with no
-/// arguments. The course's sample agent often lies beside a bot in another language.
-fn manchester_players(script: &str) -> impl Iterator<Item = &str> {
-    let code = script.lines().filter_map(|line| line.split('#').next());
-    let arguments = code.filter_map(|line| Some(line.split_once("ManKalah.jar")?.1));
-    let commands = arguments.flat_map(|it| it.split(['"', '\'']).skip(1).step_by(2));
-    let last_words = commands.filter_map(|command| command.split_whitespace().next_back());
-    last_words.filter(|it| !it.ends_with(".jar")).flat_map(|it| paths::file_name(it).split('.'))
 }
 
 /// With no candidate, a file is compiled all the same: a slip may have hidden its `main`, and the

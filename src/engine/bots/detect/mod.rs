@@ -239,7 +239,15 @@ fn recipe_from(project: &Project<'_>, file: &File) -> Result<Recipe, DetectError
         _ if notebook::is_notebook(&file.name) => return notebook::recipe(file),
         _ if typescript::is_typescript(&file.name) => return Ok(typescript::recipe(project, main)),
         Language::Python => {
-            return Ok(scripted::python(&main.name, main.is_module, prebuilt::virtualenv_of(file)));
+            let mut recipe =
+                scripted::python(&main.name, main.is_module, prebuilt::virtualenv_of(file));
+            // A bot whose author runs it so has never had to flush.
+            let is_unbuffered = project.manchester_commands().iter().any(|command| {
+                matches!(&command[..], [.., flag, last]
+                    if flag == "-u" && paths::file_name(last) == paths::file_name(&main.name))
+            });
+            recipe.env.extend(is_unbuffered.then(|| ("PYTHONUNBUFFERED".into(), "1".into())));
+            return Ok(recipe);
         }
         Language::JavaScript => return Ok(scripted::javascript(project, main)),
         Language::Java => {

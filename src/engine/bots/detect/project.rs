@@ -147,6 +147,19 @@ impl<'a> Project<'a> {
         parts
     }
 
+    /// The words of each command that the bot's scripts give to Manchester's own referee.
+    pub fn manchester_commands(&self) -> Vec<Vec<String>> {
+        let mut commands = Vec::new();
+        for script in self.tree.files.iter().filter(|it| paths::extension(&it.name) == "sh") {
+            let text = script.text();
+            let code = text.lines().filter_map(|line| line.split('#').next());
+            let arguments = code.filter_map(|line| Some(line.split_once("ManKalah.jar")?.1));
+            let quoted = arguments.flat_map(|it| it.split(['"', '\'']).skip(1).step_by(2));
+            commands.extend(quoted.map(|it| it.split_whitespace().map(str::to_owned).collect()));
+        }
+        commands
+    }
+
     /// The nearest file with this name in the folder of `from`, or above it.
     pub fn nearest(&self, file_name: &str, from: &str) -> Option<String> {
         ancestors(from).map(|it| paths::join(it, file_name)).find(|it| self.tree.get(it).is_some())
