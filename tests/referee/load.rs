@@ -8,12 +8,12 @@ use serde_json::Value;
 use crate::puppet::{essence, launch, puppet, stage};
 use crate::support::{Workspace, installed};
 
-/// Four busy processes for each core, for at most ten minutes.
+/// Four busy processes for each core, for at most half an hour.
 struct BusyProcesses(Vec<Child>);
 
 impl BusyProcesses {
     fn start() -> BusyProcesses {
-        let busy = "import time\nend = time.time() + 600\nwhile time.time() < end: pass";
+        let busy = "import time\nend = time.time() + 1800\nwhile time.time() < end: pass";
         let cores = std::thread::available_parallelism().unwrap().get();
         BusyProcesses(
             (0..4 * cores)
@@ -91,15 +91,22 @@ fn a_busy_machine_makes_no_forfeit() {
     workspace.write("collector/Bot.java", COLLECTOR);
     let python = THINKERS.map(|(name, code)| (thinker(&workspace, name, code), "wall"));
     let others = [("collector".to_owned(), "wall"), ("short-threads.py".to_owned(), "cpu")];
-    for (bot, clock) in python.into_iter().chain(others) {
-        let _busy = BusyProcesses::start();
-        let games = play(&workspace, &bot, clock, 75);
-        let [moves, faults, voids] = ["notes", "faults", "stalls"].map(|field| {
-            games.iter().map(|game| game[field].as_array().map_or(0, Vec::len)).sum::<usize>()
-        });
-        println!("{bot}, {clock} clock: {moves} moves, {faults} faults, {voids} void tries");
-        assert!(moves >= 1_000 && faults == 0);
-    }
+    let (_busy, workspace) = (BusyProcesses::start(), &workspace);
+    std::thread::scope(|threads| {
+        for (bot, clock) in python.into_iter().chain(others) {
+            threads.spawn(move || {
+                let games = play(workspace, &bot, clock, 66);
+                let [moves, faults, voids] = ["notes", "faults", "stalls"].map(|field| {
+                    Vec::from_iter(games.iter().filter_map(|game| game[field].as_array()).flatten())
+                });
+                let (moves, voids) = (moves.len(), voids.len());
+                println!(
+                    "{bot}, {clock} clock: {moves} moves, {voids} void tries, faults {faults:?}"
+                );
+                assert!(moves >= 1_000 && faults.is_empty());
+            });
+        }
+    });
 }
 
 #[test]

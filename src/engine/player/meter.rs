@@ -14,6 +14,8 @@ const TIMER_SLACK: Duration = Duration::from_millis(if cfg!(target_os = "linux")
 const STAMP_GRAIN: Duration = Duration::from_millis(4);
 /// The steps in which the system counts a core's idle time.
 const IDLE_GRAIN: Duration = Duration::from_millis(10);
+/// What we use beyond this between two looks goes to reading the bot's output.
+const DEAREST_LOOK: Duration = Duration::from_millis(2);
 const MILLISECOND: Duration = Duration::from_millis(1);
 
 /// The counters of a bot and of our own thread at one moment.
@@ -180,7 +182,9 @@ impl Meter {
             (now - self.silent_at).saturating_sub(ran(sample).saturating_sub(ran(&self.previous)));
         let wanted = sample.usage.runnable || self.has_looked && self.previous.usage.runnable;
         if wanted && without_core > MILLISECOND {
-            self.denied += without_core;
+            // The busier the host, the more looks a reply takes, so their cost is the host's too.
+            let looking = sample.own_cpu.saturating_sub(self.previous.own_cpu).min(DEAREST_LOOK);
+            self.denied += without_core + looking;
             self.idle += idle().min(without_core + IDLE_GRAIN);
         }
         without_core
@@ -215,12 +219,12 @@ mod tests {
     use super::*;
 
     /// The stall after ten looks, at each of which the bot had used 2 ms more and wanted the core.
-    fn stall_ms(idle_ms: [u64; 2]) -> u128 {
+    fn stall_ms(idle_ms: [u64; 2], own_ms: u32) -> u128 {
         let (started, zero) = (Instant::now(), Duration::ZERO);
         let sample = |look: u32| Sample {
             at: started + FIRST_LOOK * look,
             usage: Usage { cpu: MILLISECOND * 2 * look, runnable: true, ..Usage::default() },
-            own_cpu: zero,
+            own_cpu: MILLISECOND * own_ms * look,
             own_wait: zero,
         };
         let mut meter = Meter::new(started, sample(0), None, (zero, zero));
@@ -233,7 +237,13 @@ mod tests {
 
     #[test]
     fn wanting_the_core_is_a_stall_only_while_something_else_keeps_it_busy() {
-        assert_eq!(stall_ms([0, 0]), 80);
-        assert_eq!(stall_ms([0, 16]), 0);
+        assert_eq!(stall_ms([0, 0], 0), 80);
+        assert_eq!(stall_ms([0, 16], 0), 0);
+    }
+
+    #[test]
+    fn our_looks_at_a_bot_that_waits_are_not_charged_to_it_but_reading_its_flood_is() {
+        assert_eq!(stall_ms([0, 0], 1), 80);
+        assert_eq!(stall_ms([0, 0], 5), 50);
     }
 }
