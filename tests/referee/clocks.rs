@@ -39,7 +39,7 @@ fn the_cpu_clock_charges_work_and_has_a_backstop_for_sleep() {
     };
     napper.plays_on();
     let Some(sleeper) = trial("def turn(m):\n    time.sleep(300)", &flags) else { return };
-    sleeper.forfeits("timeout", &["backstop"]);
+    sleeper.forfeits("timeout", &["the longest that we wait"]);
     let Some(worker) = trial("def turn(m):\n    burn(0.15)\n    move(m)", &flags) else { return };
     worker.forfeits("timeout", &["CPU time"]);
 }

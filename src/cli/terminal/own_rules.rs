@@ -53,8 +53,10 @@ fn row(&RuleResult { rule, status, cases, right, spoilt_by, .. }: &RuleResult) -
     let summary = match (status, spoilt_by) {
         (RuleStatus::Skipped, _) => "this board is too small for it".into(),
         (RuleStatus::Blocked, Some(other)) => format!("mend \"{other}\" first"),
-        (_, Some(other)) => format!("{share}; the rest need \"{other}\""),
-        (RuleStatus::Wrong, _) if right == cases => "it spoils cases of the other rules".into(),
+        (_, Some(other)) => format!("{share}; the others fail only because of \"{other}\""),
+        (RuleStatus::Wrong, _) if right == cases => {
+            "right in short moves, but wrong in the one shown below".into()
+        }
         _ => share,
     };
     format!("  {}  {:24}  {summary}", paint(colour, format!("{word:4}")), rule.to_string())

@@ -103,7 +103,7 @@ pub fn review(reviews: &Reviews) -> String {
 
 /// For a whole class, `in_detail` would bury the table.
 pub fn exam(results: &[ExamResult], in_detail: bool) -> String {
-    let headings = ["Score", "Positions", "Best", "Lost", "Blunders", "Faults"];
+    let headings = ["Score", "Positions", "Best", "Stones lost", "Blunders", "Faults"];
     let columns: Vec<_> =
         [Column::Left("Bot")].into_iter().chain(headings.map(Column::Right)).collect();
     let rows = results.iter().map(|it| {
@@ -114,7 +114,7 @@ pub fn exam(results: &[ExamResult], in_detail: bool) -> String {
     });
     let mut text = render(&columns, rows);
     text += "\n\nThe score is 100 for the best move in every position, and 0 for the worst. A fault counts as\n\
-             the worst move. Lost is the stones given away; a blunder throws away a win or a draw.";
+             the worst move. Stones are lost against perfect play, and a blunder throws away a win or a draw.";
     for ExamResult { bot, worst, first_fault, .. } in results.iter().filter(|_| in_detail) {
         if let Some(fault) = first_fault {
             let _ =

@@ -193,7 +193,7 @@ fn the_cpu_clock_charges_work_and_has_a_backstop_for_sleep() {
     let sentence = "it replied after 150ms of CPU time, and the limit was 100ms.";
     assert_eq!(forfeit(&ruled(vec![Answers((80, 150, 0))])).2, sentence);
     let asleep = ruled(vec![Silent((1_301, 0, 0)), Silent((1_601, 0, 0))]);
-    assert!(forfeit(&asleep).2.starts_with("no reply within 1.3s, the wall-clock backstop"));
+    assert!(forfeit(&asleep).2.starts_with("no reply within 1.3s, the longest that we wait"));
 }
 
 #[test]

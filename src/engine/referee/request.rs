@@ -240,7 +240,7 @@ impl OpenRequest {
             }
             (0, _) => format!("it did not print {{\"type\":\"ready\"}} within {allowed}."),
             (_, Timing::Asleep(_)) => format!(
-                "no reply within {}, the wall-clock backstop for a CPU limit of {allowed}{to_start}; it was asleep or waiting for input.",
+                "no reply within {}, the longest that we wait under a CPU limit of {allowed}{to_start}; it was asleep or waiting for input.",
                 format_duration(Stopwatch::backstop(limit))
             ),
             (_, Timing::Late(time)) if replied => format!(

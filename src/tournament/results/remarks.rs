@@ -157,7 +157,7 @@ fn verdict(summary: &MatchSummary, first: &str, second: &str) -> String {
 fn test_figures(sprt: &SprtSummary) -> String {
     let SprtSummary { test, llr, llr_bounds: [lower, upper], .. } = sprt;
     format!(
-        "Sequential test of {} against {} Elo: log-likelihood ratio {llr:.2} (it stops at \
+        "Sequential test of {} against {} Elo: the evidence, a log-likelihood ratio, is {llr:.2} (it stops at \
          {lower:.2} or {upper:.2}).",
         test.elo0, test.elo1
     )

@@ -41,7 +41,7 @@ export async function gameView(gameSource, bots, [id = "", move], signal, linked
       h(
         "a",
         { href: linked ? theirGames : address("") },
-        linked ? "all their games" : "back to the feedback",
+        linked ? "all their games" : "back to your games",
       ),
     ),
   );
