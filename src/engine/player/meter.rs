@@ -15,7 +15,7 @@ const STAMP_GRAIN: Duration = Duration::from_millis(4);
 /// The steps in which the system counts a core's idle time.
 const IDLE_GRAIN: Duration = Duration::from_millis(10);
 /// What we use beyond this between two looks goes to reading the bot's output.
-const DEAREST_LOOK: Duration = Duration::from_millis(2);
+const DEAREST_LOOK: Duration = Duration::from_millis(5);
 const MILLISECOND: Duration = Duration::from_millis(1);
 
 /// The counters of a bot and of our own thread at one moment.
@@ -244,6 +244,6 @@ mod tests {
     #[test]
     fn our_looks_at_a_bot_that_waits_are_not_charged_to_it_but_reading_its_flood_is() {
         assert_eq!(stall_ms([0, 0], 1), 80);
-        assert_eq!(stall_ms([0, 0], 5), 50);
+        assert_eq!(stall_ms([0, 0], 6), 70);
     }
 }

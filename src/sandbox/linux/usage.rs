@@ -179,7 +179,8 @@ impl Meter {
     fn memory(&mut self, processes: &[Process]) -> u64 {
         let resident = |process: &Process| process.memory(procfs::resident_memory).unwrap_or(0);
         let sum: u64 = processes.iter().map(resident).sum();
-        if processes.len() < 2 {
+        // The exact figure is never larger, and reading it can block both us and the bot.
+        if processes.len() < 2 || sum <= self.memory_limit {
             self.overcounted = 0;
             return sum;
         }
