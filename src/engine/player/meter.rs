@@ -88,7 +88,7 @@ impl Meter {
         sample: &Sample,
         idle: impl FnOnce() -> Duration,
     ) -> Reading {
-        self.note_suspension(now, sample);
+        self.note_suspension(sample);
         let without_core = self.note_denial(now, sample, idle);
         self.pending = match sample.usage {
             Usage { runnable: false, .. } => Duration::ZERO,
@@ -121,7 +121,7 @@ impl Meter {
         stamp: Option<SystemTime>,
         idle: impl FnOnce() -> Duration,
     ) -> Reading {
-        let was_suspended = self.note_suspension(now, sample);
+        let was_suspended = self.note_suspension(sample);
         let own_wait = sample.own_wait.saturating_sub(self.previous.own_wait);
         // If we were held up, the reply may have lain in the pipe. Without the pipe's own time
         // stamp, the bot gets the benefit of the doubt.
@@ -155,10 +155,12 @@ impl Meter {
     }
 
     /// A timer that came late, though we neither ran nor queued, shows a suspension.
-    fn note_suspension(&mut self, now: Instant, sample: &Sample) -> bool {
+    fn note_suspension(&mut self, sample: &Sample) -> bool {
         let explained = (sample.own_wait + sample.own_cpu)
             .saturating_sub(self.previous.own_wait + self.previous.own_cpu);
-        let overdue = now.saturating_duration_since(self.due).saturating_sub(explained);
+        // The last look may itself have lasted past the timer, and its waits are already counted.
+        let expected = self.due.max(self.previous.at);
+        let overdue = sample.at.saturating_duration_since(expected).saturating_sub(explained);
         if overdue > TIMER_SLACK {
             // It may have begun at any time since we last looked.
             let unwatched = self.due.saturating_duration_since(self.silent_at);
@@ -239,6 +241,25 @@ mod tests {
     fn wanting_the_core_is_a_stall_only_while_something_else_keeps_it_busy() {
         assert_eq!(stall_ms([0, 0], 0), 80);
         assert_eq!(stall_ms([0, 16], 0), 0);
+    }
+
+    #[test]
+    fn a_look_that_lasts_long_is_a_suspension_only_if_we_did_not_wait_for_the_core_in_it() {
+        let (started, zero, long) = (Instant::now(), Duration::ZERO, 300 * MILLISECOND);
+        let sample = |after, own_wait| Sample {
+            at: started + after,
+            usage: Usage::default(),
+            own_cpu: zero,
+            own_wait,
+        };
+        let suspended = |own_wait| {
+            let mut meter = Meter::new(started, sample(zero, zero), None, (zero, zero));
+            let slow = sample(FIRST_LOOK + long, own_wait);
+            meter.at_silence(started + FIRST_LOOK, &slow, || zero);
+            meter.at_silence(slow.at, &slow, || zero).suspended
+        };
+        assert_eq!(suspended(long), zero);
+        assert!(suspended(zero) >= long);
     }
 
     #[test]
