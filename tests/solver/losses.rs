@@ -3,7 +3,7 @@
 use mancala_referee::record::GameRecord;
 
 use crate::minimax::Minimax;
-use crate::support::{Finished, Workspace, installed};
+use crate::support::{Workspace, installed};
 
 const MATCH: &str = "match mine=house:random house:minimax:4 --pits 3 --stones 3 --move-time 60s";
 
@@ -22,12 +22,12 @@ fn losing_move(record: &GameRecord) -> Option<u32> {
 
 /// Runs a command with a script in place of the browser, and returns the address that it got.
 #[cfg(target_os = "linux")]
-fn opened(workspace: &Workspace, line: &str) -> (Finished, String) {
+fn opened(workspace: &Workspace, line: &str) -> (crate::support::Finished, String) {
     let _ = std::fs::remove_file(workspace.path("address"));
     let script = workspace.write("browser.sh", "echo \"$1\" >draft && mv draft address");
     let mut command = workspace.command(shell_words::split(line).unwrap());
     let output = command.env("BROWSER", format!("sh {} %s", script.display())).output();
-    let finished = Finished::from(output.unwrap()).succeeds();
+    let finished = crate::support::Finished::from(output.unwrap()).succeeds();
     crate::support::eventually("the browser starts", || workspace.path("address").exists());
     (finished, workspace.read("address").trim().into())
 }
