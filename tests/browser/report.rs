@@ -39,15 +39,15 @@ fn a_tournament_writes_a_report_that_stands_alone() {
 #[test]
 fn a_report_keeps_to_its_size_and_says_which_replays_it_holds() {
     let workspace = Workspace::new();
-    let run = "tournament a=house:random b=house:random c=house:random --games 400 --out run";
+    let run = "tournament a=house:random b=house:random c=house:random --games 800 --out run";
     workspace.kalah(&format!("{run} --openings start --move-time 1m")).succeeds();
     let quick = workspace.read("run/report.html");
     assert!(
-        quick.contains("holds 600 of the 1,200 replays: the first 200 games of every pairing.")
+        quick.contains("holds 600 of the 2,400 replays: the first 200 games of every pairing.")
     );
 
     let full = workspace.kalah("report run --json").succeeds().json();
-    assert_eq!((&full["replays"], &full["notice"]), (&1_200.into(), &Value::Null));
+    assert_eq!((&full["replays"], &full["notice"]), (&2_400.into(), &Value::Null));
 
     let limit = full["bytes"].as_u64().unwrap() as usize - 1;
     let written =
@@ -55,13 +55,13 @@ fn a_report_keeps_to_its_size_and_says_which_replays_it_holds() {
     let page = workspace.read("run/report.html");
     assert!(page.len() <= limit && written["bytes"] == page.len());
     let held = written["replays"].as_u64().unwrap() as usize;
-    assert!((6..1_200).contains(&held), "{held}");
+    assert!((6..2_400).contains(&held), "{held}");
     let whole = held / 6 * 2;
     assert!(page.contains(&format!("the first {whole} games of every pairing")));
 
     let rows = part(&page, "games");
     let numbers = rows.as_array().unwrap()[..held].iter().map(|row| row[1].as_u64().unwrap());
-    assert_eq!(numbers.filter(|number| number % 400 < whole as u64).count(), 3 * whole);
+    assert_eq!(numbers.filter(|number| number % 800 < whole as u64).count(), 3 * whole);
     let packs = 0..part(&page, "replay-index")["packs"].as_array().unwrap().len();
     let games_in = |pack| part(&page, &format!("pack-{pack}"))["games"].as_array().unwrap().len();
     assert_eq!(packs.map(games_in).sum::<usize>(), held);

@@ -28,7 +28,7 @@ fn it_asks_once_checks_uploads_and_waits_for_the_verdict() {
     let link = format!("{}/sign-in#{}\n", site.url(), site.token("Ada"));
     submit(&workspace, "good", &link, &[])
         .succeeds()
-        .says("on 4 x 2")
+        .says("4 pits a side")
         .says("Version 1 passed, and is");
 
     submit(&workspace, "bad", "", &[]).exits(1).says("oh dear").says("Nothing was uploaded");

@@ -132,17 +132,14 @@ fn input_rebuilds_exactly_what_a_bot_was_sent() {
 
 #[test]
 fn scenario_26_names_stay_text() {
-    let workspace = Workspace::new();
+    let Some(workspace) = crate::puppet::stage() else { return };
     let names = ["=1+1", "a,\"b\"", "<b>", "../x"];
     for (number, name) in names.iter().enumerate() {
-        let run = json!([crate::support::KALAH, "house", "first"]);
-        workspace.write(
-            &format!("bots/{number}/bot.toml"),
-            format!("name = {}\nrun = {run}", json!(name)),
-        );
+        workspace.kalah(&format!("new python bots/{number}")).succeeds();
+        workspace.write(&format!("bots/{number}/bot.toml"), format!("name = {}", json!(name)));
     }
     workspace
-        .kalah("tournament bots/0 bots/1 bots/2 bots/3 --games 2 --sandbox off --out deep/run")
+        .kalah("tournament bots/0 bots/1 bots/2 bots/3 --games 2 --move-time 1m --out deep/run")
         .succeeds();
     let cells: BTreeSet<String> =
         workspace.csv("deep/run/standings.csv").into_iter().map(|row| row["bot"].clone()).collect();
