@@ -31,6 +31,8 @@ const GRACE_AFTER_STOP: Duration = Duration::from_millis(10);
 const WINDING_UP: (Duration, Duration) = (Duration::from_millis(5), Duration::from_millis(50));
 /// How closely we watch a bot that has nearly had its time.
 const SHORTEST_LOOK: Duration = Duration::from_millis(1);
+/// A bot that only reads and writes uses up to this much between its quick replies.
+const AHEAD_NOISE: Duration = Duration::from_millis(3);
 /// Windows counts CPU time in steps, so a smaller amount may be no work at all.
 const CPU_GRAIN: Duration = Duration::from_millis(if cfg!(windows) { 32 } else { 0 });
 
@@ -108,7 +110,7 @@ impl Player for BotPlayer {
         let translator = protocol.translator(first, side);
         let process = match &mut self.process {
             Some(kept) => {
-                kept.translator = translator;
+                (kept.translator, kept.works_ahead) = (translator, false);
                 kept.transport.stderr_tail.clear();
                 kept
             }
@@ -323,7 +325,7 @@ impl Process {
                     started = baseline.at;
                     let unpaid_from = std::mem::replace(paid, baseline.usage.cpu);
                     ahead = paid.saturating_sub(unpaid_from + CPU_GRAIN);
-                    *works_ahead |= ahead > Duration::from_millis(1);
+                    *works_ahead |= ahead > AHEAD_NOISE.max(freshness(request.stopwatch.limit));
                     if over_memory(baseline) {
                         return Observation::OverMemory;
                     }
