@@ -42,6 +42,10 @@ fn fifty_kills_during_uploads_and_games_lose_nothing() {
         } else {
             kill * 37 % 300
         }));
+        // And some come just after the answer.
+        while kill % 15 == 0 && !upload.is_finished() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         drop(site);
         acknowledged.extend(upload.join().unwrap());
     }

@@ -20,7 +20,7 @@ fn whole_text(page: &str) -> String {
 #[test]
 fn no_page_shows_a_classmates_name_words_or_fault_nor_the_seed() {
     let workspace = Workspace::new();
-    let Some(site) = Site::first(&workspace, "") else { return };
+    let Some(site) = Site::first(&workspace, "--openings start") else { return };
     // It passes its check, in which the seed is known, and crashes in every real game.
     let script = bot("note=secret-note; echo secret-print >&2; [ ${id%%[!0-9]*} -lt 4 ] || [ $checked ] || exit 7")
         .replace("  case $line in", "  case $line in *20240901*) checked=1 ;; esac\n  case $line in");

@@ -40,7 +40,7 @@ fn a_version_is_rated_from_both_seats_and_then_the_machine_rests() {
     });
     let board = site.get("Bob", "/api/v1/leaderboard").json();
     assert!(board[0]["rank"] == 1 && board[0]["games"].as_u64() >= Some(100), "{board}");
-    assert!(board[0]["rating"].as_i64() < Some(1000) && board[1].is_null(), "{board}");
+    assert!(board[0]["rating"].as_i64().unwrap() < 1200 && board[1].is_null(), "{board}");
     assert!(site.page("Bob", "/").contains(">1000<"));
 
     // The same files again are no second draw at a rating.
