@@ -283,3 +283,14 @@ fn a_bot_without_a_student_beside_a_student_without_a_bot_stops_the_grading() {
         work.kalah(&format!("{grade} --gradebook book.csv")).exits(2).says(message);
     }
 }
+
+#[test]
+fn a_zero_for_work_that_could_not_be_unpacked_comes_with_a_warning() {
+    let work = Workspace::new();
+    work.write("download/ann.zip", "PK, and then the upload broke off");
+    work.write("download/bob/report.pdf", "%PDF");
+    work.write("rubric.toml", "[[part]]\nmeasure = 'points'\npoints = 10\n");
+    work.kalah("import download --out class").succeeds();
+    work.kalah("tournament --bots class --against house:first --games 2 --out run").succeeds();
+    work.kalah("grade run --rubric rubric.toml").succeeds().says("unpack the work of ann, so");
+}

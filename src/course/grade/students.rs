@@ -1,7 +1,7 @@
 //! Who is graded: a run's roster, and the bots that no roster names.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::kept;
 use super::measures::opponent_of;
@@ -141,6 +141,20 @@ pub fn account_for(
         log::warn!(
             "no bot in the run, and so 0 for all that comes from it, for {}. If they have been imported since, repeat the tournament's command.",
             listed(&absent, 10)
+        );
+    }
+    // These handed something in, and `import` could not unpack it.
+    let is_unopened = |student: &&Student| {
+        let mut folders = run.manifest().bot_folders.iter().map(|it| run.folder().join(it));
+        let why =
+            |class: PathBuf| std::fs::read_to_string(class.join(&student.bot).join(NOT_IMPORTED));
+        folders.any(|class| why(class).is_ok_and(|why| !why.contains("was handed in")))
+    };
+    let unopened = Vec::from_iter(roster.iter().filter(is_unopened).map(Student::label));
+    if !unopened.is_empty() {
+        log::warn!(
+            "`kalah import` could not unpack the work of {}, so it gets 0 unseen. The folder's {NOT_IMPORTED} says why. Import a mended copy with --id, and repeat the tournament's command.",
+            listed(&unopened, 10)
         );
     }
     match (roster, unclaimed) {
