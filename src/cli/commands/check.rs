@@ -85,10 +85,7 @@ fn one(bot: &str, args: &Args) -> Result<Report> {
         let report = check::check_bot(&bots[0], &setup, &mut |_| {})?;
         return output::json(&report).map(|()| report);
     }
-    let live = check_report::Live::start(&bots[0], &setup);
-    let report = check::check_bot(&bots[0], &setup, &mut |event| live.show(event))?;
-    drop(live);
-    check_report::conclusion(&report);
+    let report = check_report::check_aloud(&bots[0], &setup)?;
     if !report.passed && !args.trace && bots[0].build_failure().is_none() {
         noteln!("To see every line that passes between us and the bot, add --trace.");
     }

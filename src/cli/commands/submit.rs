@@ -127,11 +127,7 @@ fn passes_here(bots: Vec<Identified>, course: &Course, args: &Args) -> Result<bo
         let verdict = serde_json::json!({ "id": null, "status": Status::Failed, "report": report });
         return if report.passed { Ok(true) } else { output::json(&verdict).map(|()| false) };
     }
-    let live = check_report::Live::start(&bot, &setup);
-    let report = check::check_bot(&bot, &setup, &mut |event| live.show(event))?;
-    drop(live);
-    check_report::conclusion(&report);
-    Ok(report.passed)
+    check_report::check_aloud(&bot, &setup).map(|report| report.passed)
 }
 
 fn verdict(client: &Client, id: u32) -> Result<Submission> {

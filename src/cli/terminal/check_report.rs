@@ -10,11 +10,21 @@ use crate::cli::terminal::style::{self, indented, paint};
 use crate::cli::terminal::table::{self, Column};
 use crate::course::check::report::{Check, Problem, SlowestMove, Status};
 use crate::course::check::suite::against;
-use crate::course::check::{CheckEvent, Report, Setup};
+use crate::course::check::{CheckEvent, Report, Setup, check_bot};
 use crate::engine::bots::Bot;
+use crate::support::error::Result;
 use crate::support::text::{counted, format_duration, printable, rules_sentence, shell_word};
 
 const NAME_WIDTH: usize = 18;
+
+/// Checks a bot, and prints the report as it comes.
+pub fn check_aloud(bot: &Bot, setup: &Setup) -> Result<Report> {
+    let live = Live::start(bot, setup);
+    let report = check_bot(bot, setup, &mut |event| live.show(event))?;
+    drop(live);
+    conclusion(&report);
+    Ok(report)
+}
 
 /// Prints each check as it ends, with a spinner for the one under way.
 pub struct Live(ProgressBar);
