@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use mancala_referee::record::Digest;
 use mancala_referee::rules::{BySide, Capture, Game, Leftovers, Move, Pie, Position, Rules, Side};
 use mancala_referee::solver::{Budget, Endgame, EndgameError, Solver};
 use rand_chacha::ChaCha8Rng;
@@ -173,4 +174,27 @@ fn a_table_opens_from_any_prefix_and_only_for_its_rules() {
     let mut changed = bytes;
     *changed.last_mut().unwrap() ^= 1;
     assert_eq!(Endgame::from_bytes(&rules, changed).unwrap().verify(), Err(EndgameError::Damaged));
+}
+
+/// These are hashes of what release 1 built, one cell at a time. Its files are still in caches.
+#[test]
+fn tables_have_the_bytes_of_the_first_release() {
+    for (pits, stones, hash) in [
+        (1, 60, "d6755b4101c9a4eae8ff074ffc63cdd0"),
+        (2, 40, "8cc7c2bf082d9e8a2292ec65c5c4ab83"),
+        (3, 26, "966de60158d40f70cd9825b0d3fa862b"),
+        (4, 18, "d93515e2887eeb62545e6a1707529368"),
+        (5, 14, "dc87b738aed655983d0d6e0c225469eb"),
+        (6, 12, "d82aeef70e437a18dd32bfeac32785d7"),
+        (7, 10, "a3403965b7b78145e641510f7d126e8a"),
+        (8, 9, "7817026efdeb145f8219b60f17d76c07"),
+    ] {
+        let mut bytes = Vec::new();
+        for rules in every_setting(pits, 4).iter().filter(|rules| !rules.end_at_majority) {
+            bytes.extend(
+                Endgame::build(rules, stones, &Budget::default().threads(3)).unwrap().as_bytes(),
+            );
+        }
+        assert_eq!(Digest::of(&[&bytes]).to_string(), hash, "{pits} pits");
+    }
 }

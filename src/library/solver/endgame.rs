@@ -47,7 +47,9 @@ impl Endgame {
         let cells = positions_up_to(rules.pits().into(), stones.into());
         usize::try_from(cells)
             .ok()
-            .filter(|&cells| rules.pits() <= MAX_PITS && stones <= MAX_STONES && cells >> 31 == 0)
+            .filter(|&cells| {
+                rules.pits() <= MAX_PITS && stones <= MAX_STONES && u32::try_from(cells).is_ok()
+            })
             .map(|cells| HEADER_BYTES + cells)
     }
 
@@ -56,7 +58,7 @@ impl Endgame {
         let size = Endgame::size(rules, stones).ok_or(EndgameError::TooLarge)?;
         let mut bytes = memory::zeroed(size).ok_or(EndgameError::TooLarge)?;
         let (header, cells) = bytes.split_at_mut(HEADER_BYTES);
-        retrograde::fill(rules, stones.into(), memory::shared_bytes(cells), budget)?;
+        retrograde::fill(rules, stones.into(), cells, budget)?;
         let label = label(rules);
         header[..MAGIC.len()].copy_from_slice(MAGIC);
         header[MAGIC.len()..][..label.len()].copy_from_slice(&label);

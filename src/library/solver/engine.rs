@@ -1,6 +1,6 @@
 //! One call of the solver: narrowing a value by null-window tests, and growing the tables meanwhile.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::budget::{Meter, SharedMeter, on_threads};
 use super::evaluation::STONE;
@@ -20,7 +20,7 @@ const SINGLE_THREAD_NODES: u64 = 20_000;
 
 /// What a solver has learnt under one variant. It starts small, and grows as it fills.
 pub(super) struct Cache {
-    proven: Transpositions,
+    proven: Arc<Transpositions>,
     /// The nodes that have been searched with `proven`.
     nodes: u64,
     depth_table: Vec<DepthEntry>,
@@ -47,7 +47,14 @@ pub(super) struct Engine<'a, R> {
 
 impl Cache {
     pub fn new() -> Cache {
-        let proven = Transpositions::new(FIRST_TABLE_BYTES);
+        Cache::around(Arc::new(Transpositions::new(FIRST_TABLE_BYTES)))
+    }
+
+    pub fn share(&self) -> Cache {
+        Cache::around(Arc::clone(&self.proven))
+    }
+
+    fn around(proven: Arc<Transpositions>) -> Cache {
         Cache {
             proven,
             nodes: 0,
@@ -56,16 +63,21 @@ impl Cache {
         }
     }
 
+    pub fn reserve(&mut self, bytes: usize) {
+        Arc::get_mut(&mut self.proven).into_iter().for_each(|table| table.grow(bytes));
+    }
+
     /// Makes room if it is due, and gives the nodes that may be searched until more is.
     fn grow_proven(&mut self, memory: usize) -> u64 {
         // The old table and the depth table need room beside the new one.
         let most = 1 << (memory / 11 * 8).max(1).ilog2();
-        let room = |table: &Transpositions| table.bytes() as u64 / 16;
+        // Two nodes for each entry cost fewer nodes than fresh memory costs time.
+        let room = |table: &Transpositions| table.bytes() as u64 / 4;
         while self.nodes >= room(&self.proven) {
             let bytes = self.proven.bytes();
             let next =
                 (0..16).map(|step| most >> (2 * step)).take_while(|&size| size > bytes).last();
-            next.into_iter().for_each(|next| self.proven.grow(next));
+            next.into_iter().for_each(|next| self.reserve(next));
             if self.proven.bytes() == bytes {
                 return u64::MAX;
             }

@@ -1,6 +1,7 @@
 //! A board's static evaluation. It orders moves and ends shallow searches; no proof rests on it.
 
 use super::board::{Board, Child};
+use super::network::{Need, Network};
 use super::row::{PACKED_STONES, Row};
 use super::sowing::Landing;
 use super::weights::{self, FEATURES, Weights};
@@ -12,7 +13,6 @@ pub(super) const STONE: i32 = 32;
 /// A pit with some count of stones in it.
 #[derive(Clone, Copy)]
 struct PitEntry<R> {
-    /// A stone in the own pit where its last one falls, if that could capture.
     landing: R,
     /// What it adds to a value, in the mover's row and in the other.
     worth: [i32; 2],
@@ -24,6 +24,7 @@ pub(super) struct Evaluator<R> {
     pits: usize,
     weights: &'static Weights,
     entries: Box<[[PitEntry<R>; PACKED_STONES + 1]]>,
+    pub network: Option<Network<R>>,
 }
 
 /// What matters of a pit that is `distance` steps from its store, in eighths.
@@ -46,6 +47,16 @@ fn features(pits: i32, distance: i32, stones: i32) -> [i32; FEATURES] {
     ]
 }
 
+/// A stone in the own pit where the last of these stones falls, if that could capture.
+pub(super) fn landing<R: Row>(rules: &Rules, pit: usize, stones: usize) -> R {
+    let pits = usize::from(rules.pits());
+    let captures = (1..=2 * pits).contains(&stones) && rules.capture != Capture::Never;
+    match Landing::of(pits, pit, stones) {
+        Landing::Own(last) if captures => R::EMPTY.with(last.into(), 1),
+        _ => R::EMPTY,
+    }
+}
+
 impl<R: Row> Evaluator<R> {
     pub fn new(rules: &Rules) -> Self {
         let (pits, weights) = (usize::from(rules.pits()), weights::of(rules));
@@ -63,15 +74,10 @@ impl<R: Row> Evaluator<R> {
                 let theirs = weights.reply + weights.reply_stone * stones as i32;
                 entry.worth = [weigh(weights.value.pits[0]), -weigh(weights.value.pits[1])];
                 entry.priority = [theirs - moving, ours + waiting, ours + moving, theirs - waiting];
-                if let Landing::Own(landing) = Landing::of(pits, pit, stones)
-                    && stones <= 2 * pits
-                    && rules.capture != Capture::Never
-                {
-                    entry.landing = R::EMPTY.with(landing.into(), 1);
-                }
+                entry.landing = landing(rules, pit, stones);
             }
         }
-        Evaluator { pits, weights, entries }
+        Evaluator { pits, weights, entries, network: Network::new(rules) }
     }
 
     #[inline(always)]
@@ -83,7 +89,15 @@ impl<R: Row> Evaluator<R> {
 
     /// How early a proof should try a move. One that leaves a small tree beats one that is best.
     #[inline(always)]
-    pub fn priority(&self, Child { board, gain, again }: &Child<R>, pit: usize) -> i32 {
+    pub fn priority(&self, child: &Child<R>, pit: usize, need: Need) -> i32 {
+        match &self.network {
+            Some(network) => network.priority(child, pit, need),
+            None => self.linear_priority(child, pit),
+        }
+    }
+
+    #[inline(always)]
+    fn linear_priority(&self, Child { board, gain, again }: &Child<R>, pit: usize) -> i32 {
         let role = 2 * usize::from(*again);
         let (own, capture) = self.add_up(&board.own, &board.other, |entry| entry.priority[role]);
         let (other, threat) =

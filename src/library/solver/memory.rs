@@ -1,6 +1,6 @@
 //! Large tables that are read at random: huge pages and prefetching.
 
-use std::sync::atomic::{AtomicU8, AtomicU64};
+use std::sync::atomic::AtomicU64;
 
 use memmap2::MmapMut;
 
@@ -10,12 +10,6 @@ pub(super) fn zeroed(bytes: usize) -> Option<MmapMut> {
     #[cfg(target_os = "linux")]
     let _ = pages.advise(memmap2::Advice::HugePage);
     Some(pages)
-}
-
-/// Bytes that several threads may fill.
-pub(super) fn shared_bytes(bytes: &mut [u8]) -> &[AtomicU8] {
-    // SAFETY: the types have one layout, and the borrow keeps all other access out.
-    unsafe { &*(std::ptr::from_mut(bytes) as *const [AtomicU8]) }
 }
 
 /// Zeroed words that several threads may read and write.

@@ -19,19 +19,23 @@ mod budget;
 mod endgame;
 mod engine;
 mod evaluation;
+mod lanes;
 mod lookahead;
 mod memory;
+mod network;
 mod numbering;
 mod proof;
 mod retrograde;
 mod root;
 mod row;
+mod row_group;
 mod sowing;
 mod transpositions;
 mod variant;
 mod weights;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use budget::Budget;
 pub use endgame::{Endgame, EndgameError};
@@ -79,7 +83,7 @@ pub struct Estimate {
 struct State {
     /// All that the stored values depend on.
     scope: (u8, Capture, Leftovers, Option<i32>),
-    variant: AnyVariant,
+    variant: Arc<AnyVariant>,
     cache: Cache,
 }
 
@@ -97,7 +101,7 @@ macro_rules! with_engine {
     ($solver:ident, $game:ident, $engine:ident, $call:expr, $($form:ident)*) => {{
         let State { variant, cache, .. } = State::renew(&mut $solver.state, $game);
         let endgame = $solver.endgame.as_ref().filter(|table| table.serves($game.rules()));
-        match &*variant {$(
+        match &**variant {$(
             AnyVariant::$form(variant) => {
                 let $engine = Engine { variant, endgame, cache, memory: $solver.memory, game: $game };
                 $call
@@ -121,6 +125,38 @@ impl Solver {
     /// Uses this table in the games that it serves, or none. Large games need one to be quick.
     pub fn set_endgame(&mut self, endgame: Option<Endgame>) {
         self.endgame = endgame;
+    }
+
+    /// Gives the table of proofs up to this many bytes at once, for games under these rules. A table
+    /// cannot grow while it is [shared](Self::share).
+    pub fn reserve(&mut self, game: &Game, bytes: usize) {
+        State::renew(&mut self.state, game).cache.reserve(bytes);
+    }
+
+    /// A solver for another thread, with the same endgame table and the same table of proofs. What
+    /// either proves speeds up both, so their nodes, and their choice among equally good moves, depend
+    /// on timing. Their values do not.
+    ///
+    /// ```
+    /// use mancala_referee::rules::{Game, Rules};
+    /// use mancala_referee::solver::{Budget, Solver};
+    ///
+    /// let game = Game::new(Rules::default().with_board(4, 3)?);
+    /// let mut solver = Solver::new(0);
+    /// solver.reserve(&game, 16 << 20);
+    /// let first = solver.share().solve(&game, &Budget::default());
+    /// let second = solver.share().solve(&game, &Budget::default());
+    /// assert!(second.value() == first.value() && second.nodes < first.nodes / 10);
+    /// # Ok::<(), mancala_referee::rules::RulesError>(())
+    /// ```
+    #[must_use]
+    pub fn share(&self) -> Solver {
+        let state = self.state.as_ref().map(|State { scope, variant, cache }| State {
+            scope: *scope,
+            variant: Arc::clone(variant),
+            cache: cache.share(),
+        });
+        Solver { memory: self.memory, endgame: self.endgame.clone(), state }
     }
 
     /// Finds the value, or what bounds it can within the budget.
@@ -175,10 +211,13 @@ impl State {
             _ => AnyVariant::Wide(Variant::new(rules, majority_of)),
         };
         state.take_if(|state| state.scope != scope);
-        let state =
-            state.get_or_insert_with(|| State { scope, variant: variant(), cache: Cache::new() });
-        if matches!(state.variant, AnyVariant::Wide(_)) == packs {
-            state.variant = variant();
+        let state = state.get_or_insert_with(|| State {
+            scope,
+            variant: variant().into(),
+            cache: Cache::new(),
+        });
+        if matches!(*state.variant, AnyVariant::Wide(_)) == packs {
+            state.variant = variant().into();
         }
         state
     }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::board::{Board, Child};
 use super::budget::{Halted, Meter};
 use super::memory::prefetch;
+use super::network::Need;
 use super::row::Row;
 use super::transpositions::Buckets;
 use super::variant::Variant;
@@ -46,6 +47,8 @@ struct Node {
     /// For each of the `open` moves that are not settled: its priority, then 4 bits for its index.
     order: [i32; 16],
     open: usize,
+    /// A bit for each open move that the endgame table is not sure to settle.
+    to_order: u32,
 }
 
 impl Node {
@@ -62,6 +65,9 @@ pub(super) struct Prover<'a, R> {
     pub meter: Meter<'a>,
     /// The moves of each node on the current line.
     candidates: Vec<Candidate<R>>,
+    /// For training: each board on which a searched move reached the target, and the nodes it took.
+    #[cfg(test)]
+    pub choices: Option<Vec<(Board<R>, i32, u64)>>,
 }
 
 impl BusyNodes {
@@ -112,7 +118,13 @@ impl<R: Row> Tables<'_, R> {
 
 impl<'a, R: Row> Prover<'a, R> {
     pub fn new(tables: Tables<'a, R>, meter: Meter<'a>) -> Self {
-        Prover { tables, meter, candidates: Vec::new() }
+        Prover {
+            tables,
+            meter,
+            candidates: Vec::new(),
+            #[cfg(test)]
+            choices: None,
+        }
     }
 
     /// Settles whether a board's value is at least `target`. The result is a lower bound if it
@@ -148,17 +160,22 @@ impl<'a, R: Row> Prover<'a, R> {
             self.grow_candidates(ply)?;
         }
 
-        let mut node = Node { target, ply, best: NO_VALUE, best_pit: 0, order: [0; 16], open: 0 };
+        let mut node =
+            Node { target, ply, best: NO_VALUE, best_pit: 0, order: [0; 16], open: 0, to_order: 0 };
         self.expand(board, &mut node);
         if node.best >= target {
             return Ok(node.best);
         }
-        self.order_moves(&mut node, hash_move);
+        let above_table = board.stones - self.tables.endgame_stones;
+        self.order_moves(&mut node, Need { target, above_table }, hash_move);
         let mut work = 0;
         if node.best < target {
-            let shared = board.stones - self.tables.endgame_stones >= SHARED_ABOVE;
-            self.search_moves(&mut node, if shared { self.tables.busy } else { None })?;
+            self.search_moves(&mut node, self.tables.busy.filter(|_| above_table >= SHARED_ABOVE))?;
             work = self.meter.nodes - nodes_before;
+            #[cfg(test)]
+            if let Some(choices) = self.choices.as_mut().filter(|_| node.best >= target) {
+                choices.push((*board, target, work));
+            }
         }
         let Node { best, best_pit, .. } = node;
         let bounds = if best >= target { (best, board.stones) } else { (-board.stones, best) };
@@ -185,6 +202,8 @@ impl<'a, R: Row> Prover<'a, R> {
                 let number = variant.numbering.number(&child.board.own, &child.board.other);
                 self.tables.prefetch(&child.board, number);
                 candidates[node.open] = Candidate { child, number, pit };
+                let settled = left <= self.tables.endgame_stones && variant.majority_of.is_none();
+                node.to_order |= u32::from(!settled) << node.open;
                 node.open += 1;
             }
         }
@@ -192,13 +211,17 @@ impl<'a, R: Row> Prover<'a, R> {
 
     /// Scores the open moves while the tables' cells load, then settles those that the tables can.
     #[inline(always)]
-    fn order_moves(&self, node: &mut Node, hash_move: usize) {
+    fn order_moves(&self, node: &mut Node, need: Need, hash_move: usize) {
         let candidates = &self.candidates[node.ply * R::SLOTS..][..node.open];
-        if candidates.len() > 1 {
-            for (index, Candidate { child, pit, .. }) in candidates.iter().enumerate() {
+        if node.to_order.count_ones() > 1 {
+            let mut left = node.to_order;
+            while left != 0 {
+                let index = left.trailing_zeros() as usize;
+                left &= left - 1;
+                let Candidate { child, pit, .. } = &candidates[index];
                 let bonus = if *pit == hash_move { HASH_MOVE_BONUS } else { 0 };
-                let score = self.tables.variant.evaluator.priority(child, *pit) + bonus;
-                node.order[index] = score << 4 | index as i32;
+                let score = self.tables.variant.evaluator.priority(child, *pit, need) + bonus;
+                node.order[index] = score;
             }
         }
         node.open = 0;
@@ -209,7 +232,7 @@ impl<'a, R: Row> Prover<'a, R> {
             } else if upper < node.target {
                 node.take(upper, *pit);
             } else {
-                node.order[node.open] = node.order[index];
+                node.order[node.open] = node.order[index] << 4 | index as i32;
                 node.open += 1;
             }
         }

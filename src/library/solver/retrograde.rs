@@ -1,263 +1,274 @@
 //! Filling the endgame table, from no stones upward.
 //!
-//! A move either banks a stone, which leads to a finished part of the table, or only carries stones
-//! along the mover's row, which lowers that row's rank. So one pass in order of rank is enough.
-//! Each row is taken against all the rows of a smaller total at once, one kind of move at a time,
-//! so that the inner loops are a look-up and a maximum.
+//! The positions whose two rows have given totals form a *block*: a matrix with a line for each row
+//! of the mover, and a column for each row of the opponent. A move either banks a stone, which leads
+//! to a finished block, or is *quiet*, which leads to the block with the totals exchanged and brings
+//! the mover's stones nearer the store. So each block takes one pass for each of these two.
+//!
+//! A move changes the mover's row in the same way whatever the opponent's row is. Both passes
+//! therefore make it against sixteen of the opponent's rows at once.
 
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::budget::on_threads;
-use super::numbering::{Numbering, ways};
-use super::row::{Packed, Row};
-use super::sowing::{Landing, Sowings};
+use super::lanes::{CACHE_LINE, LANES, Lanes, columns, load, store, transpose};
+use super::memory::{self, prefetch};
+use super::numbering::{Numbering, positions_up_to, ways};
+use super::row::Row;
+use super::row_group::{Banking, Pits, QuietStep, RowGroup, Step};
+use super::sowing::Sowings;
 use super::variant::captures;
 use super::{Budget, EndgameError};
-use crate::rules::{Capture, Leftovers, Rules};
+use crate::rules::{Leftovers, Rules};
 
-type Pits = Packed<8>;
+/// A block is written in strips of this many vectors, which make a cache line.
+const STRIP: usize = CACHE_LINE / LANES;
+/// Stands for the opponent's share after a move that does not exist. It is more than any real one.
+const NO_MOVE: u8 = u8::MAX;
 
-#[derive(Clone, Copy, Default)]
-struct RowId {
-    total: u32,
-    rank: u32,
-}
-
-/// What a move does besides changing the mover's row.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct MoveKind {
-    /// The stones sown into the opponent's row.
-    spill: Pits,
-    /// The opponent's pit that faces the last stone, if that may capture.
-    facing: Option<usize>,
-    again: bool,
-}
-
-/// A move, as far as the mover's row decides it.
-#[derive(Clone, Copy)]
-struct RowMove {
-    from_rank: u32,
-    after: RowId,
-    after_capture: RowId,
-}
-
-/// All the rows with one total, by rank.
-struct RowGroup {
-    total: usize,
-    rows: Vec<Pits>,
-    moves: Vec<(MoveKind, Vec<RowMove>)>,
-    /// By the size of a spill, each row's rank after it.
-    spilled: Vec<Vec<u32>>,
-    /// By pit, each row with that pit emptied.
-    captured: Vec<Vec<RowId>>,
-}
-
-struct Builder<'a> {
-    pits: usize,
+/// What the threads share while they fill the blocks with one number of stones.
+struct Level<'a> {
     rules: &'a Rules,
-    numbering: Numbering,
-    sowings: Sowings<Pits>,
-    cells: &'a [AtomicU8],
+    numbering: &'a Numbering,
+    stones: usize,
+    /// The cells with fewer stones.
+    finished: &'a [u8],
 }
 
-/// The cells of the positions that differ in the rank of one row.
-struct Line {
-    first: usize,
-    stride: usize,
+/// Two blocks with their totals exchanged. If the totals are equal, there is only one.
+struct Split<'a> {
+    more: &'a RowGroup,
+    fewer: &'a RowGroup,
+    more_moves: &'a mut [u8],
+    fewer_moves: Option<&'a mut [u8]>,
 }
 
 /// Sets each cell to the stones that its position's mover gets.
 pub(super) fn fill(
     rules: &Rules,
     max_stones: usize,
-    cells: &[AtomicU8],
+    cells: &mut [u8],
     budget: &Budget<'_>,
 ) -> Result<(), EndgameError> {
     let pits = usize::from(rules.pits());
-    let builder = Builder {
-        pits,
-        rules,
-        numbering: Numbering::new(pits),
-        sowings: Sowings::new(pits),
-        cells,
-    };
-    let groups: Vec<RowGroup> =
-        (0..=max_stones / 2).map(|total| builder.group(total, max_stones)).collect();
-    let (done, stopped) = (AtomicU64::new(0), AtomicBool::new(false));
+    let (numbering, sowings) = (Numbering::new(pits), Sowings::new(pits));
+    let mut groups = vec![RowGroup::new(rules, &numbering, &sowings, 0)];
+    let (done, stopped, refused) =
+        (AtomicU64::new(0), AtomicBool::new(false), AtomicBool::new(false));
     for stones in 1..=max_stones {
-        let taken = AtomicUsize::new(0);
-        on_threads(if ways(2 * pits, stones) < 1 << 16 { 1 } else { budget.threads }, || {
-            // The even splits are the largest, so they go first.
-            while let Some(fewer) = (stones / 2).checked_sub(taken.fetch_add(1, Relaxed))
-                && !stopped.load(Relaxed)
-            {
-                let filled = builder.fill_split(&groups[fewer], stones - fewer);
+        groups.push(RowGroup::new(rules, &numbering, &sowings, stones));
+        let (finished, rest) = cells.split_at_mut(positions_up_to(pits, stones - 1) as usize);
+        let level = Level { rules, numbering: &numbering, stones, finished };
+        let splits = Mutex::new(splits(&groups, rest));
+        let threads = if ways(2 * pits, stones) < 1 << 18 { 1 } else { budget.threads };
+        on_threads(threads, || {
+            let mut spare = None;
+            let next = || splits.lock().ok()?.pop().filter(|_| !stopped.load(Relaxed));
+            while let Some(split) = next() {
+                let size = split.more_moves.len();
+                let filled = (size + split.fewer_moves.as_ref().map_or(0, |it| it.len())) as u64;
+                // Each split is no larger than the last, so the first one's memory serves them all.
+                spare = spare.or_else(|| memory::zeroed(size));
+                match &mut spare {
+                    Some(spare) => level.fill(split, &mut spare[..size]),
+                    None => refused.store(true, Relaxed),
+                }
                 if budget.should_stop(done.fetch_add(filled, Relaxed) + filled) {
                     stopped.store(true, Relaxed);
                 }
             }
         });
+        if refused.load(Relaxed) {
+            return Err(EndgameError::TooLarge);
+        } else if stopped.load(Relaxed) {
+            return Err(EndgameError::Stopped);
+        }
     }
-    if stopped.into_inner() { Err(EndgameError::Stopped) } else { Ok(()) }
+    Ok(())
 }
 
-impl Builder<'_> {
-    fn group(&self, total: usize, max_stones: usize) -> RowGroup {
-        let rows: Vec<Pits> = rows_by_rank(self.pits, total).collect();
-        let mut moves: Vec<(MoveKind, Vec<RowMove>)> = Vec::new();
-        for (kind, step) in rows.iter().flat_map(|&row| self.moves(row)) {
-            match moves.iter_mut().find(|(known, _)| *known == kind) {
-                Some((_, steps)) => steps.push(step),
-                None => moves.push((kind, vec![step])),
-            }
+/// Cuts the cells with as many stones as the last group has into splits, the largest last.
+fn splits<'a>(groups: &'a [RowGroup], mut cells: &'a mut [u8]) -> Vec<Split<'a>> {
+    let mut blocks = Vec::new();
+    for (own, other) in groups.iter().zip(groups.iter().rev()) {
+        blocks.extend(cells.split_off_mut(..own.rows.len() * other.rows.len()));
+    }
+    let (mut blocks, mut splits) = (blocks.into_iter(), Vec::new());
+    for (fewer, more) in groups.iter().zip(groups.iter().rev()) {
+        let Some(more_moves) = blocks.next_back() else { break };
+        splits.push(Split { more, fewer, more_moves, fewer_moves: blocks.next() });
+    }
+    splits
+}
+
+impl Level<'_> {
+    fn fill(
+        &self,
+        Split { more, fewer, more_moves, mut fewer_moves }: Split<'_>,
+        spare: &mut [u8],
+    ) {
+        if fewer.total == 0 {
+            let swept = if self.rules.leftovers == Leftovers::Owner { 0 } else { self.stones };
+            more_moves.fill((self.stones - swept) as u8);
+            return fewer_moves.into_iter().for_each(|block| block.fill(swept as u8));
         }
-        let spilled = (0..max_stones - total).map(|size| {
-            let share = |pit| size / self.pits + usize::from(pit < size % self.pits);
-            let spill = (0..self.pits).fold(Pits::EMPTY, |row, pit| row.with(pit, share(pit)));
-            rows.iter().map(|row| self.id(row.plus(&spill)).rank).collect()
-        });
-        let captured =
-            (0..self.pits).map(|pit| rows.iter().map(|row| self.id(row.with(pit, 0))).collect());
-        RowGroup { total, moves, spilled: spilled.collect(), captured: captured.collect(), rows }
-    }
-
-    fn moves(&self, row: Pits) -> impl Iterator<Item = (MoveKind, RowMove)> {
-        let from_rank = self.id(row).rank;
-        (0..self.pits).filter(move |&pit| row.get(pit) > 0).map(move |pit| {
-            let sowing = self.sowings.get(pit, row.get(pit));
-            let after = row.with(pit, 0).plus(&sowing.own);
-            let alone = match sowing.landing {
-                Landing::Own(pit) if self.rules.capture != Capture::Never => Some(usize::from(pit)),
-                _ => None,
-            };
-            let alone = alone.filter(|&pit| after.get(pit) == 1);
-            let facing = alone.map(|pit| self.pits - 1 - pit);
-            let after_capture = alone.map(|pit| self.id(after.with(pit, 0))).unwrap_or_default();
-            let kind =
-                MoveKind { spill: sowing.other, facing, again: sowing.landing == Landing::Store };
-            (kind, RowMove { from_rank, after: self.id(after), after_capture })
-        })
-    }
-
-    /// Fills and counts the positions with a row of this group against one with `more` stones.
-    fn fill_split(&self, group: &RowGroup, more: usize) -> u64 {
-        let mut shares = vec![0; group.rows.len()];
-        let swept = if self.rules.leftovers == Leftovers::Owner { 0 } else { more as u8 };
-        for row in rows_by_rank(self.pits, more) {
-            shares.fill(if group.total == 0 { more as u8 - swept } else { 0 });
-            if group.total > 0 {
-                self.row_moves(row, group, &mut shares);
-            }
-            self.store(&self.moving(self.id(row), group.total), &shares);
-
-            shares.fill(if group.total == 0 { swept } else { 0 });
-            self.group_moves(group, row, &mut shares);
-            self.store(&self.waiting(self.id(row), group.total), &shares);
+        self.banking_moves(more, fewer, more_moves);
+        if let Some(block) = &mut fewer_moves {
+            self.banking_moves(fewer, more, block);
         }
-        ways(self.pits, more) * shares.len() as u64 * if group.total == more { 1 } else { 2 }
+        transpose(fewer_moves.as_deref().unwrap_or(more_moves), more.rows.len(), spare);
+        self.quiet_moves(more, fewer, more_moves, spare);
+        if let Some(block) = fewer_moves {
+            transpose(spare, fewer.rows.len(), block);
+        }
     }
 
-    /// Raises `shares` to what this row gets by moving against each of the group.
-    fn row_moves(&self, row: Pits, group: &RowGroup, shares: &mut [u8]) {
-        let stones = row.total() + group.total;
-        for (kind, step) in self.moves(row) {
-            let total = group.total + kind.spill.total();
-            if let Some(facing) = kind.facing {
-                for (rank, share) in shares.iter_mut().enumerate() {
-                    let other = match total == group.total {
-                        true => group.captured[facing][rank],
-                        false => self.id(group.rows[rank].plus(&kind.spill).with(facing, 0)),
-                    };
-                    let taken = captures(self.rules.capture, total - other.total as usize);
-                    let own =
-                        std::hint::select_unpredictable(taken, step.after_capture, step.after);
-                    let theirs = self.read(&self.waiting(own, other.total as usize), other.rank);
-                    *share = (*share).max(stones as u8 - theirs);
+    /// Sets a block to what its movers get by their best move that banks a stone.
+    fn banking_moves(&self, own: &RowGroup, other: &RowGroup, block: &mut [u8]) {
+        let (height, width) = (own.rows.len(), other.rows.len());
+        let all = Lanes::splat(self.stones as u8);
+        let no_moves = vec![NO_MOVE; height + LANES];
+        // For each vector of a strip and each mover, the least that the opponent can be left with.
+        let mut least = vec![all; STRIP * height];
+        for (strip, opponents) in other.rows.chunks(STRIP * LANES).enumerate() {
+            for (least, opponents) in least.chunks_mut(height).zip(opponents.chunks(LANES)) {
+                least.fill(all);
+                for (kind, steps) in own.banking.iter().filter(|(kind, _)| !kind.again) {
+                    let mut replies = [&no_moves[..]; LANES];
+                    for (line, &row) in replies.iter_mut().zip(opponents) {
+                        if let Some(row) = self.opponent_after(row, kind) {
+                            *line = self.line(&row, kind.left.into());
+                        }
+                    }
+                    lower(least, steps, &replies, self.numbering.rows(kind.left.into()) as usize);
                 }
-                continue;
             }
-            let each = shares.iter_mut().zip(&group.spilled[kind.spill.total()]);
-            if kind.again {
-                let (line, banked) =
-                    (self.moving(step.after, total), stones - total - step.after.total as usize);
-                each.for_each(|(share, &rank)| {
-                    *share = (*share).max(banked as u8 + self.read(&line, rank))
-                });
+            for (rank, line) in block.chunks_exact_mut(width).enumerate() {
+                let cells = &mut line[strip * CACHE_LINE..];
+                prefetch(cells, 16 * width + CACHE_LINE - 1);
+                for (vector, cells) in cells.chunks_mut(LANES).take(STRIP).enumerate() {
+                    store(cells, all - least[vector * height + rank]);
+                }
+            }
+        }
+        for (kind, steps) in own.banking.iter().filter(|(kind, _)| kind.again) {
+            self.extra_turns(kind, steps, other, block);
+        }
+    }
+
+    /// Raises a block to what its movers get by one kind of move that ends in their store.
+    fn extra_turns(&self, kind: &Banking, steps: &[Step], other: &RowGroup, block: &mut [u8]) {
+        let (width, theirs) = (other.rows.len(), other.total + kind.spill.total());
+        let banked = (self.stones - theirs) as u8 - kind.left;
+        let after = other.rows.iter().filter_map(|&row| self.opponent_after(row, kind));
+        let ranks: Vec<usize> = after.map(|row| self.numbering.rank(&row) as usize).collect();
+        for step in steps {
+            let next = self.line_at(kind.left.into(), step.to.into(), theirs);
+            let line = &mut block[step.from as usize * width..][..width];
+            if kind.spill == Pits::EMPTY {
+                raise(line, |at| load(&next[at..]) + Lanes::splat(banked));
             } else {
-                let line = self.waiting(step.after, total);
-                each.for_each(|(share, &rank)| {
-                    *share = (*share).max(stones as u8 - self.read(&line, rank))
-                });
+                for (cell, &rank) in line.iter_mut().zip(&ranks) {
+                    *cell = (*cell).max(banked + next[rank]);
+                }
             }
         }
     }
 
-    /// Raises `shares` to what each of the group gets by moving against this row.
-    fn group_moves(&self, group: &RowGroup, row: Pits, shares: &mut [u8]) {
-        let stones = row.total() + group.total;
-        for (kind, steps) in &group.moves {
-            let other = row.plus(&kind.spill);
-            let captured = kind.facing.filter(|&pit| captures(self.rules.capture, other.get(pit)));
-            let other = self.id(captured.map_or(other, |pit| other.with(pit, 0)));
-            let after =
-                |step: &RowMove| if captured.is_some() { step.after_capture } else { step.after };
-            let total = after(&steps[0]).total as usize;
-            let mut raise = |step: &RowMove, share: u8| {
-                shares[step.from_rank as usize] = shares[step.from_rank as usize].max(share);
-            };
-            if kind.again {
-                let (line, banked) =
-                    (self.waiting(other, total), stones - total - other.total as usize);
-                steps
-                    .iter()
-                    .for_each(|step| raise(step, banked as u8 + self.read(&line, step.after.rank)));
-            } else {
-                let line = self.moving(other, total);
-                steps.iter().for_each(|step| {
-                    raise(step, stones as u8 - self.read(&line, after(step).rank))
-                });
+    /// Raises two blocks to what their movers get by quiet moves. Both have a line for each row of
+    /// `own`, which is to move in `moving`, and waits in `waiting`.
+    fn quiet_moves(&self, own: &RowGroup, other: &RowGroup, moving: &mut [u8], waiting: &mut [u8]) {
+        let (width, all) = (other.rows.len(), Lanes::splat(self.stones as u8));
+        let slot = |quiet: &QuietStep| quiet.facing.map_or(Pits::SLOTS, usize::from);
+        let blocked =
+            |row: &Pits, slot| if slot < Pits::SLOTS && row.get(slot) > 0 { NO_MOVE } else { 0 };
+        let blocked_by_others: Vec<Vec<u8>> = (0..=Pits::SLOTS)
+            .map(|slot| other.rows.iter().map(|row| blocked(row, slot)).chain([0; LANES]).collect())
+            .collect();
+        let squares = width.div_ceil(LANES);
+        let (mut replies, mut least) = (vec![[all; LANES]; squares], vec![[all; LANES]; squares]);
+        for ranks in own.by_distance_from_store().iter().flat_map(|set| set.chunks(LANES)) {
+            for &rank in ranks {
+                for quiet in own.quiet_from(rank) {
+                    let next = &waiting[quiet.step.to as usize * width..];
+                    let blocked = &blocked_by_others[slot(quiet)];
+                    raise(&mut moving[rank * width..][..width], |at| {
+                        all.saturating_sub(load(&next[at..]) | load(&blocked[at..]))
+                    });
+                }
+            }
+
+            // These rows now have all their moves, so the opponent's moves against them can be valued.
+            let lanes: [usize; LANES] = std::array::from_fn(|lane| ranks[lane % ranks.len()]);
+            let lines = lanes.map(|rank| &moving[rank * width..]);
+            for (square, replies) in replies.iter_mut().enumerate() {
+                *replies = columns(|lane| load(&lines[lane][square * LANES..]));
+            }
+            let blocked_by_own: [Lanes; Pits::SLOTS + 1] =
+                std::array::from_fn(|slot| lanes.map(|rank| blocked(&own.rows[rank], slot)).into());
+            let (replies, least) = (replies.as_flattened(), least.as_flattened_mut());
+            least.fill(all);
+            for quiet in &other.quiet {
+                let (reply, least) =
+                    (replies[quiet.step.to as usize], &mut least[quiet.step.from as usize]);
+                *least = (*least).min(reply | blocked_by_own[slot(quiet)]);
+            }
+            for (square, least) in least.chunks_exact(LANES).enumerate() {
+                for (&rank, least) in ranks.iter().zip(columns(|column| least[column])) {
+                    let at = rank * width + square * LANES;
+                    prefetch(waiting, at + 4 * CACHE_LINE);
+                    let raised = load(&waiting[at..]).max(all - least);
+                    store(&mut waiting[at..(rank + 1) * width], raised);
+                }
             }
         }
     }
 
-    /// The positions in which this row is to move against one with this total.
+    /// The opponent's row after a kind of move, if the move is of that kind against this row.
     #[inline(always)]
-    fn moving(&self, row: RowId, total: usize) -> Line {
-        let first = self.numbering.first(row.total as usize, total).unwrap_or(0);
-        Line {
-            first: (first + u64::from(row.rank) * self.numbering.rows(total)) as usize,
-            stride: 1,
-        }
+    fn opponent_after(&self, row: Pits, kind: &Banking) -> Option<Pits> {
+        let row = row.plus(&kind.spill);
+        let Some(pit) = kind.captured.map(usize::from) else { return Some(row) };
+        captures(self.rules.capture, row.get(pit)).then(|| row.with(pit, 0))
     }
 
-    /// The positions in which a row with this total is to move against this one.
+    /// The finished cells, from the line in which this row is to move against rows with this total.
     #[inline(always)]
-    fn waiting(&self, row: RowId, total: usize) -> Line {
-        let first = self.numbering.first(total, row.total as usize).unwrap_or(0);
-        let stride = self.numbering.rows(row.total as usize) as usize;
-        Line { first: first as usize + row.rank as usize, stride }
+    fn line(&self, row: &Pits, other: usize) -> &[u8] {
+        self.line_at(row.total(), self.numbering.rank(row), other)
     }
 
     #[inline(always)]
-    fn read(&self, line: &Line, rank: u32) -> u8 {
-        self.cells[line.first + rank as usize * line.stride].load(Relaxed)
-    }
-
-    fn store(&self, line: &Line, shares: &[u8]) {
-        let cells = self.cells[line.first..].iter().step_by(line.stride);
-        cells.zip(shares).for_each(|(cell, &share)| cell.store(share, Relaxed));
-    }
-
-    #[inline(always)]
-    fn id(&self, row: Pits) -> RowId {
-        RowId { total: row.total() as u32, rank: self.numbering.rank(&row) as u32 }
+    fn line_at(&self, own: usize, rank: u64, other: usize) -> &[u8] {
+        let first = self.numbering.first(own, other).unwrap_or(0);
+        &self.finished[(first + rank * self.numbering.rows(other)) as usize..]
     }
 }
 
-fn rows_by_rank(pits: usize, total: usize) -> impl Iterator<Item = Pits> {
-    std::iter::successors(Some(Pits::EMPTY.with(pits - 1, total)), move |row| {
-        // One stone of the first occupied pit past pit 0 goes back a pit, and pit 0's join it.
-        let pit = (1..pits).find(|&pit| row.get(pit) > 0)?;
-        Some(row.with(0, 0).with(pit, row.get(pit) - 1).with(pit - 1, row.get(0) + 1))
-    })
+/// Lowers each lane of `least[step.from]` to that lane's `replies[step.to]`.
+fn lower(least: &mut [Lanes], steps: &[Step], replies: &[&[u8]; LANES], width: usize) {
+    let (mut first, mut square) = (usize::MAX / 2, [Lanes::splat(0); LANES]);
+    for step in steps {
+        let to = step.to as usize;
+        if to.wrapping_sub(first) >= LANES {
+            if to / CACHE_LINE != first / CACHE_LINE {
+                // The next vector's lines mostly follow these.
+                replies.iter().for_each(|line| prefetch(line, to + LANES * width));
+            }
+            (first, square) = (to, columns(|lane| load(&replies[lane][to..])));
+        }
+        let least = &mut least[step.from as usize];
+        *least = (*least).min(square[(to - first) % LANES]);
+    }
+}
+
+/// Raises a line to the shares that `from` gives for the cells from each place on.
+#[inline(always)]
+fn raise(line: &mut [u8], from: impl Fn(usize) -> Lanes) {
+    let (whole, rest) = line.as_chunks_mut::<LANES>();
+    for (vector, cells) in whole.iter_mut().enumerate() {
+        *cells = Lanes::from(*cells).max(from(vector * LANES)).to_array();
+    }
+    store(rest, load(rest).max(from(whole.len() * LANES)));
 }

@@ -31,7 +31,7 @@ pub(super) trait Row: Copy + Eq + Send + Sync + 'static {
 }
 
 /// A byte for each pit, so that a whole sowing is one addition.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Packed<const SLOTS: usize>(u64);
 
 /// The most stones that packed rows can have in play.

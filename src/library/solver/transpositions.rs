@@ -49,6 +49,11 @@ impl Transpositions {
         Transpositions(SharedWords::new(buckets * WAYS))
     }
 
+    #[cfg(test)]
+    pub fn clear(&self) {
+        self.0.words().iter().for_each(|word| word.store(0, Relaxed));
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(self.0.words())
     }
