@@ -102,6 +102,14 @@ fn grade_with(work: &Workspace, roster: impl AsRef<[u8]>) -> Finished {
 }
 
 #[test]
+fn a_sheet_with_zero_bytes_is_refused() {
+    let work = class();
+    let without_its_mark = &crate::support::utf16(ROSTER)[2..];
+    grade_with(&work, without_its_mark).exits(2).says("list, line 1: this is not plain text");
+    grade_with(&work, ROSTER.replace("14", "1\x004")).exits(2).says("list, line 4:");
+}
+
+#[test]
 fn a_workbook_reads_as_its_csv_does() {
     let work = class();
     let roster =
@@ -222,7 +230,7 @@ fn released_grades_with_more_rows_than_a_class_has_are_refused() {
         .says("old.csv, line 50002: this sheet may have 50000 rows");
 }
 
-/// Prints the peak memory for sheets of 15 MiB, which `docs/import.md` quotes.
+/// Prints the peak memory for sheets of 15 MiB, which `docs/measurements.md` quotes.
 #[cfg(target_os = "linux")]
 #[test]
 #[ignore = "a measurement; it needs GNU time"]

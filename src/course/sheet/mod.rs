@@ -109,6 +109,10 @@ impl Sheet {
         let (text, _) = text::decode_text(path.display(), &bytes);
         let is_plain_utf8 = text.as_bytes() == bytes;
         drop(bytes);
+        if let Some((before, _)) = text.split_once('\0') {
+            let why = "this is not plain text, since it has a zero byte. Save the sheet as CSV in UTF-8, or as .xlsx";
+            return Err(error_at_line(path, before.split('\n').count(), why));
+        }
         let header_under = |delimiter| {
             // A bad line only ends this trial. It is reported if this delimiter is the one.
             let mut top = Table::default();
