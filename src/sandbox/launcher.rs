@@ -103,7 +103,7 @@ impl Launcher {
         let refusal = |why: String| {
             Error::input(format!(
                 "a ladder runs strangers' code, so it needs the whole sandbox, but {why}.\n\
-                 Run it on Linux, where docs/sandbox.md says how to get that, or in a container ({CONTAINER_RECIPE})."
+                 Run it on a Linux machine or virtual machine; docs/sandbox.md says what the sandbox needs there."
             ))
         };
         if settings.mode == Mode::Off {

@@ -29,6 +29,7 @@ pub fn remarks(run: &Run, standings: &Standings) -> Vec<String> {
 fn games_line(run: &Run, standings: &Standings) -> String {
     let distinct = match standings.distinct_games {
         0 => String::new(),
+        1 if run.played() == 1 => String::new(),
         all if all == run.played() as u64 => ", all distinct".into(),
         some => format!(", {} distinct (the rest are repeats)", with_commas(some)),
     };
