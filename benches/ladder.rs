@@ -1,4 +1,4 @@
-//! The figures of `docs/ladder.md`: `cargo bench --bench ladder`. It needs Linux and Python.
+//! The figures of `docs/measurements.md`: `cargo bench --bench ladder`. It needs Linux and Python.
 
 #![cfg_attr(not(target_os = "linux"), allow(unused))]
 

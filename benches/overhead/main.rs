@@ -1,4 +1,4 @@
-//! The real `kalah` against a bare C loop, with the same instant bot. `docs/performance.md` has
+//! The real `kalah` against a bare C loop, with the same instant bot. `docs/measurements.md` has
 //! the figures. Run it with `cargo bench --bench overhead [-- moves|games|jobs]`.
 
 #[cfg(target_os = "linux")]

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/rule-advice.md.
+"""Prints the tables of docs/rule-advice.md, and for `weak` that of docs/measurements.md.
 
 Usage: advice.py KALAH values|pie|weak
 """

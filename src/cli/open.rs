@@ -9,11 +9,12 @@ use super::progress;
 use super::terminal::replay::Replay;
 use crate::sandbox::{Interrupts, physical_cores};
 use crate::support::error::{Error, IoContext, Result};
-use crate::tournament::review::{review_game, review_run};
+use crate::support::text::shell_word;
+use crate::tournament::review::{Resources, Wanted, review};
 use crate::tournament::store::run::Run;
 use crate::web;
 
-/// A game takes about a second to review. Of a longer run, only the game that is shown is reviewed.
+/// So many games take a few seconds to review. Of a longer run, only the game that is shown is reviewed.
 const MOST_REVIEWED: usize = 24;
 
 /// Opens the game at the move that lost it, or at `at_move`. With no game, it opens the standings.
@@ -24,11 +25,20 @@ pub fn open(folder: &Path, game: Option<Digest>, at_move: Option<usize>) -> Resu
             folder.display()
         )));
     }
-    let (run, jobs, interrupts) = (Run::open(folder)?, physical_cores(), Interrupts::install());
-    if run.played() <= MOST_REVIEWED {
-        review_run(&run, None, jobs, interrupts, &progress::show)?;
-    } else if let Some(game) = game {
-        review_game(&run, game, jobs, interrupts, &progress::show)?;
+    let run = Run::open(folder)?;
+    let only = game.filter(|_| run.played() > MOST_REVIEWED);
+    if run.played() <= MOST_REVIEWED || only.is_some() {
+        let (jobs, memory, interrupts) =
+            (physical_cores(), Resources::DEFAULT_MEMORY, Interrupts::install());
+        let resources = Resources { jobs, memory, interrupts, on_progress: &progress::show };
+        let reviews = review(&run, Wanted::ToShow(only), &resources)?;
+        if !reviews.method().is_current() && reviews.unreviewed() > 0 {
+            let folder = folder.to_string_lossy();
+            noteln!(
+                "Another release of kalah reviewed only some of these games. To review them all anew: kalah review {}",
+                shell_word(&folder)
+            );
+        }
     }
     let report = web::write_report_with(&run, game.and_then(|id| run.index_of(id)))?;
     let mut address = Url::from_file_path(dunce::canonicalize(&report).reading(&report)?)

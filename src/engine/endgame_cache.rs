@@ -1,4 +1,4 @@
-//! Endgame tables in the user's cache: one file for each variant, the largest that was last built.
+//! Endgame tables in the user's cache: one file for each variant, the largest that was worth keeping.
 //!
 //! A file is only ever replaced whole, and is checked whenever it is opened, so processes that race
 //! or die cost time and nothing else.
@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use mancala_referee::rules::Rules;
+use mancala_referee::rules::{Capture, Rules};
 use mancala_referee::solver::{Budget, Endgame, EndgameError};
 use memmap2::{MmapMut, MmapOptions};
 
@@ -16,23 +16,36 @@ use crate::support::progress::{OnProgress, Progress};
 use crate::support::text::format_size;
 use crate::support::{atomic, layout};
 
+pub const FILE_PREFIX: &str = "endgame-";
 /// A smaller table is built faster than anyone could notice, so it is never stored.
 const LEAST_STORED_BYTES: usize = 1 << 20;
+/// A larger one is not worth its room on the disk, since building takes only a few times as long as
+/// reading.
+const MOST_STORED_BYTES: usize = 256 << 20;
 
 pub fn folder() -> Result<PathBuf> {
     Ok(layout::cache_folder()?.join("tables"))
 }
 
 pub fn path(rules: &Rules) -> Result<PathBuf> {
-    let name = format!("endgame-1-{}-{}-{}.bin", rules.pits(), rules.capture, rules.leftovers);
+    let name = format!("{FILE_PREFIX}1-{}-{}-{}.bin", rules.pits(), rules.capture, rules.leftovers);
     Ok(folder()?.join(name))
 }
 
-/// How many positions have up to this many stones in play. It is the measure of how hard a game is.
+/// How many positions have up to this many stones in play.
 pub fn positions(rules: &Rules, stones: u16) -> u64 {
     let pits = 2 * u32::from(rules.pits());
     (1..=pits).fold(1.0, |count, pit| count * f64::from(u32::from(stones) + pit) / f64::from(pit))
         as u64
+}
+
+/// How hard a position with so many stones in play is, as fitted to the solver's nodes. Heaps of
+/// stones make long games, and a table helps less without captures or with an early end.
+pub fn difficulty(rules: &Rules, stones: u16) -> f64 {
+    let heaps = (f64::from(stones) / f64::from(8 * rules.pits())).clamp(1.0, 4.0).powi(3);
+    let capture = if rules.capture == Capture::Never { 100.0 } else { 1.0 };
+    let ending = if rules.end_at_majority { 3.0 } else { 1.0 };
+    positions(rules, stones) as f64 * heaps * capture * ending
 }
 
 /// The stones of the largest table that fits in this many bytes, and that a game can use.
@@ -78,10 +91,8 @@ pub fn obtain(
         EndgameError::Stopped => Error::Interrupted,
         _ => Error::Host(format!("{why}: it needs {} of memory", format_size(size as u64))),
     })?;
-    if let Err(why) = store(rules, &table) {
-        log::warn!(
-            "the endgame table is not kept for next time: {why}. Set KALAH_CACHE to a folder that you can write."
-        );
+    if size <= MOST_STORED_BYTES {
+        store("the endgame table", path(rules), table.as_bytes());
     }
     Ok(table)
 }
@@ -114,8 +125,16 @@ fn read(rules: &Rules, size: usize) -> io::Result<MmapMut> {
     Ok(bytes)
 }
 
-fn store(rules: &Rules, table: &Endgame) -> Result<()> {
-    let (folder, path) = (folder()?, path(rules)?);
-    std::fs::create_dir_all(&folder).writing(&folder)?;
-    atomic::write_with(&path, |file| file.write_all(table.as_bytes()).writing(&path))
+/// Keeps a file in the folder of the tables. If that fails, it costs only time and a warning.
+pub fn store(what: &str, path: Result<PathBuf>, bytes: &[u8]) {
+    let write = |path: PathBuf| {
+        let folder = folder()?;
+        std::fs::create_dir_all(&folder).writing(&folder)?;
+        atomic::write_unsynced(&path, bytes)
+    };
+    if let Err(why) = path.and_then(write) {
+        log::warn!(
+            "{what} cannot be kept for next time: {why}. Set KALAH_CACHE to a folder that you can write."
+        );
+    }
 }

@@ -10,7 +10,7 @@ use super::endgame_cache;
 const HINT_MEMORY: u64 = 128 << 20;
 /// What can be done with a millisecond of thinking time without using more than about a tenth of it.
 const CHECKED_BYTES_PER_MS: u64 = 256 << 10;
-const BUILT_BYTES_PER_MS: u64 = 8 << 10;
+const BUILT_BYTES_PER_MS: u64 = 24 << 10;
 const GROWN_BYTES_PER_MS: u64 = 128 << 10;
 /// No proof is tried with more positions than this for each millisecond.
 const MAX_POSITIONS_PER_MS: u64 = 1 << 36;

@@ -15,3 +15,4 @@ pub mod prepare;
 pub mod referee;
 pub mod runner;
 pub mod seeded;
+pub mod solved_cache;

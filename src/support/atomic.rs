@@ -26,16 +26,26 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Replaces `path` with whatever `fill` writes. If `fill` fails, the old file stays.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     // The default of 0600 would hide results from the rest of the teaching staff.
-    replace(path, 0o666, fill)
+    replace(path, 0o666, true, fill)
+}
+
+/// For a file in the cache that is checked whenever it is read, so a crash may as well damage it.
+pub fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, 0o666, false, |file| file.write_all(bytes).writing(path))
 }
 
 /// For secrets, which only their owner may read.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, 0o600, |file| file.write_all(bytes).writing(path))
+    replace(path, 0o600, true, |file| file.write_all(bytes).writing(path))
 }
 
 #[cfg_attr(not(unix), allow(unused_variables))]
-fn replace(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+fn replace(
+    path: &Path,
+    mode: u32,
+    sync: bool,
+    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut builder = tempfile::Builder::new();
@@ -45,9 +55,13 @@ fn replace(path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> Result<(
     let mut draft = BufWriter::with_capacity(1 << 16, builder.tempfile_in(folder).writing(path)?);
     fill(&mut draft)?;
     let draft = draft.into_inner().map_err(io::IntoInnerError::into_error).writing(path)?;
-    draft.as_file().sync_all().writing(path)?;
+    if sync {
+        draft.as_file().sync_all().writing(path)?;
+    }
     persist(draft, path).writing(path)?;
-    sync_folder(folder);
+    if sync {
+        sync_folder(folder);
+    }
     Ok(())
 }
 

@@ -1,5 +1,5 @@
 //! Fairness on a busy machine, and among misbehaving bots. The ignored tests give the figures in
-//! `docs/faults.md`.
+//! `docs/measurements.md`.
 
 use std::process::{Child, Command};
 

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod exact_review;
 mod exam;
 mod known_values;
 mod losses;

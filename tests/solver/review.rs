@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mancala_referee::record::GameRecord;
 
 use crate::minimax::Minimax;
-use crate::support::{Workspace, project};
+use crate::support::{Finished, Workspace, project};
 
 const LADDER: &str = "d=house:random c=house:greedy b=house:minimax:4 a=house:minimax:8";
 
@@ -42,6 +42,16 @@ fn expected_rows(records: &[GameRecord]) -> BTreeMap<String, [i32; 7]> {
     rows
 }
 
+fn assert_best_moves_are_nearest_the_store(workspace: &Workspace) {
+    let (mut minimax, records) = (Minimax::default(), workspace.records("run"));
+    for row in workspace.csv("run/moves.csv").iter().filter(|row| row["best"] != row["pit"]) {
+        let record = records.iter().find(|record| record.id.to_string() == row["game"]).unwrap();
+        let game = record.steps().unwrap()[row["move"].parse::<usize>().unwrap() - 1].before;
+        let best = game.legal_moves().max_by_key(|&it| minimax.value_of(&game, it)).unwrap();
+        assert!(row["best"].is_empty() || row["best"] == best.to_string(), "{row:?}");
+    }
+}
+
 #[track_caller]
 fn check_against_minimax(workspace: &Workspace) -> BTreeMap<String, [i32; 7]> {
     workspace.kalah("review run").succeeds().says("100.0% of");
@@ -64,6 +74,7 @@ fn check_against_minimax(workspace: &Workspace) -> BTreeMap<String, [i32; 7]> {
         .iter()
         .map(|row| (row["bot"].clone(), columns.map(|column| row[column].parse().unwrap())));
     let found: BTreeMap<_, _> = found.collect();
+    assert_best_moves_are_nearest_the_store(workspace);
     assert_eq!(found, expected_rows(&workspace.records("run")));
     found
 }
@@ -145,6 +156,7 @@ fn a_longer_run_is_reviewed_as_if_at_once() {
     assert_eq!(files(&grown), files(&whole));
 }
 
+/// Four games of 6 x 4, with the review that release 1 made of them on 20,000 nodes.
 fn frozen_run() -> Workspace {
     let workspace = Workspace::new();
     for file in ["run.json", "games.jsonl", "review.jsonl"] {
@@ -157,20 +169,69 @@ fn frozen_run() -> Workspace {
 }
 
 #[test]
-fn a_review_of_the_first_release_opens() {
+fn a_review_of_the_first_release_keeps_its_figures_until_a_new_one_is_asked_for() {
     let workspace = frozen_run();
-    let id = workspace.records("run")[0].id;
-    workspace.kalah(&format!("replay run {id}")).succeeds().says("was best");
+    let (frozen, id) = (workspace.read("run/review.jsonl"), workspace.records("run")[0].id);
+    workspace.kalah(&format!("replay run {id}")).succeeds().says("was best").says("estimate");
+    for flags in ["", "--nodes 20k"] {
+        workspace.kalah(&format!("review run {flags}")).succeeds().says("review run --anew");
+        assert_eq!(workspace.read("run/review.jsonl"), frozen);
+    }
+    let before = workspace.csv("run/moves.csv");
+
+    workspace.kalah("review run --anew").succeeds().says("100.0% of");
+    let after = workspace.csv("run/moves.csv");
+    let judged: Vec<_> =
+        before.iter().zip(&after).filter(|(it, _)| !it["value"].is_empty()).collect();
+    assert!((50..before.len()).contains(&judged.len()));
+    for (before, after) in judged {
+        for column in ["game", "move", "value", "stones_lost", "blunder"] {
+            assert_eq!(before[column], after[column], "{before:?}");
+        }
+    }
+
     workspace.write("run/review.jsonl", "{\"format_version\":99}\n");
     workspace.kalah("review run").exits(2).says("upgrade");
+}
+
+#[test]
+fn a_partial_review_of_the_first_release_is_replaced_by_review_but_not_by_a_look_at_a_game() {
+    let workspace = frozen_run();
+    let partial = workspace.read("run/review.jsonl").lines().take(3).collect::<Vec<_>>().join("\n");
+    workspace.write("run/review.jsonl", &partial);
+    let id = workspace.records("run")[3].id.to_string();
+    let opened =
+        workspace.command(["replay", "run", &id, "--open"]).env("BROWSER", "true").output();
+    Finished::from(opened.unwrap()).succeeds().says("reviewed only some of these games");
+    assert_eq!(workspace.read("run/review.jsonl"), partial);
+
+    workspace.kalah("review run").succeeds().says("reviewed anew").says("20,000 nodes");
+    assert_eq!(workspace.read("run/review.jsonl"), frozen_review_of_this_search());
+}
+
+fn frozen_review_of_this_search() -> String {
+    std::fs::read_to_string(project("tests/frozen/v2/review/review.jsonl")).unwrap()
 }
 
 /// A change to the search that fails this must raise the review's search version.
 #[test]
 fn the_same_search_version_gives_the_same_review_on_this_machine() {
     let workspace = frozen_run();
-    let frozen = workspace.read("run/review.jsonl");
-    std::fs::remove_file(workspace.path("run/review.jsonl")).unwrap();
-    workspace.kalah("review run --nodes 20k").succeeds();
-    assert_eq!(workspace.read("run/review.jsonl"), frozen);
+    workspace.kalah("review run --anew --nodes 20k").succeeds();
+    assert_eq!(workspace.read("run/review.jsonl"), frozen_review_of_this_search());
+}
+
+#[test]
+fn a_board_that_is_too_large_keeps_a_budget() {
+    let workspace = Workspace::new();
+    workspace.write("heaps.txt", "9,9,9,9,9,9/0/9,9,9,9,9,9/0/s");
+    for (run, flags) in ["--stones 6", "--capture never", "--openings heaps.txt"].iter().enumerate()
+    {
+        workspace
+            .kalah(&format!("match house:first house:greedy --games 2 {flags} --out {run}"))
+            .succeeds();
+        // Only a review with a budget has tables that cannot shrink.
+        workspace.kalah(&format!("review {run} --memory 64MiB")).exits(2).says("needs --memory 3");
+        assert!(!workspace.path(&format!("{run}/review.jsonl")).exists());
+    }
 }

@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 use std::process::Stdio;
 
+use mancala_referee::rules::Rules;
+use mancala_referee::solver::Endgame;
+
 use crate::support::{Finished, Workspace};
 
 const SOLVE: &str = "solve --pits 5 --stones 4 --value-only --json --jobs 1";
@@ -36,15 +39,19 @@ fn racing_builds_leave_one_sound_table_and_damage_is_mended() {
     assert_eq!(workspace.kalah(SOLVE).succeeds().stderr, "");
     assert_eq!(path.metadata().unwrap().modified().unwrap(), built_at);
 
+    // How large a table is built again depends on how long the search then takes.
+    let rules = Rules::default().with_board(5, 4).unwrap();
+    let is_sound =
+        || Endgame::from_bytes(&rules, std::fs::read(&path).unwrap()).and_then(|it| it.verify());
     let mut changed = sound.clone();
-    changed[sound.len() / 2] ^= 4;
+    changed[1 << 19] ^= 4;
     std::fs::write(&path, changed).unwrap();
     assert_eq!(workspace.kalah(SOLVE).succeeds().says("damaged").json()["value"], 10);
-    assert!(std::fs::read(&path).unwrap() == sound);
+    assert_eq!(is_sound(), Ok(()));
 
     std::fs::write(&path, &sound[..100]).unwrap();
     assert_eq!(workspace.kalah(SOLVE).succeeds().json()["value"], 10);
-    assert!(std::fs::read(&path).unwrap() == sound);
+    assert_eq!(is_sound(), Ok(()));
 }
 
 #[test]

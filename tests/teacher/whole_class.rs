@@ -91,7 +91,7 @@ fn a_class_of_100_gets_the_same_grades_in_every_layout() {
     grade_in_every_layout(&messes::class(100, |number| number), true);
 }
 
-/// Prints the processor time and the peak memory of each import, which `docs/import.md` quotes.
+/// Prints the processor time and the peak memory of each import, which `docs/measurements.md` quotes.
 #[cfg(target_os = "linux")]
 #[test]
 #[ignore = "a measurement; it needs GNU time"]

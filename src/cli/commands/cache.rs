@@ -20,7 +20,7 @@ enum Action {
     /// Say where the cache is and how large
     #[default]
     Show,
-    /// Delete its builds and tables, unless a run is using them
+    /// Delete its builds, tables and solved positions, unless a run is using them
     #[value(alias = "clean")]
     Clear,
 }
@@ -34,13 +34,17 @@ pub fn run(args: Args) -> Result<Exit> {
     let builds = format!("{} ({})", counted(usage.builds, "build"), format_size(usage.build_bytes));
     let tables =
         format!("{} ({})", counted(usage.tables, "endgame table"), format_size(usage.table_bytes));
+    let held = match usage.solved_bytes {
+        0 => format!("{builds} and {tables}"),
+        bytes => format!("{builds}, {tables} and solved positions ({})", format_size(bytes)),
+    };
     match args.action {
         _ if args.json => output::json(&usage)?,
         Action::Show => {
-            outln!("{} holds {builds} and {tables}.", printable(&folder));
+            outln!("{} holds {held}.", printable(&folder));
             noteln!("`kalah cache clear` deletes them, and KALAH_CACHE chooses another folder.");
         }
-        Action::Clear => outln!("Deleted {builds} and {tables} from {}.", printable(&folder)),
+        Action::Clear => outln!("Deleted {held} from {}.", printable(&folder)),
     }
     Ok(Exit::Done)
 }

@@ -51,7 +51,7 @@ fn time(text: &str) -> Result<Time, String> {
     }
 }
 
-fn memory(text: &str) -> Result<u64, String> {
+pub(super) fn memory(text: &str) -> Result<u64, String> {
     let bytes = parse_size(text)?.filter(|&bytes| bytes >= MIN_MEMORY);
     bytes.ok_or_else(|| "write a size of at least 16MiB, such as 512MiB or 8GiB".into())
 }

@@ -81,12 +81,13 @@ pub fn review(reviews: &Reviews) -> String {
         reviews.bots().iter().map(|bot| count(&bot.total)).sum::<u64>()
     };
     let (moves, exact) = (sum(|counts| counts.moves), sum(|counts| counts.exact_moves));
-    let effort = reviews.method().nodes.map_or("no limit on nodes".into(), |nodes| {
-        format!("{} a position", counted(nodes, "node"))
-    });
+    let effort = reviews
+        .method()
+        .nodes
+        .map_or(String::new(), |nodes| format!(", with {} a position", counted(nodes, "node")));
     let _ = write!(
         text,
-        "\n\n{} of {} were judged exactly, with {effort}.\n\
+        "\n\n{} of {} were judged exactly{effort}.\n\
          Moves counts those in which the bot had a choice, and Exact those that could be compared with\n\
          perfect play. Best is the share of these that were perfect, and Lost is the stones that the\n\
          others gave away. A blunder throws away a win or a draw. The last four columns are the stones\n\

@@ -128,7 +128,7 @@ fn sixty_games_rank_a_new_version_within_ten_places() {
 }
 
 #[test]
-#[ignore = "a measurement for docs/ladder.md"]
+#[ignore = "a measurement for docs/measurements.md"]
 fn measure_the_schedule_against_random_pairing() {
     for range in [400.0, 800.0, 1200.0, 1600.0] {
         let [scheduled, random, ideal] = shares_well_ranked(range, 10, 60);

@@ -18,11 +18,14 @@ const PROOF_SHARE: f64 = 0.85;
 /// A position gets this many nodes before an endgame table is loaded or built.
 const FIRST_NODES: u64 = 20_000;
 /// The first table has one cell for this many of the positions that the search could reach.
-const POSITIONS_PER_CELL: u64 = 1 << 15;
+const POSITIONS_PER_CELL: u64 = 1 << 13;
+/// A table four times as large is built once the search has taken a node for this many cells. By
+/// then it has cost nearly as much as that table will.
+const CELLS_PER_NODE: u64 = 32;
 /// A table is built in a small part of the time, at about this rate.
-const CELLS_PER_SECOND_ALLOWED: f64 = 12e6;
+const CELLS_PER_SECOND_ALLOWED: f64 = 60e6;
 /// Reading a table is this much faster than building it.
-const READING_SPEEDUP: u64 = 12;
+const READING_SPEEDUP: u64 = 3;
 
 /// What may be spent on each position.
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +72,13 @@ struct Stop {
     cancelled: Arc<AtomicBool>,
 }
 
+impl SearchLimits {
+    /// The endgame table's part of the memory. Of 1 GiB, it holds 22 stones on 6 pits.
+    fn table_memory(&self) -> u64 {
+        self.memory / 16 * 9
+    }
+}
+
 impl Stop {
     fn is_due(&self) -> bool {
         self.interrupts.count() > 0 || self.cancelled.load(Ordering::Relaxed)
@@ -87,7 +97,9 @@ impl Bounds {
 
 impl<'a> Analyser<'a> {
     pub fn new(limits: SearchLimits, interrupts: Interrupts, on_progress: OnProgress<'a>) -> Self {
-        let solver = Solver::new(usize::try_from(limits.memory / 4 * 3).unwrap_or(usize::MAX));
+        let solver = Solver::new(
+            usize::try_from(limits.memory - limits.table_memory()).unwrap_or(usize::MAX),
+        );
         let began = Instant::now();
         Analyser {
             limits,
@@ -182,13 +194,18 @@ impl<'a> Analyser<'a> {
     /// asking again.
     fn grow_table(&mut self, game: &Game) -> Result<u64> {
         let (rules, in_play) = (game.rules(), game.position().stones_in_play());
-        let SearchLimits { time, nodes, memory, threads } = self.limits;
+        let SearchLimits { time, nodes, threads, .. } = self.limits;
+        let memory = self.limits.table_memory();
         let by_time =
             time.map_or(u64::MAX, |time| (time.as_secs_f64() * CELLS_PER_SECOND_ALLOWED) as u64);
-        let most =
-            (memory / 4).min(by_time).min(nodes.map_or(u64::MAX, |nodes| nodes.saturating_mul(4)));
-        let grown =
-            if self.table_nodes >= self.table_target / 2 { 4 * self.table_target } else { 0 };
+        let most = memory
+            .min(by_time)
+            .min(nodes.map_or(u64::MAX, |nodes| nodes.saturating_mul(CELLS_PER_NODE)));
+        let grown = if self.table_nodes >= self.table_target / CELLS_PER_NODE {
+            4 * self.table_target
+        } else {
+            0
+        };
         let target = (endgame_cache::positions(rules, in_play) / POSITIONS_PER_CELL)
             .max(grown)
             .max(1 << 16)
@@ -198,7 +215,7 @@ impl<'a> Analyser<'a> {
             let cached =
                 endgame_cache::cached_bytes(rules).min(target.saturating_mul(READING_SPEEDUP));
             let stones =
-                endgame_cache::stones_within(rules, target.max(cached).min(memory / 4), in_play);
+                endgame_cache::stones_within(rules, target.max(cached).min(memory), in_play);
             if let Some(stones) =
                 stones.filter(|_| stones > self.table.as_ref().map(Endgame::stones))
             {
@@ -219,7 +236,7 @@ impl<'a> Analyser<'a> {
         Ok(if self.table_target >= most {
             u64::MAX
         } else {
-            (self.table_target / 2).max(FIRST_NODES)
+            (self.table_target / CELLS_PER_NODE).max(FIRST_NODES)
         })
     }
 

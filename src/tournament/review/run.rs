@@ -4,88 +4,82 @@ use std::collections::HashMap;
 use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use mancala_referee::record::Digest;
-use rayon::prelude::*;
+use mancala_referee::solver::Endgame;
 
-use super::evaluate::evaluate_game;
-use super::stored::{FILE, GameValues, Method, StoredReview};
-use super::{CSV_FILES, Reviews, csv_file};
+use super::evaluate::{Judge, budgeted_memory};
+use super::method::{Method, NodeLimit};
+use super::stored::{FILE, GameValues, StoredReview};
+use super::{CSV_FILES, Reviews, csv_file, exact};
 use crate::engine::endgame_cache;
 use crate::sandbox::Interrupts;
-use crate::support::atomic;
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::progress::{OnProgress, Progress};
-use crate::support::text::counted;
+use crate::support::text::{counted, format_size};
+use crate::support::{atomic, parallel};
 use crate::tournament::store::run::Run;
 
 const LOCK: &str = ".review.lock";
 
-/// The nodes allowed for one position, or none for no limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NodeLimit(pub Option<u64>);
+/// What a caller wants of a run's review.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    /// Every game. With no effort given, that of the review that is there is kept.
+    Complete(Option<NodeLimit>),
+    /// Every game, whatever review is there.
+    Anew(Option<NodeLimit>),
+    /// One game or all, to be looked at. A review by another release is left as it is.
+    ToShow(Option<Digest>),
+}
 
-impl NodeLimit {
-    pub const DEFAULT: NodeLimit = NodeLimit(Some(2_000_000));
+/// What a review may use. None of it changes the result.
+#[derive(Clone, Copy)]
+pub struct Resources<'a> {
+    pub jobs: usize,
+    /// For the solver's tables.
+    pub memory: u64,
+    pub interrupts: Interrupts,
+    pub on_progress: OnProgress<'a>,
+}
 
-    /// Reads `5000000`, `5M`, `200k` or `none`.
-    pub fn parse(text: &str) -> Result<NodeLimit, String> {
-        let text = text.trim().to_lowercase().replace('_', "");
-        let (digits, scale) = [('k', 1_000), ('m', 1_000_000), ('g', 1_000_000_000)]
-            .into_iter()
-            .find_map(|(unit, scale)| Some((text.strip_suffix(unit)?, scale)))
-            .unwrap_or((&text, 1));
-        match digits.parse::<u64>().ok().and_then(|count| count.checked_mul(scale)) {
-            _ if text == "none" => Ok(NodeLimit(None)),
-            Some(nodes @ 1..) => Ok(NodeLimit(Some(nodes))),
-            _ => Err("write a whole number above 0, such as 500000, 500k or 20M, or none".into()),
+impl Resources<'_> {
+    /// The 2 GiB that hold a table of 24 stones on 6 pits. A small review takes far less.
+    pub const DEFAULT_MEMORY: u64 = 2 << 30;
+}
+
+/// Adds what is wanted to a run's review, and writes its files.
+pub fn review(run: &Run, wanted: Wanted, resources: &Resources<'_>) -> Result<Reviews> {
+    let _lock = lock(run)?;
+    let load =
+        || Reviews::load(run)?.ok_or_else(|| Error::host(format!("{FILE} was removed meanwhile")));
+    let stored = StoredReview::read(run.folder(), |_| false)?.map(|stored| stored.method);
+    let (earlier, effort, only) = match wanted {
+        Wanted::Complete(effort) => (stored, effort, None),
+        Wanted::Anew(effort) => (None, effort, None),
+        Wanted::ToShow(only) => (stored, None, only),
+    };
+    if let Some(earlier) = earlier.filter(|earlier| !earlier.is_current()) {
+        // Grades may rest on it, so it stands for as long as it answers the question.
+        let reviews = load()?;
+        if matches!(wanted, Wanted::ToShow(_)) {
+            return Ok(reviews);
+        } else if reviews.unreviewed() == 0 && effort.is_none_or(|it| it.0 == earlier.nodes) {
+            return csv_file::write(run, &reviews).map(|()| reviews);
         }
     }
-}
-
-/// Completes a run's review, and writes its files. With no node limit given, it keeps that of the
-/// review that is there.
-pub fn review_run(
-    run: &Run,
-    node_limit: Option<NodeLimit>,
-    jobs: usize,
-    interrupts: Interrupts,
-    on_progress: OnProgress<'_>,
-) -> Result<Reviews> {
-    review(run, None, node_limit, jobs, interrupts, on_progress)
-}
-
-/// Adds one game to a run's review.
-pub fn review_game(
-    run: &Run,
-    game: Digest,
-    jobs: usize,
-    interrupts: Interrupts,
-    on_progress: OnProgress<'_>,
-) -> Result<Reviews> {
-    review(run, Some(game), None, jobs, interrupts, on_progress)
-}
-
-fn review(
-    run: &Run,
-    only: Option<Digest>,
-    node_limit: Option<NodeLimit>,
-    jobs: usize,
-    interrupts: Interrupts,
-    on_progress: OnProgress<'_>,
-) -> Result<Reviews> {
-    let _lock = lock(run)?;
-    let earlier = StoredReview::read(run.folder(), |_| false)?.map(|stored| stored.method);
-    let NodeLimit(nodes) =
-        node_limit.or(earlier.map(|method| NodeLimit(method.nodes))).unwrap_or(NodeLimit::DEFAULT);
-    let method = Method::new(&run.manifest().settings.rules, nodes);
+    let (rules, openings) = (&run.manifest().settings.rules, &run.manifest().openings);
+    let effort = effort.or_else(|| earlier?.chosen_effort());
+    let method =
+        Method::new(rules, effort.unwrap_or_else(|| NodeLimit::default_for(rules, openings)));
+    let jobs = jobs_that_fit(run, &method, resources)?;
     if earlier.is_some_and(|earlier| earlier != method) {
         log::info!(
             "The earlier review had another effort or release, so every game is reviewed anew."
         );
     }
-    let mut pending = compact(run, &method)?;
+    let mut pending = compact(run, &method, earlier.is_some())?;
     if let Some(game) = only {
         let wanted = run.index_of(game).and_then(|index| run.outcome(index));
         pending.retain(|repeats| wanted.is_some_and(|it| repeats.contains(&it.offset)));
@@ -93,15 +87,42 @@ fn review(
     if !pending.is_empty() {
         // Their figures no longer describe the run.
         CSV_FILES.iter().for_each(|name| drop(std::fs::remove_file(run.folder().join(name))));
-        evaluate_games(run, &method, &pending, jobs, interrupts, on_progress)?;
-        compact(run, &method)?;
+        let judge = match method.nodes {
+            Some(nodes) => Judge::Budgeted { nodes, table: fixed_table(run, &method, resources)? },
+            None => exact::prepare(run, &mut pending, resources)?,
+        };
+        let evaluated = evaluate_games(run, &judge, &pending, &Resources { jobs, ..*resources });
+        if let Judge::Exact { solved, .. } = judge {
+            solved.save();
+        }
+        evaluated?;
+        compact(run, &method, true)?;
     }
-    let reviews =
-        Reviews::load(run)?.ok_or_else(|| Error::Host(format!("{FILE} was removed meanwhile")))?;
+    let reviews = load()?;
     if only.is_none() || reviews.unreviewed() == 0 {
         csv_file::write(run, &reviews)?;
     }
     Ok(reviews)
+}
+
+/// Under a budget the tables' sizes are part of the method, so less memory means fewer jobs.
+fn jobs_that_fit(run: &Run, method: &Method, resources: &Resources<'_>) -> Result<usize> {
+    let Some(each) = method.nodes.map(budgeted_memory) else { return Ok(resources.jobs) };
+    let table = Endgame::size(&run.manifest().settings.rules, method.endgame_stones).unwrap_or(0);
+    match resources.memory.saturating_sub(table as u64) / each {
+        0 => Err(Error::input(format!(
+            "a review with a limit on nodes has tables of fixed sizes, and this one needs --memory {} or more",
+            format_size((table as u64 + each).next_multiple_of(1 << 20))
+        ))),
+        fit => Ok(resources.jobs.min(usize::try_from(fit).unwrap_or(usize::MAX))),
+    }
+}
+
+fn fixed_table(run: &Run, method: &Method, resources: &Resources<'_>) -> Result<Option<Endgame>> {
+    let (rules, stop) = (&run.manifest().settings.rules, || resources.interrupts.count() > 0);
+    let obtain =
+        |stones| endgame_cache::obtain(rules, stones, resources.jobs, &stop, resources.on_progress);
+    Some(method.endgame_stones).filter(|&stones| stones > 0).map(obtain).transpose()
 }
 
 /// The review has a lock of its own, so that the run may go on playing.
@@ -117,11 +138,11 @@ fn lock(run: &Run) -> Result<File> {
     Ok(file)
 }
 
-/// Rewrites the file with the lines that still hold, in plan order. It gives the offsets of the other
-/// games, with the repeats of one game together.
-fn compact(run: &Run, method: &Method) -> Result<Vec<Vec<u64>>> {
+/// Rewrites the file in plan order, and may keep the lines that still hold. It gives the offsets of
+/// the other games, with the repeats of one game together.
+fn compact(run: &Run, method: &Method, keep: bool) -> Result<Vec<Vec<u64>>> {
     let stored =
-        StoredReview::read(run.folder(), |_| true)?.filter(|stored| stored.method == *method);
+        StoredReview::read(run.folder(), |_| keep)?.filter(|stored| stored.method == *method);
     let path = run.folder().join(FILE);
     let (mut pending, mut places) = (Vec::<Vec<u64>>::new(), HashMap::new());
     atomic::write_with(&path, |file| {
@@ -143,37 +164,23 @@ fn compact(run: &Run, method: &Method) -> Result<Vec<Vec<u64>>> {
 
 fn evaluate_games(
     run: &Run,
-    method: &Method,
+    judge: &Judge,
     pending: &[Vec<u64>],
-    jobs: usize,
-    interrupts: Interrupts,
-    on_progress: OnProgress<'_>,
+    &Resources { jobs, interrupts, on_progress, .. }: &Resources<'_>,
 ) -> Result<()> {
-    let table = (method.endgame_stones > 0)
-        .then(|| {
-            endgame_cache::obtain(
-                &run.manifest().settings.rules,
-                method.endgame_stones,
-                jobs,
-                &|| interrupts.count() > 0,
-                on_progress,
-            )
-        })
-        .transpose()?;
     let path = run.folder().join(FILE);
     let file = Mutex::new(File::options().append(true).open(&path).writing(&path)?);
     let games = counted(pending.iter().map(Vec::len).sum::<usize>(), "game");
     let (task, total) = (&format!("Reviewing {games}"), pending.len() as u64);
-    let (done, first_error) = (AtomicU64::new(0), OnceLock::new());
-    let stop = |_| interrupts.count() > 0 || first_error.get().is_some();
-    let evaluate = |repeats: &[u64]| -> Result<()> {
+    let (done, stop) = (AtomicU64::new(0), |_| interrupts.count() > 0);
+    let evaluated = parallel::try_map_on(jobs, pending, |repeats| {
         let mut reader = run.reader()?;
         let mut last: Option<GameValues> = None;
         for &offset in repeats {
             let record = reader.record_at(offset)?;
             let values = match last.filter(|last| last.check == last.check_for(&record)) {
                 Some(same) => GameValues { id: record.id, attempt: record.attempt, ..same },
-                None => evaluate_game(&record, method, table.as_ref(), &stop)?,
+                None => judge.evaluate(&record, &stop)?,
             };
             let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
             file.write_all(&line(&values)?).writing(&path)?;
@@ -181,14 +188,8 @@ fn evaluate_games(
         }
         on_progress(Progress { task, done: done.fetch_add(1, Relaxed) + 1, total });
         Ok(())
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(pending.len())).build();
-    pool.map_err(Error::host)?.install(|| {
-        // The other jobs stop too, and say only that they were interrupted.
-        let fail = |error| drop(first_error.set(error));
-        let _ = pending.iter().par_bridge().try_for_each(|repeats| evaluate(repeats).map_err(fail));
     });
-    first_error.into_inner().map_or(Ok(()), Err)
+    evaluated.map(drop)
 }
 
 fn line(value: &impl serde::Serialize) -> Result<Vec<u8>> {

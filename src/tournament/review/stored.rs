@@ -9,23 +9,12 @@ use mancala_referee::record::{Digest, GameRecord};
 use mancala_referee::rules::Move;
 use serde::{Deserialize, Serialize};
 
+use super::method::{FORMAT_VERSION, Method};
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::text::decode_text;
 
 pub const FILE: &str = "review.jsonl";
-pub const FORMAT_VERSION: u32 = 1;
 const MAX_LINE_BYTES: u64 = 16 << 20;
-
-/// All that a review's result depends on, besides the games.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Method {
-    pub format_version: u32,
-    /// Raised when the search changes, since it then gets further or less far on its nodes.
-    pub search_version: u32,
-    /// The nodes allowed for one position, or none for no limit.
-    pub nodes: Option<u64>,
-    pub endgame_stones: u16,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameValues {

@@ -8,7 +8,8 @@ use mancala_referee::record::{Digest, GameRecord, Step};
 use mancala_referee::rules::{Move, Position};
 use serde::Serialize;
 
-use super::stored::{Method, StoredReview};
+use super::method::Method;
+use super::stored::StoredReview;
 use super::verdict::{Blunder, Choice, Verdict, move_name, verdicts};
 use crate::support::error::Result;
 use crate::support::text::counted;

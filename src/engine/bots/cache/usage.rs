@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Cache, entries};
-use crate::engine::endgame_cache;
+use crate::engine::{endgame_cache, solved_cache};
 use crate::support::error::{Error, IoContext, Result};
 use crate::support::layout;
 
@@ -20,18 +20,21 @@ pub struct Usage {
     pub build_bytes: u64,
     pub tables: usize,
     pub table_bytes: u64,
+    /// The values of the positions that reviews have solved.
+    pub solved_bytes: u64,
 }
 
 impl Usage {
     pub fn measure() -> Result<Usage> {
         let folder = layout::cache_folder()?;
-        let (cache, tables) = (Cache::existing()?, tables()?);
+        let (cache, tables) = (Cache::existing()?, solver_files(endgame_cache::FILE_PREFIX)?);
         let bytes_of = |cache: &Cache| bytes_in(&cache.folders());
         Ok(Usage {
             builds: cache.as_ref().map_or(0, Cache::count),
             build_bytes: cache.as_ref().map_or(0, bytes_of),
             tables: tables.len(),
             table_bytes: bytes_in(&tables),
+            solved_bytes: bytes_in(&solver_files(solved_cache::FILE_PREFIX)?),
             folder,
         })
     }
@@ -40,7 +43,9 @@ impl Usage {
 /// Removes our own files alone, since `KALAH_CACHE` may name a folder that holds others.
 pub fn clear() -> Result<()> {
     clear_builds()?;
-    tables()?.iter().try_for_each(|file| fs::remove_file(file).writing(file))
+    let files =
+        [solver_files(endgame_cache::FILE_PREFIX)?, solver_files(solved_cache::FILE_PREFIX)?];
+    files.iter().flatten().try_for_each(|file| fs::remove_file(file).writing(file))
 }
 
 /// Removes all that the cache has of any bot.
@@ -58,10 +63,9 @@ pub fn clear_builds() -> Result<()> {
     Ok(())
 }
 
-/// The solver's endgame tables.
-fn tables() -> Result<Vec<PathBuf>> {
+fn solver_files(prefix: &str) -> Result<Vec<PathBuf>> {
     let mut files = entries(&endgame_cache::folder()?);
-    files.retain(|it| it.file_name().unwrap_or_default().to_string_lossy().starts_with("endgame-"));
+    files.retain(|it| it.file_name().unwrap_or_default().to_string_lossy().starts_with(prefix));
     Ok(files)
 }
 
