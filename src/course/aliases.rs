@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use mancala_referee::record::Digest;
+use mancala_referee::record::{Digest, GameRecord};
 
 use super::grade::kept;
 use super::is_staff;
@@ -108,6 +108,20 @@ impl Aliases {
             hashes: players.map(|entrant| self.hash(entrant)),
             ..plan.game(index)
         }
+    }
+}
+
+/// The game that students know by an id with this beginning, from their pages or the published copy.
+pub fn published_game(run: &Run, prefix: &str) -> Result<Option<GameRecord>> {
+    let Some(aliases) = Aliases::existing(run)? else { return Ok(None) };
+    let wanted = prefix.trim().to_ascii_lowercase();
+    let published = |index| aliases.planned_game(run.plan(), index).id().to_string();
+    let mut games = run.games().filter(|(slot, _)| published(slot.index).starts_with(&wanted));
+    match (games.next(), games.next()) {
+        (Some((_, outcome)), None) if wanted.len() >= 8 => {
+            run.reader()?.record_at(outcome.offset).map(Some)
+        }
+        _ => Ok(None),
     }
 }
 

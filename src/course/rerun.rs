@@ -6,7 +6,7 @@ use mancala_referee::record::{Digest, GameRecord, GameResult, Reason};
 use mancala_referee::rules::{BySide, Move, Side};
 use serde::Serialize;
 
-use super::aliases::Aliases;
+use super::aliases::published_game;
 use super::publish::is_published;
 use crate::engine::bots;
 use crate::engine::dialect::Protocol;
@@ -141,18 +141,7 @@ pub fn rerun(run_folder: &Path, game: &str, options: &RerunOptions) -> Result<Re
 
 /// By its id, or else by the id that students see on their pages and in the published copy.
 fn find_logged(run: &Run, prefix: &str) -> Result<GameRecord> {
-    let not_found = match find_game(run.folder(), prefix) {
-        Err(error) => error,
-        found => return found,
-    };
-    let Some(aliases) = Aliases::existing(run)? else { return Err(not_found) };
-    let wanted = prefix.trim().to_ascii_lowercase();
-    let published = |index| aliases.planned_game(run.plan(), index).id().to_string();
-    let mut games = run.games().filter(|(slot, _)| published(slot.index).starts_with(&wanted));
-    match (games.next(), games.next()) {
-        (Some((_, outcome)), None) if wanted.len() >= 8 => run.reader()?.record_at(outcome.offset),
-        _ => Err(not_found),
-    }
+    find_game(run.folder(), prefix).or_else(|why| published_game(run, prefix)?.ok_or(why))
 }
 
 fn check_replaceable(run: &Run, logged: &GameRecord) -> Result<()> {

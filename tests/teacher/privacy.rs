@@ -94,7 +94,13 @@ fn nobody_is_named_in_what_others_see() {
 
     let published_id = work.games("public")[0]["id"].as_str().unwrap()[..8].to_owned();
     work.kalah("verify public").succeeds();
-    work.kalah(&format!("replay public {published_id}")).succeeds();
+    let moves = |folder| {
+        let shown = work.kalah(&format!("replay {folder} {published_id} --json")).succeeds().json();
+        let id = shown["id"].as_str().unwrap().to_owned();
+        let game = work.games(folder).into_iter().find(|game| game["id"] == id).unwrap();
+        (game["start"].clone(), game["moves"].clone())
+    };
+    assert_eq!(moves("run"), moves("public"));
     work.kalah(&format!("rerun run {published_id}")).succeeds().says("the same way");
     work.kalah(&format!("rerun public {published_id}")).exits(2).says("published copy");
 
