@@ -1,4 +1,4 @@
-//! Each figure is the median of several ratios, and each ratio comes from two runs back to back.
+//! A round is two runs back to back. Each row is one round: that with the median ratio of wall times.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -82,7 +82,7 @@ impl Bench {
         let flags =
             [flags, &["--jobs", "1"], if fresh { &["--fresh-processes"] } else { &[] }].concat();
         let mut units = 0;
-        let rounds = Vec::from_iter((0..ROUNDS).map(|_| {
+        let mut rounds = Vec::from_iter((0..ROUNDS).map(|_| {
             let (kalah, moves) = self.kalah([&self.bot, &self.bot], games, &flags);
             let launches = if fresh { games } else { 1 };
             units = if fresh { games } else { moves };
@@ -95,15 +95,15 @@ impl Bench {
                 kalah,
             )
         }));
-        let of = |figure: &dyn Fn(Cost, Cost) -> f64| {
-            median(rounds.iter().map(|&(floor, kalah)| figure(floor, kalah)))
-        };
+        let ratio = |(floor, kalah): &(Cost, Cost)| kalah.wall / floor.wall;
+        rounds.sort_by(|one, other| ratio(one).total_cmp(&ratio(other)));
+        let (floor, kalah) = rounds[ROUNDS / 2];
         println!(
             "{title:<44}{:>10.1}{:>10.1}{:>6.2}x{:>6.2}x",
-            of(&|floor, _| floor.wall * 1e6 / units as f64),
-            of(&|_, kalah| kalah.wall * 1e6 / units as f64),
-            of(&|floor, kalah| kalah.wall / floor.wall),
-            of(&|floor, kalah| kalah.cpu / floor.cpu),
+            floor.wall * 1e6 / units as f64,
+            kalah.wall * 1e6 / units as f64,
+            kalah.wall / floor.wall,
+            kalah.cpu / floor.cpu,
         );
     }
 
