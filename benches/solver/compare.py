@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the solver and the review of two builds side by side, for docs/measurements.md.
 
-Usage: compare.py OLD_KALAH NEW_KALAH [solve|review|scale ...]
+Usage: compare.py OLD_KALAH NEW_KALAH [solve|review|jobs|scale ...]
 
 Every command starts from an empty cache, unless its line says otherwise. It needs Linux.
 """
@@ -81,17 +81,23 @@ def review(old: str, new: str) -> None:
     measure(old, "tournament", *BOTS, "--games", "100", "--out", "run")
     before = review_copy(old, "run", "old", "--jobs 2")
     large = review_copy(new, "run", "large", "--jobs 2 --memory 4GiB")
-    one = review_copy(new, "run", "one", "--jobs 1")
+    review_copy(new, "run", "one", "--jobs 1")
     two = review_copy(new, "run", "two", "--jobs 2")
     review_copy(new, "run", "warm", "--jobs 2", cold=False)
     print(f"  new / old: {two.cpu / before.cpu:.3f}, or {large.cpu / before.cpu:.3f} with 4 GiB")
-    print(f"  two jobs are {one.wall / two.wall:.2f} times as fast as one")
     files = {Path(run, "review.jsonl").read_bytes() for run in ("large", "one", "two", "warm")}
     known, found = exact_values("old"), exact_values("two")
     wrong = sum(found.get(move) != value for move, value in known.items())
     print(f"  {wrong} of the old build's {len(known)} exact values differ, of {len(found)} in all")
     if wrong or len(files) > 1:
         sys.exit("the reviews differ")
+
+
+def jobs(_old: str, new: str) -> None:
+    measure(new, "tournament", *BOTS, "--games", "100", "--out", "run")
+    command = (new, "review", "run", "--anew", "--jobs")
+    gains = sorted(measure(*command, "1").wall / measure(*command, "2").wall for _ in range(ROUNDS))
+    print("two jobs are this many times as fast as one:", *(f"{gain:.2f}" for gain in gains))
 
 
 def scale(_old: str, new: str) -> None:
@@ -110,7 +116,7 @@ def scale(_old: str, new: str) -> None:
 
 
 def main() -> None:
-    parts = {"solve": solve, "review": review, "scale": scale}
+    parts = {"solve": solve, "review": review, "jobs": jobs, "scale": scale}
     if len(sys.argv) < 3 or not parts.keys() >= set(sys.argv[3:]):
         sys.exit(__doc__)
     old, new = (str(Path(path).resolve()) for path in sys.argv[1:3])
