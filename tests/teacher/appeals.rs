@@ -66,6 +66,40 @@ fn a_replaced_bot_moves_grades_with_a_reason_and_released_ones_can_be_kept() {
 }
 
 #[test]
+fn the_lateness_of_a_newer_bot_is_not_charged_to_the_games_of_the_older() {
+    if !installed(&["python3"]) {
+        return;
+    }
+    let work = Workspace::new();
+    let late = "[late]\npercent-per-day = 10\n";
+    work.write("rubric.toml", format!("{RUBRIC}{late}"));
+    work.import(zip(&[file("aa_1_100_bot.py", python(Pick::First))]), "");
+    play_and_grade(&work, "");
+    let resubmit = |pick, days| {
+        work.write("bot.py", python(pick));
+        work.kalah(&format!("import bot.py --out class --id 1 --days-late {days}")).succeeds();
+    };
+    let grades = || work.columns("run/grades.csv", &["grade"]);
+
+    resubmit(Pick::Last, 2);
+    work.kalah("grade run --rubric rubric.toml").exits(2).says("a newer bot than the one");
+    assert_eq!(grades(), ["20"]);
+    let earlier = "[[part]]\nmeasure = 'fault-free'\npoints = 10\nrun = 'run'\n";
+    work.write("term.toml", format!("{earlier}{late}per-run = true\n"));
+    work.kalah("tournament aa=house:first --against house:greedy --games 2 --out final").succeeds();
+    work.kalah("grade final --rubric term.toml").exits(2).says("that played in");
+    play_and_grade(&work, "");
+    assert_eq!(grades(), ["16"]);
+
+    resubmit(Pick::First, 2);
+    work.kalah("grade run").succeeds().says("have changed since").says("No grade has moved");
+    resubmit(Pick::First, 3);
+    work.kalah("grade run").exits(2);
+    work.kalah("grade run --allow-unmatched").succeeds();
+    assert_eq!(grades(), ["14"]);
+}
+
+#[test]
 fn an_override_adds_to_a_released_grade_once() {
     let work = Workspace::three_students("");
     let regrade = |points: u32, overrides: &[(&str, &str)], flags: &str| {

@@ -99,6 +99,23 @@ fn few_games_or_judged_moves_are_graded_with_a_warning() {
 }
 
 #[test]
+fn move_quality_from_a_quick_trial_review_gets_a_warning() {
+    let work = Workspace::new();
+    let bots = "aa=house:first --against house:greedy --pits 5 --stones 3";
+    work.kalah(&format!("tournament {bots} {PATIENT} --out run")).succeeds();
+    work.kalah("review run --nodes 1").succeeds();
+    grade(&work, "move-quality", "").succeeds().says("kalah review run --anew");
+
+    // Its games do not pass for those of an exact review.
+    let review = work.read("run/review.jsonl").replacen("\"nodes\":1,", "\"nodes\":null,", 1);
+    work.write("run/review.jsonl", review);
+    grade(&work, "move-quality", "").exits(2).says("needs a review of every game");
+
+    work.kalah("review run --anew").succeeds();
+    assert!(!grade(&work, "move-quality", "").succeeds().stderr.contains("--anew"));
+}
+
+#[test]
 fn bots_that_choose_alike_from_one_seed_get_one_grade() {
     if !installed(&["python3"]) {
         return;

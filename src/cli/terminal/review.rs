@@ -77,10 +77,7 @@ pub fn review(reviews: &Reviews) -> String {
         [bot.bot.clone(), moves, exact, best, lost, blunders].into_iter().chain(rates)
     });
     let mut text = render(&columns, rows);
-    let sum = |count: fn(&MoveCounts) -> u64| {
-        reviews.bots().iter().map(|bot| count(&bot.total)).sum::<u64>()
-    };
-    let (moves, exact) = (sum(|counts| counts.moves), sum(|counts| counts.exact_moves));
+    let (exact, moves) = reviews.exact_of_all_moves();
     let effort = reviews
         .method()
         .nodes

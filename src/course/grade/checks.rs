@@ -1,21 +1,22 @@
 //! Opening a run for grading: what is refused, and what the teacher is warned of.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::GradeOptions;
 use super::measures::{RunResults, opponent_of};
 use super::parts::MeasuredPart;
 use super::rubric::{Measure, Rubric};
+use super::{GradeOptions, kept};
 use crate::course::is_staff;
 use crate::course::names::listed;
-use crate::course::roster::Student;
+use crate::course::roster::{Roster, Student};
 use crate::engine::bots;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, shell_word};
 use crate::tournament::formats::Format;
 use crate::tournament::manifest::Role;
-use crate::tournament::review::Reviews;
+use crate::tournament::review::{NodeLimit, Reviews};
 use crate::tournament::store::run::{Run, read_plan};
 use crate::tournament::verify::verify;
 
@@ -98,9 +99,25 @@ pub fn results_of<'a>(
     let mut results = RunResults::new(run, &ranked);
     if let Some(reviews) = reviews.filter(|_| first_of_move_quality(rubric, parts).is_some()) {
         results.judge(reviews)?;
+        warn_of_low_effort(run, reviews);
     }
     warn_of_staff_faults(&results, students);
     Ok(results)
+}
+
+/// A run keeps the effort of a quick trial, and the moves that it reaches are the easy ones.
+fn warn_of_low_effort(run: &Run, reviews: &Reviews) {
+    let Some(NodeLimit(Some(nodes))) = reviews.method().chosen_effort() else { return };
+    let NodeLimit(usual) =
+        NodeLimit::default_for(&run.manifest().settings.rules, &run.manifest().openings);
+    let (exact, moves) = reviews.exact_of_all_moves();
+    if exact < moves && usual.is_none_or(|usual| nodes < usual) {
+        log::warn!(
+            "the review had only {} a position, so move quality rests on {exact} of {moves} moves, the last of each game. For a full one: kalah review {} --anew",
+            counted(nodes, "node"),
+            shell_word(&run.folder().to_string_lossy())
+        );
+    }
 }
 
 pub fn warn_of_unused_lateness(rubric: &Rubric, students: &[Student], measured: &[MeasuredPart]) {
@@ -148,6 +165,45 @@ fn warn_of_staff_faults(results: &RunResults, students: &[Student]) {
 
 /// A teacher who has mended or replaced a bot may have forgotten to play its games.
 pub fn warn_of_changed_bots(run: &Run) {
+    let changed = changed_bots(run);
+    if !changed.is_empty() {
+        log::warn!(
+            "graded as they were in the run, although they have changed since: {}. To grade the new ones, repeat the tournament's command.",
+            listed(&changed, 10)
+        );
+    }
+}
+
+/// The roster has the days late of a student's newest work, which must not be charged to older games.
+pub fn refuse_lateness_of_unplayed_work(
+    run: &Run,
+    students: &[Student],
+    options: &GradeOptions,
+) -> Result<()> {
+    let kept =
+        kept::has_roster(run.folder()).then(|| Roster::read(&kept::roster_path(run.folder())));
+    let kept = kept.transpose()?.map(|roster| roster.students).unwrap_or_default();
+    let days = |student: &Student| student.days_late.unwrap_or(0.0);
+    let has_other_days = |student: &&Student| {
+        let before = kept.iter().find(|it| it.bot == student.bot && it.id == student.id);
+        days(student) != before.map_or(0.0, days)
+    };
+    let changed = LazyCell::new(|| changed_bots(run));
+    let mixed = students.iter().filter(has_other_days).filter(|it| changed.contains(&it.bot));
+    let mixed: Vec<String> = mixed.map(Student::label).collect();
+    if mixed.is_empty() || options.allow_unmatched {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "the class has a newer bot than the one that played in {}, for {}, so the roster's days late may not be those of the games. \
+         Repeat the tournament's command, or add --allow-unmatched to grade the old games with those days. Nothing was written.",
+        shell_word(&run.folder().to_string_lossy()),
+        listed(&mixed, 10)
+    )))
+}
+
+/// The bots whose files in the class folder differ from those that played.
+fn changed_bots(run: &Run) -> Vec<String> {
     let manifest = run.manifest();
     let folders = manifest.bot_folders.iter().map(|folder| run.folder().join(folder));
     // The class folder may be gone, or its languages not installed here, and neither matters.
@@ -155,11 +211,5 @@ pub fn warn_of_changed_bots(run: &Run) {
     let has_changed = |bot: &bots::Identified| {
         manifest.entrant_named(&bot.name).is_some_and(|at| manifest.entrants[at].hash != bot.hash)
     };
-    let changed: Vec<String> = present.flatten().filter(has_changed).map(|bot| bot.name).collect();
-    if !changed.is_empty() {
-        log::warn!(
-            "graded as they were in the run, although they have changed since: {}. To grade the new ones, repeat the tournament's command.",
-            listed(&changed, 10)
-        );
-    }
+    present.flatten().filter(has_changed).map(|bot| bot.name).collect()
 }

@@ -23,7 +23,7 @@ pub const EARLIER: &str = "earlier-grades";
 /// Raised when a release corrects a measure. The first release's files have none, which reads as 0.
 const MEASURES_VERSION: u32 = 1;
 const CORRECTED: &str = "this release of kalah corrects the measures of the version that graded before: \
-    no fault earns points, and games against broken bots do not count";
+    no fault earns points, games against broken bots do not count, and move quality is a mean over the games";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Grading {
@@ -209,7 +209,9 @@ impl Grading {
         } else if is_remeasured && is_corrected {
             why.push(CORRECTED.into());
         } else if is_remeasured {
-            why.push("the same bot, but the run's other bots or games changed".into());
+            why.push(
+                "the same bot, but the run's other bots or games changed, or their review".into(),
+            );
         }
         for score in &now.parts {
             let (name, points) = (&score.name, format_number(score.points));

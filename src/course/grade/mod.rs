@@ -95,6 +95,9 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     }
     let students = students::with_unclaimed(&run, roster.clone(), &rubric, &own_parts)?;
     students::account_for(&run, &roster, &students[roster.len()..], options.allow_unmatched)?;
+    if rubric.late.is_some() {
+        checks::refuse_lateness_of_unplayed_work(&run, &roster, options)?;
+    }
 
     let results = checks::results_of(&run, &students, &rubric, &own_parts, reviews.as_ref())?;
     let aliases = Aliases::open_for(&run, &roster)?;
@@ -114,7 +117,7 @@ pub fn grade(run_folder: &Path, options: &GradeOptions) -> Result<Graded> {
     let waiting = waiting::set_aside(&mut grades);
     checks::warn_of_changed_bots(&run);
     checks::warn_of_unused_lateness(&rubric, &students, &measured);
-    if reviews.is_none() {
+    if reviews.as_ref().is_none_or(|reviews| reviews.unreviewed() > 0) {
         let folder = shell_word(&run_folder.to_string_lossy());
         log::info!(
             "To show students their worst moves, run `kalah review {folder}` and grade again."

@@ -42,6 +42,9 @@ impl Request<'_> {
         }
         let run = checks::open_verified(folder, options)?;
         let theirs = students::with_unclaimed(&run, self.roster_of(&run)?, rubric, parts)?;
+        if rubric.late.as_ref().is_some_and(|late| late.as_ref().per_run) {
+            checks::refuse_lateness_of_unplayed_work(&run, &theirs, options)?;
+        }
         let reviews = checks::reviews_for(rubric, parts, &run)?;
         let results = checks::results_of(&run, &theirs, rubric, parts, reviews.as_ref())?;
         if parts.iter().any(|&at| rubric.parts[at].as_ref().measure.is_from_games()) {

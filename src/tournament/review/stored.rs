@@ -90,8 +90,9 @@ impl StoredReview {
 
     /// The values of a game, if they were stored for the same moves and are undamaged.
     pub fn of(&self, record: &GameRecord) -> Option<&GameValues> {
-        self.games
-            .get(&(record.id, record.attempt))
-            .filter(|game| game.check == game.check_for(record))
+        let game = self.games.get(&(record.id, record.attempt))?;
+        let has_estimates = game.exact_from_turn > 1 && !game.best.is_empty();
+        let fits_method = self.method.nodes.is_some() || !has_estimates;
+        (fits_method && game.check == game.check_for(record)).then_some(game)
     }
 }

@@ -145,6 +145,12 @@ impl Reviews {
         self.unreviewed
     }
 
+    /// The moves that were judged exactly, and all in which a bot had a choice.
+    pub fn exact_of_all_moves(&self) -> (u64, u64) {
+        let totals = self.bots.iter().map(|bot| bot.total);
+        totals.fold((0, 0), |(exact, all), it| (exact + it.exact_moves, all + it.moves))
+    }
+
     pub fn method(&self) -> Method {
         self.stored.method
     }
