@@ -119,7 +119,9 @@ pub fn published_game(run: &Run, prefix: &str) -> Result<Option<GameRecord>> {
     let mut games = run.games().filter(|(slot, _)| published(slot.index).starts_with(&wanted));
     match (games.next(), games.next()) {
         (Some((_, outcome)), None) if wanted.len() >= 8 => {
-            run.reader()?.record_at(outcome.offset).map(Some)
+            let game = run.reader()?.record_at(outcome.offset)?;
+            log::info!("The game that students know as {wanted} is {:.8} in the run.", game.id);
+            Ok(Some(game))
         }
         _ => Ok(None),
     }

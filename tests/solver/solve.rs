@@ -28,6 +28,13 @@ fn it_names_the_winner_and_the_best_move() {
 }
 
 #[test]
+fn of_equal_moves_it_names_the_one_that_a_review_would() {
+    let solved = Workspace::new().kalah("solve 1,0,0,0,0,0/24/1,1,2,0,0,0/19/n --json").json();
+    assert_eq!(solved["moves"]["1"], solved["moves"]["2"]);
+    assert_eq!(solved["best"], 2);
+}
+
+#[test]
 fn a_swap_takes_away_the_first_players_lead() {
     let workspace = Workspace::new();
     let moves = |pie| {

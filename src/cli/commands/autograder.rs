@@ -14,7 +14,7 @@ use crate::course::{format_number, listed};
 use crate::engine::bots::{BotSpec, Language, OtherLanguage};
 use crate::engine::planned_game::GameSettings;
 use crate::support::error::{Error, Exit, Result};
-use crate::support::text::{counted, parse_duration_ms, printable, shell_word};
+use crate::support::text::{counted, parse_duration_ms, printable, rules_sentence, shell_word};
 use crate::tournament::seed::{self, SeedChoice};
 
 const DEFAULT_GAMES: u32 = 10;
@@ -136,6 +136,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let (path, points) = (shell_word(&bundle.path), format_number(bundle.out_of));
     let opponents = listed(&bundle.opponents, 10);
     outln!("Wrote {path}: {} against {}.", counted(bundle.games, "game"), printable(&opponents));
+    outln!("{}", rules_sentence(&options.settings.rules));
     outln!(
         "Upload it under Configure Autograder, and set the assignment's autograder points to {points}."
     );

@@ -90,6 +90,9 @@ pub fn run(args: Args) -> Result<Exit> {
     file.map(|mut file| file.write(scores, &settings, &cases)).transpose()?;
     let mut results = Vec::new();
     for (bot, attempt) in bots.iter().zip(attempts) {
+        if class.is_some() && bot.build_failure().is_some() && attempt.is_ok() {
+            log::warn!("{} did not build, and so scores 0.", printable(&bot.name));
+        }
         match attempt {
             Ok(result) => results.push(result),
             Err(why) if class.is_none() => {

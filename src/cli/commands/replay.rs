@@ -7,10 +7,8 @@ use crate::cli::output;
 use crate::cli::terminal::listing::{self, Filter};
 use crate::cli::terminal::replay::Replay;
 use crate::cli::terminal::stepper;
-use crate::course::aliases::published_game;
 use crate::support::error::{Error, Exit, Result};
 use crate::support::text::{counted, shell_word};
-use crate::tournament::store::run::Run;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,12 +56,7 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     // With no GAME, the empty prefix finds the game of a file that holds only one.
-    let prefix = args.game.as_deref().unwrap_or("");
-    let replay = Replay::open(&args.run, prefix, args.attempt).or_else(|why| {
-        let published = Run::open(&args.run).and_then(|run| published_game(&run, prefix));
-        let game = published.ok().flatten().ok_or(why)?;
-        Replay::open(&args.run, &game.id.to_string(), args.attempt)
-    })?;
+    let replay = Replay::open(&args.run, args.game.as_deref().unwrap_or(""), args.attempt)?;
     let last = replay.move_count();
     if args.at_move.is_some_and(|wanted| wanted > last) {
         let moves = counted(last, "move");

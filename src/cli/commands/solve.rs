@@ -19,7 +19,7 @@ const MIN_MEMORY: u64 = 16 << 20;
 pub struct Args {
     /// As in 4,4,4,4,4,4/0/4,4,4,4,4,4/0/s, or - for one a line from stdin [default: the start]
     position: Option<String>,
-    /// Leave out the value of each move, which takes several times as long
+    /// Find only the position's value and a best move; this is several times quicker
     #[arg(long)]
     value_only: bool,
     /// Time for one position, after which bounds are printed: 10s, 2h or none

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::board::{Board, LEGEND};
 use super::narration::{self, when};
 use super::style::{self, excerpt, indented, paint, wrapped};
+use crate::course::aliases::published_game;
 use crate::support::error::{Error, Result};
 use crate::support::layout;
 use crate::support::text::{
@@ -17,6 +18,7 @@ use crate::support::text::{
 };
 use crate::tournament::review::{Cause, Choice, Reviews, Verdict, move_name};
 use crate::tournament::store::games::find_attempts;
+use crate::tournament::store::run::Run;
 
 /// Far above the cap on a log that the referee wrote.
 const MAX_LOG_BYTES: u64 = 16 << 20;
@@ -116,7 +118,8 @@ impl Replay {
                 "No single move lost this game: against perfect play, {name} was lost from the first position."
             ),
             Cause::LostEarly { solved_from, .. } => format!(
-                "{name} was already lost at move {solved_from}, and the positions before that are too hard to solve. `kalah review --nodes 100M` gets further."
+                "{name} was already lost at move {solved_from}, and the positions before that are too hard to solve. `kalah review {} --nodes 100M` gets further.",
+                shell_word(&self.run.to_string_lossy())
             ),
         };
         let mut text = wrapped("", &lead);
@@ -296,7 +299,10 @@ pub fn choose_attempt(
     prefix: &str,
     wanted: Option<u32>,
 ) -> Result<(GameRecord, Vec<GameRecord>)> {
-    let mut attempts = find_attempts(run, prefix)?;
+    let mut attempts = find_attempts(run, prefix).or_else(|why| {
+        let published = Run::open(run).and_then(|run| published_game(&run, prefix));
+        find_attempts(run, &published.ok().flatten().ok_or(why)?.id.to_string())
+    })?;
     match attempts.iter().rposition(|record| wanted.is_none_or(|number| number == record.attempt)) {
         Some(index) => Ok((attempts.remove(index), attempts)),
         None => {

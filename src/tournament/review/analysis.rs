@@ -163,6 +163,9 @@ impl<'a> Analyser<'a> {
             let upper = moves.iter().map(|(_, it)| it.upper).fold(lower, i32::max);
             (bounds, best) = (Bounds::new(lower, upper, top.estimate), Some(played));
         }
+        // Of equal moves, the search finds any. A review names the last, so this does too.
+        let is_best = |(_, found): &&(Move, Bounds)| found.lower == bounds.upper;
+        best = moves.iter().rfind(is_best).map(|&(played, _)| played).or(best);
         Ok(Analysis { bounds, best, moves, nodes: self.nodes })
     }
 

@@ -264,10 +264,11 @@ pub fn read_stored_plan(folder: &Path) -> Result<Plan> {
     let path = folder.join(layout::MANIFEST);
     folder.metadata().reading(folder)?;
     if !path.is_file() {
+        let why =
+            if folder.is_dir() { &format!("has no {}", layout::MANIFEST) } else { "is a file" };
         return Err(Error::input(format!(
-            "{} is not a run folder: it has no {}. Give the folder that `kalah tournament` or `kalah match` wrote.",
-            folder.display(),
-            layout::MANIFEST
+            "{} is not a run folder: it {why}. Give the folder that `kalah tournament` or `kalah match` wrote.",
+            folder.display()
         )));
     }
     let damaged =
