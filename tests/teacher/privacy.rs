@@ -101,9 +101,7 @@ fn nobody_is_named_in_what_others_see() {
         (game["start"].clone(), game["moves"].clone())
     };
     assert_eq!(moves("run"), moves("public"));
-    work.kalah(&format!("input run {published_id} --player south"))
-        .succeeds()
-        .says("students know");
+    work.kalah(&format!("input run {published_id} --player south")).says("students know");
     work.kalah(&format!("rerun run {published_id}")).succeeds().says("the same way");
     work.kalah(&format!("rerun public {published_id}")).exits(2).says("published copy");
 

@@ -7,7 +7,7 @@ use mancala_referee::rules::{Game, Move};
 use mancala_referee::solver::{Endgame, Solver};
 
 use super::evaluate::Judge;
-use super::run::Resources;
+use super::resources::Resources;
 use crate::engine::endgame_cache;
 use crate::engine::solved_cache::{self, SolvedCache};
 use crate::support::error::Result;

@@ -11,12 +11,12 @@ use mancala_referee::solver::Endgame;
 
 use super::evaluate::{Judge, budgeted_memory};
 use super::method::{Method, NodeLimit};
+use super::resources::Resources;
 use super::stored::{FILE, GameValues, StoredReview};
 use super::{CSV_FILES, Reviews, csv_file, exact};
 use crate::engine::endgame_cache;
-use crate::sandbox::Interrupts;
 use crate::support::error::{Error, IoContext, Result};
-use crate::support::progress::{OnProgress, Progress};
+use crate::support::progress::Progress;
 use crate::support::text::{counted, format_size};
 use crate::support::{atomic, parallel};
 use crate::tournament::store::run::Run;
@@ -32,21 +32,6 @@ pub enum Wanted {
     Anew(Option<NodeLimit>),
     /// One game or all, to be looked at. A review by another release is left as it is.
     ToShow(Option<Digest>),
-}
-
-/// What a review may use. None of it changes the result.
-#[derive(Clone, Copy)]
-pub struct Resources<'a> {
-    pub jobs: usize,
-    /// For the solver's tables.
-    pub memory: u64,
-    pub interrupts: Interrupts,
-    pub on_progress: OnProgress<'a>,
-}
-
-impl Resources<'_> {
-    /// The 2 GiB that hold a table of 24 stones on 6 pits. A small review takes far less.
-    pub const DEFAULT_MEMORY: u64 = 2 << 30;
 }
 
 /// Adds what is wanted to a run's review, and writes its files.

@@ -1,7 +1,7 @@
 //! Training the network. This replaces `weights.bin`, in about ten minutes on two cores:
 //!
 //! ```sh
-//! cargo test --release --lib -- --ignored --nocapture train_the_move_order
+//! cargo test --release --lib -- --ignored train_the_move_order
 //! ```
 //!
 //! The examples come from proofs in the present order, so each run starts from the last one's
@@ -43,8 +43,10 @@ fn train_the_move_order() {
     let before = mean_regret(&weights, &unseen);
     fit(&mut weights, &mut examples, &mut random);
     let after = mean_regret(&weights, &unseen);
-    println!("{} examples; regret on others fell from {before:.3} to {after:.3}", examples.len());
-    assert!(after < before / 2.0);
+    assert!(
+        after < before / 2.0,
+        "the regret on unseen examples only fell from {before} to {after}"
+    );
 
     let bytes = weights.iter().flatten().flat_map(|it| ((it * SCALE).round() as i16).to_le_bytes());
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/library/solver/network/weights.bin");
