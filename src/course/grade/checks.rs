@@ -10,7 +10,7 @@ use super::rubric::{Measure, Rubric};
 use super::{GradeOptions, kept};
 use crate::course::is_staff;
 use crate::course::names::listed;
-use crate::course::roster::{Roster, Student};
+use crate::course::roster::Student;
 use crate::engine::bots;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, shell_word};
@@ -180,9 +180,7 @@ pub fn refuse_lateness_of_unplayed_work(
     students: &[Student],
     options: &GradeOptions,
 ) -> Result<()> {
-    let kept =
-        kept::has_roster(run.folder()).then(|| Roster::read(&kept::roster_path(run.folder())));
-    let kept = kept.transpose()?.map(|roster| roster.students).unwrap_or_default();
+    let kept = kept::students(run.folder())?;
     let days = |student: &Student| student.days_late.unwrap_or(0.0);
     let has_other_days = |student: &&Student| {
         let before = kept.iter().find(|it| it.bot == student.bot && it.id == student.id);

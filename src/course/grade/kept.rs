@@ -25,6 +25,14 @@ pub fn has_roster(run_folder: &Path) -> bool {
     roster_path(run_folder).exists()
 }
 
+/// The students on the kept roster, or nobody if the run has none.
+pub fn students(run_folder: &Path) -> Result<Vec<Student>> {
+    if !has_roster(run_folder) {
+        return Ok(Vec::new());
+    }
+    Ok(Roster::read(&roster_path(run_folder))?.students)
+}
+
 pub fn is_kept_rubric(rubric: &Rubric, run_folder: &Path) -> bool {
     same_file::is_same_file(&rubric.path, rubric_path(run_folder)).unwrap_or(false)
 }

@@ -1,8 +1,9 @@
 //! The weights of the static evaluation, in 32nds of a stone.
 //!
-//! Those for values are a least-squares fit to solved 6 x 4 positions. Those for order were tuned by
-//! random steps, to shrink the proofs of such positions, and serve where the network does not. A change to any of them changes how far a
-//! review gets on its nodes, so it must raise the review's search version.
+//! Those for values are a least-squares fit to solved 6 x 4 positions. Those for order were tuned
+//! by random steps, to shrink the proofs of such positions, and serve where the network does not.
+//! A change to any of them changes how far a review gets on its nodes, so it must raise the
+//! review's search version.
 
 use crate::rules::{Leftovers, Rules};
 

@@ -121,7 +121,6 @@ impl<R: Row> Network<R> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::board::Board;
     use super::super::budget::{Meter, SharedMeter};
     use super::super::proof::{Prover, Tables};
     use super::super::row::Packed;
