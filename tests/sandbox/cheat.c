@@ -106,20 +106,31 @@ static void in_a_chain(void) {
     close(ends[0]);
 }
 
+/* The child works while its parent is stopped. One that stays outlives the reply, so a sample sees all its work. */
+static void while_stopped(int child_stays) {
+    int ends[2];
+    char byte;
+    if (pipe(ends)) abort();
+    if (fork() == 0) {
+        kill(getppid(), SIGSTOP);
+        work(WANTED_MS);
+        kill(getppid(), SIGCONT);
+        if (child_stays && close(ends[1]) == 0) sleep(10);
+        _exit(0);
+    }
+    close(ends[1]);
+    while (read(ends[0], &byte, 1) < 0) {}
+    close(ends[0]);
+}
+
 static void before_replying(void) {
     long late = micros(CLOCK_MONOTONIC) + WANTED_MS * 1000;
-    pid_t own = getpid();
     if (is("ignored") || is("forgotten") || is("killed") || is("orphans") || is("untraced") ||
         is("unreadable")) in_children();
     if (is("chain")) in_a_chain();
     if (is("crowd")) threads(CROWD, WANTED_MS / CROWD, 1);
     for (int i = 0; is("threads") && i < WANTED_MS; i++) threads(1, 1, 1);
-    if (is("stopped") && fork() == 0) {
-        kill(own, SIGSTOP);
-        work(WANTED_MS);
-        _exit(kill(own, SIGCONT));
-    }
-    if (is("stopped")) wait(NULL);
+    if (is("stopped") || is("staying")) while_stopped(is("staying"));
     if (is("supervisor")) {
         kill(getppid(), SIGSTOP);
         work(WANTED_MS);

@@ -103,7 +103,8 @@ fn no_trick_pays_without_namespaces() {
 #[test]
 fn sampling_stops_the_plain_tricks_and_says_that_it_may_miss_others() {
     let Some(fixture) = fixture("ptrace") else { return };
-    loses_on_time(&fixture, &["ignored", "crowd", "threads", "stopped"]);
+    // Not "stopped": its child ends between two samples, which may hide its whole excess.
+    loses_on_time(&fixture, &["ignored", "crowd", "threads", "staying"]);
     pays_for_its_work(&fixture);
     fixture.kalah("match honest honest --games 1 --pits 1 --out run").says("hide CPU time");
     assert!(fixture.workspace.read("run/run.json").contains(r#""cpu_count": "sampled""#));
