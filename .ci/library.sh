@@ -9,4 +9,4 @@ if grep -E '^(tokio|axum|clap|zip) ' <<<"$crates"; then
     exit 1
 fi
 # A crate that this calls unused belongs in the `cli` feature of Cargo.toml.
-cargo rustc --locked --lib --no-default-features -- -D warnings -D unused-crate-dependencies
+cargo rustc --locked --profile check --lib --no-default-features -- -D warnings -D unused-crate-dependencies
